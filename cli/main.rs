@@ -1,0 +1,3 @@
+//! The `holdbay` command.
+
+fn main() {}

@@ -1,0 +1,62 @@
+//! Holdbay's typed settings, and the decoding of files that users write.
+//!
+//! Every setting has a default, so no file is needed. `holdbay.example.toml` lists them all.
+
+mod category;
+mod error;
+mod review;
+mod server;
+mod text_file;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+
+pub use category::{Category, CheckName, Severity};
+pub use error::{ConfigError, nearest_name};
+pub use review::{PathSet, ReviewSettings};
+pub use server::ServerSettings;
+pub use text_file::{TextFileError, read_text_file};
+
+/// Everything that `holdbay.toml` can say.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub server: ServerSettings,
+    /// What holds for every repo, and for `holdbay scan`.
+    pub review: ReviewSettings,
+    repos: BTreeMap<String, RepoSettings>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RepoSettings {
+    review: ReviewSettings,
+}
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self, ConfigError> {
+        Self::parse(path, &read_text_file(path)?)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self, ConfigError> {
+        toml::from_str(text).map_err(|error| ConfigError::invalid(path, text, &error))
+    }
+
+    /// The general review settings with one repo's own laid over them.
+    pub fn review_for(&self, repo: &str) -> ReviewSettings {
+        match self.repos.get(repo) {
+            Some(own) => self.review.overlaid_with(&own.review),
+            None => self.review.clone(),
+        }
+    }
+
+    /// The repos that have a table of their own.
+    pub fn named_repos(&self) -> impl Iterator<Item = &str> {
+        self.repos.keys().map(String::as_str)
+    }
+}
+
+#[cfg(test)]
+mod tests;

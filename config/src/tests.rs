@@ -1,0 +1,98 @@
+use std::time::Duration;
+
+use super::*;
+
+fn parse(text: &str) -> Config {
+    Config::parse(Path::new("holdbay.toml"), text).unwrap()
+}
+
+fn error(text: &str) -> String {
+    Config::parse(Path::new("holdbay.toml"), text).unwrap_err().to_string()
+}
+
+#[test]
+fn the_example_file_loads_and_shows_the_defaults() {
+    let config = parse(include_str!("../holdbay.example.toml"));
+    assert_eq!(config.server, ServerSettings::default());
+    assert!(config.review_for("example").leave_alone.contains(b"vendor/a/b.rs"));
+}
+
+#[test]
+fn a_misspelt_setting_is_reported_with_its_line_and_the_nearest_name() {
+    assert_eq!(
+        error("[server]\n\nlisen = \":1\"\n"),
+        "holdbay.toml:3: unknown setting `lisen`; did you mean `listen`? \
+         (valid here: listen, refresh_every, review_wait)"
+    );
+    assert!(error("[sever]\n").contains(":1: unknown setting `sever`; did you mean `server`?"));
+    assert!(error("[review.severity]\nstubs = \"warn\"").contains("did you mean `stub`?"));
+    assert!(error("[review.severity]\nstub = \"Warning\"").contains("did you mean `warn`?"));
+}
+
+#[test]
+fn a_bad_value_says_how_to_write_it() {
+    assert!(error("[server]\nreview_wait = 5").contains(r#":2: write a duration in quotes"#));
+    assert!(error("[server]\nrefresh_every = \"0s\"").contains("longer than zero"));
+    assert!(error("[server]\nlisten = \"here\"").contains("like 127.0.0.1:7700"));
+    assert!(error("[review]\nleave_alone = [\"a[\"]").contains(":2: error parsing glob"));
+}
+
+#[test]
+fn a_port_alone_means_loopback() {
+    for text in ["8000", ":8000", "localhost:8000", "127.0.0.1:8000"] {
+        assert_eq!(ServerSettings::parse_listen(text).unwrap().to_string(), "127.0.0.1:8000");
+    }
+}
+
+#[test]
+fn unchecked_cannot_be_lowered() {
+    assert!(error("[review.severity]\nunchecked = \"note\"").contains("always blocks"));
+}
+
+#[test]
+fn a_repo_adds_to_the_general_settings() {
+    let config = parse(
+        r#"
+        [review]
+        leave_alone = ["vendor/"]
+        severity = { stub = "warn", secret = "block" }
+        [repos.app.review]
+        leave_alone = ["*.snap"]
+        required_checks = ["model"]
+        severity = { stub = "note" }
+        "#,
+    );
+    let (app, other) = (config.review_for("app"), config.review_for("other"));
+    assert_eq!(app.severity_of(Category::Stub, Severity::Block), Severity::Note);
+    assert_eq!(app.severity_of(Category::Secret, Severity::Warn), Severity::Block);
+    assert_eq!(other.severity_of(Category::Stub, Severity::Block), Severity::Warn);
+    assert_eq!(other.severity_of(Category::Stub, Severity::Note), Severity::Note);
+    assert!(app.leave_alone.contains(b"vendor/x/y.rs") && app.leave_alone.contains(b"a.snap"));
+    assert!(!app.leave_alone.contains(b"src/a.snap") && !app.leave_alone.contains(b"src/vendor/x"));
+    assert!(!other.leave_alone.contains(b"a.snap"));
+    assert!(app.requires(CheckName::Model) && !other.requires(CheckName::Model));
+    assert!(other.requires(CheckName::Rules));
+}
+
+#[test]
+fn files_load_however_they_were_saved() {
+    let text = "# café\r\n[server]\r\nreview_wait = \"9s\"\r\n";
+    let utf16 = |bom: &str, order: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        format!("{bom}{text}").encode_utf16().flat_map(order).collect()
+    };
+    let forms = [
+        format!("\u{feff}{text}").into_bytes(),
+        text.replace("\r\n", "\r").into_bytes(),
+        encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
+        utf16("\u{feff}", u16::to_le_bytes),
+        utf16("\u{feff}", u16::to_be_bytes),
+        utf16("", u16::to_le_bytes),
+        utf16("", u16::to_be_bytes),
+    ];
+    for bytes in forms {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, &bytes).unwrap();
+        let config = Config::load(file.path()).unwrap();
+        assert_eq!(config.server.review_wait, Duration::from_secs(9));
+    }
+}

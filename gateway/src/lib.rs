@@ -1,0 +1,1 @@
+//! Quarantine, policy and promotion.

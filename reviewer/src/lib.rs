@@ -1,0 +1,1 @@
+//! Finds cheating on tests, stubs and secrets in a change.
