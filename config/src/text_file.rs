@@ -22,8 +22,8 @@ pub fn read_text_file(path: &Path) -> Result<String, TextFileError> {
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     match bytes {
         // Settings and tokens begin with ASCII, so a zero byte there can only be UTF-16.
-        [1.., 0, ..] => UTF_16LE,
-        [0, 1.., ..] => UTF_16BE,
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
         _ => WINDOWS_1252,
     }
