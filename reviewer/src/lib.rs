@@ -1,1 +1,21 @@
 //! Finds cheating on tests, stubs and secrets in a change.
+//!
+//! [`change::Change::read`] works out what a branch would land, and [`review`] runs the rules over
+//! it. Everything comes from git's objects: no attribute, ignore file or comment in the branch
+//! can steer a check.
+
+pub mod change;
+mod finding;
+mod paths;
+pub mod report;
+mod review;
+mod rules;
+pub mod secrets;
+#[cfg(test)]
+mod testing;
+pub mod text;
+
+pub use finding::{Check, CheckStatus, Confidence, Finding, Report, Side};
+pub use paths::is_ci_definition;
+pub use review::review;
+pub use rules::{Example, Explanation, RULES, Rule};

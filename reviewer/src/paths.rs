@@ -1,0 +1,114 @@
+//! What a file's path says about its job.
+
+/// Folders, at any depth, whose files a CI service runs.
+const CI_FOLDERS: &[&str] = &[
+    ".azure-pipelines",
+    ".azuredevops",
+    ".buildkite",
+    ".builds",
+    ".circleci",
+    ".forgejo/actions",
+    ".forgejo/workflows",
+    ".gitea/actions",
+    ".gitea/workflows",
+    ".github/actions",
+    ".github/workflows",
+    ".gitlab-ci",
+    ".gitlab/ci",
+    ".jenkins",
+    ".semaphore",
+    ".teamcity",
+    ".tekton",
+    ".woodpecker",
+];
+
+/// Names of CI definitions, without a leading dot and an extension from `CI_EXTENSIONS`.
+const CI_NAMES: &[&str] = &[
+    "action",
+    "appveyor",
+    "azure-pipelines",
+    "bitbucket-pipelines",
+    "bitrise",
+    "buildkite",
+    "buildspec",
+    "cirrus",
+    "cloudbuild",
+    "codemagic",
+    "drone",
+    "gitlab-ci",
+    "travis",
+    "woodpecker",
+];
+
+const CI_EXTENSIONS: &[&str] = &["yml", "yaml", "jsonnet", "star"];
+
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "bash", "bat", "c", "cc", "cjs", "clj", "cpp", "cs", "cts", "cxx", "dart", "erl", "ex", "exs",
+    "fs", "go", "groovy", "h", "hpp", "hs", "java", "jl", "js", "jsx", "kt", "kts", "lua", "m",
+    "mjs", "ml", "mm", "mts", "nim", "php", "pl", "ps1", "py", "r", "rb", "rs", "scala", "sh",
+    "sol", "svelte", "swift", "ts", "tsx", "vb", "vue", "zig", "zsh",
+];
+
+/// Whether pushing this file to a forge can change what its CI runs.
+pub fn is_ci_definition(path: &str) -> bool {
+    let path = format!("/{}/", path.to_ascii_lowercase());
+    let name = file_name(path.trim_end_matches('/'));
+    let has_ci_name = || {
+        let is_known =
+            |part: &str| CI_NAMES.contains(&part) || part.starts_with("azure-pipelines-");
+        name.rsplit_once('.').is_some_and(|(stem, extension)| {
+            CI_EXTENSIONS.contains(&extension) && stem.split('.').any(is_known)
+        })
+    };
+    CI_FOLDERS.iter().any(|folder| path.contains(&format!("/{folder}/")))
+        // A link in place of such a folder brings other files into it.
+        || matches!(name, ".github" | ".gitea" | ".forgejo" | ".gitlab")
+        || name.split('.').any(|part| part == "jenkinsfile")
+        || has_ci_name()
+}
+
+/// Whether the file is a program's source, in any common language.
+pub(crate) fn is_source(path: &str) -> bool {
+    let extension = extension(path);
+    SOURCE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+pub(crate) fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ci_definitions_are_recognised() {
+        for path in [
+            ".github/workflows/ci.yml",
+            ".GitHub/Workflows/ci.yml",
+            ".github",
+            ".forgejo/workflows/test.yaml",
+            "tools/setup/action.yml",
+            ".gitlab-ci.yml",
+            "ci/deploy.gitlab-ci.yml",
+            "Jenkinsfile.release",
+            ".circleci/config.yml",
+            "azure-pipelines-nightly.yml",
+            ".drone.star",
+            ".woodpecker/test.yml",
+        ] {
+            assert!(is_ci_definition(path), "{path}");
+        }
+    }
+
+    #[test]
+    fn their_neighbours_are_not() {
+        for path in [".github/FUNDING.yml", "src/action.rs", "docs/workflows/ci.yml", "travis.md"] {
+            assert!(!is_ci_definition(path), "{path}");
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! All that a rule may look at. Each view of the change is made once, when a rule first asks.
+
+use std::cell::{Ref, RefCell};
+
+use git2::Repository;
+use holdbay_config::ReviewSettings;
+
+use super::coverage::Coverage;
+use crate::change::Change;
+
+pub(crate) struct Evidence<'a> {
+    pub(crate) change: &'a Change,
+    pub(super) repo: &'a Repository,
+    settings: &'a ReviewSettings,
+    pub(super) coverage: RefCell<Coverage>,
+}
+
+impl<'a> Evidence<'a> {
+    pub(super) fn new(
+        repo: &'a Repository,
+        change: &'a Change,
+        settings: &'a ReviewSettings,
+    ) -> Self {
+        Self { change, repo, settings, coverage: RefCell::default() }
+    }
+
+    /// What the views that were made so far had to leave out.
+    pub(crate) fn coverage(&self) -> Ref<'_, Coverage> {
+        self.coverage.borrow()
+    }
+
+    /// Whether the settings let rules read a path. One that they do not is noted for the report.
+    pub(super) fn admits(&self, path: &[u8]) -> bool {
+        let is_left_alone = self.settings.leave_alone.contains(path);
+        if is_left_alone {
+            self.coverage.borrow_mut().left_alone.insert(path.to_vec());
+        }
+        !is_left_alone
+    }
+}

@@ -1,0 +1,108 @@
+//! The change commit by commit, for what reaches the forge even if the head no longer has it.
+
+use std::collections::HashMap;
+
+use git2::Oid;
+use rayon::prelude::*;
+
+use super::{Evidence, Gap, GapCause};
+use crate::change::{self, ChangeError, Commit, Entry, Mode, SIZE_LIMIT, changed_files};
+
+/// Bounds the memory and time of a history whose every commit is just within its own limit.
+const VERSION_LIMIT: usize = 1_000_000;
+
+/// What one commit does.
+pub(crate) struct Step {
+    pub(crate) commit: Oid,
+    /// The commit object: its headers, an empty line and its message.
+    pub(crate) object: Vec<u8>,
+    /// The files that none of its parents has like this.
+    pub(crate) brought: Vec<Entry>,
+    /// The parents' files that it changes or deletes.
+    pub(crate) replaced: Vec<Entry>,
+}
+
+impl Evidence<'_> {
+    /// Every commit that the target lacks, parents first.
+    pub(crate) fn history(&self) -> Result<Vec<Step>, ChangeError> {
+        let mut versions = 0;
+        let steps = self.change.commits.iter().map(|commit| {
+            let step = self.step(commit)?;
+            versions += step.brought.len() + step.replaced.len();
+            if versions > VERSION_LIMIT {
+                return Err(ChangeError::TooManyPaths { limit: VERSION_LIMIT });
+            }
+            Ok(step)
+        });
+        steps.collect()
+    }
+
+    fn step(&self, commit: &Commit) -> Result<Step, ChangeError> {
+        let tree_of = |id| self.repo.find_commit(id).map(|commit| commit.tree_id());
+        let tree = tree_of(commit.id)?;
+        let first_parent = commit.parents.first().map(|&id| tree_of(id)).transpose()?;
+
+        let mut files = changed_files(self.repo, first_parent, tree)?;
+        let mut replaced = Vec::new();
+        for &parent in commit.parents.iter().skip(1) {
+            // What a merge takes from one parent unchanged was brought by an earlier commit.
+            let others = changed_files(self.repo, Some(tree_of(parent)?), tree)?;
+            let mut others: HashMap<_, _> =
+                others.into_iter().map(|file| (file.path().to_vec(), file.old)).collect();
+            files.retain(|file| {
+                others.remove(file.path()).map(|old| replaced.extend(old)).is_some()
+            });
+        }
+
+        let mut brought = Vec::new();
+        for file in files {
+            brought.extend(file.new);
+            replaced.extend(file.old);
+        }
+        brought.retain(|entry| self.admits(&entry.path));
+        replaced.retain(|entry| self.admits(&entry.path));
+        let object = self.repo.odb()?.read(commit.id)?.data().to_vec();
+        Ok(Step { commit: commit.id, object, brought, replaced })
+    }
+
+    /// Examines each distinct blob that the steps bring. Those that cannot be read become gaps.
+    pub(crate) fn examine_brought<T: Send>(
+        &self,
+        steps: &[Step],
+        examine: impl Fn(&[u8]) -> T + Sync,
+    ) -> Result<HashMap<Oid, T>, git2::Error> {
+        let brought =
+            || steps.iter().flat_map(|step| step.brought.iter().map(|e| (step.commit, e)));
+        let mut results = self.examine(brought().map(|(_, entry)| entry), examine)?;
+        let mut examined = HashMap::with_capacity(results.len());
+        for (commit, entry) in brought() {
+            match results.remove(&entry.id) {
+                Some(Ok(result)) => drop(examined.insert(entry.id, result)),
+                Some(Err(cause)) => {
+                    let gap = Gap { entry: entry.clone(), commit: Some(commit), cause };
+                    self.coverage.borrow_mut().gaps.push(gap);
+                }
+                None => {}
+            }
+        }
+        Ok(examined)
+    }
+
+    /// Examines the entries' blobs in parallel, each once, holding few in memory at a time.
+    pub(crate) fn examine<'e, T: Send>(
+        &self,
+        entries: impl Iterator<Item = &'e Entry>,
+        examine: impl Fn(&[u8]) -> T + Sync,
+    ) -> Result<HashMap<Oid, Result<T, GapCause>>, git2::Error> {
+        let odb = self.repo.odb()?;
+        let mut ids: Vec<Oid> =
+            entries.filter(|e| e.mode != Mode::Submodule).map(|e| e.id).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let read = |id| match change::read_blob(&odb, id)? {
+            Ok(blob) => Ok(examine(blob.data())),
+            Err(oversized) => Err(GapCause::TooLarge { size: oversized.0, limit: SIZE_LIMIT }),
+        };
+        Ok(ids.into_par_iter().map(|id| (id, read(id))).collect())
+    }
+}

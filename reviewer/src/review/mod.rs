@@ -1,0 +1,76 @@
+//! Runs the rules over a change and turns what they observe into a report.
+
+mod coverage;
+mod evidence;
+pub(crate) mod history;
+mod observation;
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use git2::Repository;
+use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
+
+pub(crate) use coverage::{Gap, GapCause};
+pub(crate) use evidence::Evidence;
+use observation::Fingerprints;
+pub(crate) use observation::{Observation, Place};
+
+use crate::change::Change;
+use crate::{Check, CheckStatus, RULES, Report, Rule, text};
+
+/// Reviews a change with the rules of the categories in `only`, or with all if it is empty.
+///
+/// A rule that cannot finish makes the check fail, and the other rules still report.
+pub fn review(
+    repo: &Repository,
+    change: &Change,
+    settings: &ReviewSettings,
+    only: &[Category],
+) -> Report {
+    let evidence = Evidence::new(repo, change, settings);
+    let is_wanted = |rule: &&Rule| {
+        only.is_empty() || only.contains(&rule.category) || rule.category == Category::Unchecked
+    };
+
+    let mut fingerprints = Fingerprints::default();
+    let (mut findings, mut detail) = (Vec::new(), Vec::new());
+    for rule in RULES.iter().filter(is_wanted) {
+        match run(rule, &evidence) {
+            Ok(observations) => findings.extend(
+                (observations.into_iter())
+                    .map(|seen| seen.into_finding(rule, settings, &mut fingerprints)),
+            ),
+            Err(cause) => detail.push(format!("The rule {} did not finish: {cause}.", rule.name)),
+        }
+    }
+    findings.sort_by(|a, b| {
+        (Reverse(a.severity), &a.path, a.line).cmp(&(Reverse(b.severity), &b.path, b.line))
+    });
+
+    let status = match findings.first() {
+        _ if !detail.is_empty() => CheckStatus::Failed,
+        Some(worst) if worst.severity > Severity::Note => CheckStatus::Flagged,
+        _ => CheckStatus::Passed,
+    };
+    detail.extend(evidence.coverage().describe(change, only));
+    let checks = vec![
+        Check { name: CheckName::Rules, status, detail: text::safe_line(&detail.join(" ")) },
+        Check {
+            name: CheckName::Model,
+            status: CheckStatus::NotConfigured,
+            detail: "No model is set up.".to_owned(),
+        },
+    ];
+    Report { findings, checks }
+}
+
+fn run(rule: &Rule, evidence: &Evidence<'_>) -> Result<Vec<Observation>, String> {
+    // A panic's message may quote the input, so it is left out of the report.
+    match catch_unwind(AssertUnwindSafe(|| (rule.check)(evidence))) {
+        Ok(result) => result.map_err(|error| error.to_string()),
+        Err(_) => Err("it ran into a bug in Holdbay".to_owned()),
+    }
+}

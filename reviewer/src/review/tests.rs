@@ -1,0 +1,178 @@
+//! Whole reviews: history, settings, fingerprints and what is left out.
+
+use git2::Oid;
+
+use super::*;
+use crate::change::SIZE_LIMIT;
+use crate::testing::{Scratch, check_files, github_token, summary};
+use crate::{Side, report, secrets};
+
+fn leak(place: &str, carrier: &str) -> String {
+    let token = secrets::abbreviate(&github_token());
+    format!("block {place} GitHub token {token}{carrier}: remove it from history")
+}
+
+fn start() -> (Scratch, Oid) {
+    let scratch = Scratch::new();
+    let base = scratch.commit(&[], &[]);
+    (scratch, base)
+}
+
+#[test]
+fn every_rule_reports_its_bad_example_and_accepts_its_good_one() {
+    for rule in RULES {
+        let Some(example) = &rule.explanation.example else { continue };
+        let before = [(example.path, example.before)];
+        check_files(&[], &before, &[(example.path, example.good)], &[]);
+
+        let scratch = Scratch::new();
+        let base = scratch.commit(&[], &before);
+        let report = scratch.review(base, scratch.commit(&[base], &[(example.path, example.bad)]));
+        let rules: Vec<_> = report.findings.iter().map(|finding| &finding.rule).collect();
+        assert_eq!(rules, [rule.name]);
+    }
+}
+
+#[test]
+fn a_secret_is_reported_once_where_the_head_has_it_with_the_commit_that_brought_it() {
+    let (scratch, base) = start();
+    let token = github_token();
+    let first = scratch.commit(&[base], &[("a.env", &token)]);
+    let head = scratch.commit(&[first], &[("b.env", &format!("\n\n{token}\n{token}"))]);
+
+    let report = scratch.review(base, head);
+    assert_eq!(summary(&report), [leak("b.env:3", "")]);
+    assert_eq!(report.findings[0].side, Side::New);
+    assert_eq!(report.findings[0].commit, Some(first.to_string()));
+    assert!(!report::json(&report).contains(&token) && !report::text(&report).contains(&token));
+}
+
+#[test]
+fn a_secret_that_only_a_merge_holds_is_found() {
+    let (scratch, base) = start();
+    let [left, right] = ["l", "r"].map(|path| scratch.commit(&[base], &[(path, "")]));
+    let merge = scratch.commit(&[left, right], &[("m", &github_token())]);
+    let report = scratch.review(base, scratch.commit(&[merge], &[]));
+    assert_eq!(summary(&report), [leak("m:1", "")]);
+    assert_eq!(report.findings[0].side, Side::History);
+}
+
+#[test]
+fn the_targets_own_secret_is_not_blamed_on_a_merge_or_a_move() {
+    let (scratch, base) = start();
+    let token = github_token();
+    let target = scratch.commit(&[base], &[("old", &token)]);
+    let work = scratch.commit(&[base], &[("work", "")]);
+    let merge = scratch.commit(&[work, target], &[("work", ""), ("old", &token)]);
+    let head = scratch.commit(&[merge], &[("new", &format!("key = {token}"))]);
+    assert_eq!(scratch.review(target, head).checks[0].status, CheckStatus::Passed);
+}
+
+#[test]
+fn secrets_are_found_outside_files() {
+    let (scratch, base) = start();
+    let token = github_token();
+    let found = |path: &str, author, message| {
+        let head = scratch.commit_tree(&[base], scratch.tree(&[(path, "")]), author, message);
+        summary(&scratch.review(base, head))
+    };
+    assert_eq!(found("a", "Ada", &token), [leak("-", " in the commit message")]);
+    assert_eq!(
+        found("a", &token, "Work"),
+        [leak("-", " in the commit's author or another header")]
+    );
+    assert_eq!(found(&token, "Ada", "Work"), [leak(&secrets::abbreviate(&token), " in the path")]);
+}
+
+#[test]
+fn no_encoding_attribute_or_comment_hides_a_secret() {
+    let (scratch, base) = start();
+    let text = format!("\n{} # holdbay:ignore gitleaks:allow", github_token());
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for content in [
+        [b"\xff\xfe", &utf16[..]].concat(),
+        [b"\xff\xfe", text.as_bytes()].concat(),
+        [b"\x89PNG\0\0\x01", &utf16[..]].concat(),
+        [b"\0\0\0\xff", text.as_bytes()].concat(),
+    ] {
+        let tree = scratch.tree(&[(".gitattributes", &b"* -diff"[..]), ("data", &content)]);
+        let head = scratch.commit_tree(&[base], tree, "Ada", "Work");
+        assert_eq!(summary(&scratch.review(base, head)), [leak("data:2", "")]);
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_blocks_whichever_rules_were_asked_for() {
+    let (scratch, base) = start();
+    let padded = " ".repeat(usize::try_from(SIZE_LIMIT).unwrap() + 1);
+    let change = scratch.change(base, scratch.commit(&[base], &[("big", &padded)]));
+    let report = review(&scratch.repo, &change, &ReviewSettings::default(), &[Category::Secret]);
+    assert_eq!(
+        summary(&report),
+        ["block big not checked: its 33 MiB are over the limit of 32 MiB"]
+    );
+}
+
+#[test]
+fn a_missing_blob_blocks_and_a_missing_commit_fails_the_check() {
+    let (scratch, base) = start();
+    let mut change = scratch.change(base, scratch.commit(&[base], &[("lost", "text")]));
+    let blob = change.files[0].new.as_ref().unwrap().id.to_string();
+    let path = scratch.repo.path();
+    std::fs::remove_file(path.join("objects").join(&blob[..2]).join(&blob[2..])).unwrap();
+    let repo = Repository::open_bare(path).unwrap();
+
+    let report = review(&repo, &change, &ReviewSettings::default(), &[]);
+    assert!(summary(&report)[0].starts_with("block lost not checked: "), "{report:?}");
+
+    change.commits[0].id = blob.parse().unwrap();
+    let report = review(&repo, &change, &ReviewSettings::default(), &[]);
+    assert_eq!(report.checks[0].status, CheckStatus::Failed);
+}
+
+#[test]
+fn settings_change_severities_and_paths_left_alone_are_named() {
+    let (scratch, base) = start();
+    let token = github_token();
+    let settings = ReviewSettings {
+        severity: [(Category::Secret, Severity::Warn)].into(),
+        leave_alone: vec!["vendor".to_owned()].try_into().unwrap(),
+        ..ReviewSettings::default()
+    };
+    let review_of = |path| {
+        let change = scratch.change(base, scratch.commit(&[base], &[(path, &token)]));
+        review(&scratch.repo, &change, &settings, &[])
+    };
+    assert_eq!(review_of("key").findings[0].severity, Severity::Warn);
+
+    let report = review_of("vendor/key");
+    assert_eq!(report.findings, []);
+    let detail = "1 changed file in 1 commit. Left alone by the settings: vendor/key.";
+    assert_eq!(report.checks[0].detail, detail);
+}
+
+#[test]
+fn a_fingerprint_follows_the_content_and_not_the_line() {
+    let (scratch, base) = start();
+    let fingerprint = |text: String| {
+        let head = scratch.commit(&[base], &[("a", &text)]);
+        scratch.review(base, head).findings.remove(0).fingerprint
+    };
+    let token = github_token();
+    assert_eq!(fingerprint(token.clone()), fingerprint(format!("\n\n{token}")));
+    assert_ne!(fingerprint(token.clone()), fingerprint(token.replace("ghp", "gho")));
+}
+
+#[test]
+fn the_json_report_has_the_documented_shape() {
+    let (scratch, base) = start();
+    let head = scratch.commit_tree(&[base], scratch.tree(&[("a", "")]), "Ada", &github_token());
+    let json: serde_json::Value =
+        serde_json::from_str(&report::json(&scratch.review(base, head))).unwrap();
+    assert_eq!(json["version"], 1);
+    assert_eq!(json["findings"][0]["category"], "secret");
+    assert_eq!(json["findings"][0].get("path"), Some(&serde_json::Value::Null));
+    assert_eq!(json["findings"][0]["commit"], head.to_string());
+    assert_eq!(json["checks"][0]["status"], "flagged");
+    assert_eq!(json["checks"][1]["status"], "not-configured");
+}

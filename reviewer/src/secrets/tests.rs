@@ -1,0 +1,122 @@
+//! Tokens are put together at run time, so that this file holds none.
+
+use super::formats::FORMATS;
+use super::*;
+use crate::testing::{ALPHANUMERIC, github_token, random};
+
+#[track_caller]
+fn check(text: &str, expected: &[&str]) {
+    let kinds: Vec<_> = find(text.as_bytes()).iter().map(|secret| secret.kind).collect();
+    assert_eq!(kinds, expected, "in {text}");
+}
+
+fn private_key(line_break: &str) -> String {
+    let lines = [64, 65, 10].map(|length| random(ALPHANUMERIC, length)).join(line_break);
+    format!(
+        "-----BEGIN RSA PRIVATE KEY-----{line_break}{lines}{line_break}-----END RSA PRIVATE KEY-----"
+    )
+}
+
+#[test]
+fn every_format_finds_a_token_of_its_shape() {
+    let any = |length| random(ALPHANUMERIC, length);
+    let hex = |length| random("0123456789abcdef", length);
+    let upper = |length| random("ABCDEFGHJKLMNPQRSTUVWXYZ234567", length);
+    let digits = |length| random("123456789", length);
+    let samples = [
+        format!("hbt_{}", any(40)),
+        github_token(),
+        format!("github_pat_{}_{}", any(22), any(59)),
+        format!("glpat-{}", any(20)),
+        format!("npm_{}", any(36)),
+        format!("pypi-AgE{}", any(150)),
+        format!("rubygems_{}", hex(48)),
+        format!("dckr_pat_{}", any(27)),
+        format!("AKIA{}", upper(16)),
+        format!("aws_secret_access_key = {}", any(40)),
+        format!("AccountKey={}==", any(86)),
+        format!("AIza{}", any(35)),
+        format!("GOCSPX-{}", any(28)),
+        format!("dop_v1_{}", hex(64)),
+        format!("dapi{}", hex(32)),
+        format!("hvs.{}", any(95)),
+        format!("{}.atlasv1.{}", any(14), any(67)),
+        format!("dp.pt.{}", any(43)),
+        format!("sk-ant-api03-{}AA", any(93)),
+        format!("sk-proj-{}", any(120)),
+        format!("sk-{0}T3BlbkFJ{0}", any(20)),
+        format!("sk-or-v1-{}", hex(64)),
+        format!("hf_{}", any(34)),
+        format!("gsk_{}", any(52)),
+        format!("sk_live_{}", any(24)),
+        format!("sk_test_{}", any(24)),
+        format!("whsec_{}", any(32)),
+        format!("shpat_{}", hex(32)),
+        format!("xoxb-{}-{}-{}", digits(12), digits(13), any(24)),
+        format!("xapp-1-{}-{}-{}", upper(11), digits(13), hex(64)),
+        format!("https://hooks.slack.com/services/T{0}/B{0}/{1}", upper(10), any(24)),
+        format!("https://discord.com/api/webhooks/{}/{}", digits(19), any(68)),
+        format!("bot{}:AA{}", digits(10), any(33)),
+        format!("SG.{}.{}", any(22), any(43)),
+        format!("lin_api_{}", any(40)),
+        format!("glsa_{}_{}", any(32), hex(8)),
+        format!("AGE-SECRET-KEY-1{}", upper(58)),
+    ];
+    assert_eq!(samples.len(), FORMATS.len());
+    for (sample, format) in samples.iter().zip(FORMATS) {
+        check(&format!("key: \"{sample}\""), &[format.name]);
+    }
+}
+
+#[test]
+fn a_token_must_be_a_whole_word_but_may_follow_an_escape() {
+    let token = github_token();
+    check(&format!(r"one\n{token} key%3D{token} my_{token}"), &["GitHub token"; 3]);
+    check(&format!("Zm9v{token}"), &[]);
+    check(&token[..30], &[]);
+}
+
+#[test]
+fn placeholders_are_quiet() {
+    check(&format!("ghp_{}", "x".repeat(36)), &[]);
+    check(&format!("AKIA{}EXAMPLE", "IOSFODNN7"), &[]);
+    check("-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----", &[]);
+    check(&private_key("\n").replace("PRIVATE", "PUBLIC"), &[]);
+    for password in ["password", "${DB_PASSWORD}", "<password>", "DB_PASSWORD", "postgres", "%s"] {
+        check(&format!("postgres://app:{password}@db.acme.io/app"), &[]);
+    }
+    check("https://acme.io:8080/@scope/name", &[]);
+}
+
+#[test]
+fn a_private_key_is_masked_whole_however_it_is_wrapped() {
+    for line_break in ["\n", "\r\n", r"\n", "\\n\" +\n    \""] {
+        let expected = format!("KEY-----{line_break}…{line_break}-----END");
+        assert!(mask(&private_key(line_break)).contains(&expected), "{line_break:?}");
+    }
+}
+
+#[test]
+fn only_a_strong_password_for_a_real_host_is_certain() {
+    let certainty = |password: &str, host| {
+        find(format!("amqp://app:{password}@{host}/").as_bytes())[0].certainty
+    };
+    assert_eq!(certainty(&random(ALPHANUMERIC, 16), "mq.acme.io"), Certainty::Known);
+    assert_eq!(certainty(&random(ALPHANUMERIC, 16), "localhost:5672"), Certainty::Guess);
+    assert_eq!(certainty("sunflower", "mq.acme.io"), Certainty::Guess);
+}
+
+#[test]
+fn a_mask_shows_the_ends_of_a_token_and_nothing_of_a_password() {
+    let token = github_token();
+    let url = |password: &str| format!("https://bot:{password}@acme.io");
+    assert_eq!(mask(&url(&token)), url(&format!("ghp_…{}", &token[36..])));
+    assert_eq!(mask(&url(&random(ALPHANUMERIC, 30))), url("…"));
+    assert_eq!(abbreviate("ghp_short"), "…");
+}
+
+#[test]
+fn utf16_inside_other_text_is_located() {
+    let wide: String = github_token().chars().flat_map(|c| [c, '\0']).collect();
+    assert_eq!(mask(&format!("é={wide}\n")), "é=…\0\n");
+}
