@@ -1,1 +1,126 @@
-//! Quarantine, policy and promotion.
+//! Holdbay's workflow: quarantine, review, approval and promotion.
+//!
+//! [`Gateway`] is the way in. Whatever changes something takes a [`Person`] or an [`Agent`], and
+//! only authentication can make those. The crate knows nothing of HTTP or terminals.
+
+mod access;
+mod changes;
+mod credentials;
+mod data_dir;
+mod error;
+mod forge;
+mod git;
+mod jobs;
+mod mirror;
+pub mod model;
+mod policy;
+mod promotion;
+mod quarantine;
+mod repos;
+mod review;
+mod store;
+mod tasks;
+mod token;
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::time::Duration;
+
+use holdbay_config::Config;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+pub use access::{Agent, Person, Session, Viewer};
+pub use changes::{Approval, ChangeDetail};
+pub use data_dir::DataDir;
+pub use error::{Error, ErrorKind, Result};
+pub use git::{GitStream, HostEnvironment};
+pub use policy::{Blocker, BlockerKind, State};
+pub use quarantine::{FetchSource, ProtocolVersion, describe_changes};
+pub use repos::{AddRepo, ChangeRepo, CredentialChange};
+pub use tasks::{DEFAULT_TTL, NewTask};
+pub use token::Token;
+
+use credentials::Credentials;
+use data_dir::ServerLock;
+use git::GitProgram;
+use store::Store;
+
+/// A handle to the running gateway. Clones share it.
+#[derive(Clone, Debug)]
+pub struct Gateway(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    data: DataDir,
+    config: Config,
+    store: Store,
+    git: GitProgram,
+    credentials: Credentials,
+    /// Bounds the memory that reviews take together.
+    review_slots: Semaphore,
+    background: TaskTracker,
+    stopping: CancellationToken,
+    _lock: ServerLock,
+}
+
+impl Gateway {
+    /// Takes the data folder, making it if need be, and picks up the work that a last run left.
+    pub async fn open(data: DataDir, config: Config, host: HostEnvironment) -> Result<Self> {
+        let user = host.user_name();
+        let git = GitProgram::find(host).await?;
+        let lock = data.claim()?;
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let gateway = Self(Arc::new(Parts {
+            store: Store::open_file(&data.database()).await?,
+            credentials: Credentials::open(data.credentials())?,
+            data,
+            config,
+            git,
+            review_slots: Semaphore::new(cores * 2),
+            background: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+            _lock: lock,
+        }));
+        gateway.ensure_owner(&user).await?;
+        gateway.warn_of_unused_settings().await?;
+        gateway.start_jobs().await?;
+        gateway.in_background(gateway.clone().sweep_all_tasks());
+        gateway.in_background(gateway.clone().keep_mirrors_fresh());
+        Ok(gateway)
+    }
+
+    /// Lets pushes and jobs finish for up to `grace`. A job that does not goes on at the next start.
+    pub async fn stop(&self, grace: Duration) {
+        self.0.stopping.cancel();
+        self.0.background.close();
+        let finish = async {
+            self.0.background.wait().await;
+            self.0.store.close().await;
+        };
+        if tokio::time::timeout(grace, finish).await.is_err() {
+            tracing::warn!("stopping with work under way; it goes on at the next start");
+        }
+    }
+
+    /// Runs work to its end even if the caller's connection drops.
+    async fn detached<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        self.0.background.spawn(work).await?
+    }
+
+    /// Runs work that can be dropped at any point, until the gateway stops.
+    fn in_background(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.0.background.spawn(self.0.stopping.clone().run_until_cancelled_owned(work));
+    }
+}
+
+/// Runs git2 and file work, which block, off the threads that serve requests.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await?
+}

@@ -1,0 +1,183 @@
+-- Written for SQLite and PostgreSQL alike: only BIGINT and TEXT, times in milliseconds
+-- since 1970. The store fills in each database's words for a generated key.
+
+CREATE TABLE people (
+    id {generated key},
+    name TEXT NOT NULL UNIQUE
+);
+
+-- Personal tokens, sign-in links and sessions. A session also has its browser key.
+CREATE TABLE access_tokens (
+    token_hash TEXT PRIMARY KEY,
+    person_id BIGINT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    key_hash TEXT,
+    expires_at BIGINT
+);
+
+CREATE TABLE repos (
+    id {generated key},
+    name TEXT NOT NULL UNIQUE,
+    url TEXT NOT NULL,
+    forge TEXT NOT NULL,
+    default_branch TEXT NOT NULL,
+    branch_pattern TEXT NOT NULL,
+    folder TEXT NOT NULL UNIQUE,
+    credential TEXT,
+    synced_at BIGINT NOT NULL,
+    sync_tried_at BIGINT NOT NULL,
+    sync_error TEXT
+);
+
+CREATE TABLE tasks (
+    id {generated key},
+    repo_id BIGINT NOT NULL REFERENCES repos (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    description TEXT NOT NULL,
+    base TEXT NOT NULL,
+    token_hash TEXT NOT NULL UNIQUE,
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    revoked_at BIGINT,
+    ended_at BIGINT
+);
+CREATE INDEX tasks_by_repo ON tasks (repo_id);
+
+-- `state`, `blockers`, `blocks` and `warnings` are derived, in the transaction that
+-- changes what they are derived from.
+CREATE TABLE changes (
+    id {generated key},
+    task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    branch TEXT NOT NULL,
+    newest_revision BIGINT NOT NULL,
+    ending TEXT,
+    state TEXT NOT NULL,
+    blockers TEXT NOT NULL,
+    blocks BIGINT NOT NULL,
+    warnings BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    updated_at BIGINT NOT NULL
+);
+CREATE INDEX changes_by_task ON changes (task_id);
+CREATE UNIQUE INDEX one_open_change_per_branch ON changes (task_id, branch) WHERE ending IS NULL;
+
+CREATE TABLE revisions (
+    id {generated key},
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    number BIGINT NOT NULL,
+    commit_id TEXT NOT NULL,
+    title TEXT NOT NULL,
+    pushed_at BIGINT NOT NULL,
+    footing TEXT NOT NULL,
+    merge_base TEXT,
+    ci_paths TEXT NOT NULL,
+    review_digest TEXT NOT NULL,
+    UNIQUE (change_id, number)
+);
+
+CREATE TABLE revision_commits (
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    commit_id TEXT NOT NULL,
+    PRIMARY KEY (revision_id, commit_id)
+);
+CREATE INDEX revisions_by_commit ON revision_commits (commit_id);
+
+CREATE TABLE checks (
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    position BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    status TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    required BIGINT NOT NULL,
+    PRIMARY KEY (revision_id, name)
+);
+
+CREATE TABLE findings (
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    position BIGINT NOT NULL,
+    rule TEXT NOT NULL,
+    category TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    confidence TEXT NOT NULL,
+    path TEXT,
+    line BIGINT,
+    side TEXT NOT NULL,
+    commit_id TEXT,
+    message TEXT NOT NULL,
+    advice TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    PRIMARY KEY (revision_id, position)
+);
+
+CREATE TABLE waivers (
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    fingerprint TEXT NOT NULL,
+    severity TEXT NOT NULL,
+    person TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (change_id, fingerprint)
+);
+
+CREATE TABLE overrides (
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    check_name TEXT NOT NULL,
+    person TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (revision_id, check_name)
+);
+
+CREATE TABLE decisions (
+    id {generated key},
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    person TEXT NOT NULL,
+    message TEXT NOT NULL,
+    merge_base TEXT,
+    decided_at BIGINT NOT NULL
+);
+CREATE INDEX decisions_by_revision ON decisions (revision_id);
+
+-- A row with no change is a name that was given up, and is never used again.
+CREATE TABLE forge_branches (
+    repo_id BIGINT NOT NULL REFERENCES repos (id) ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    change_id BIGINT UNIQUE REFERENCES changes (id) ON DELETE CASCADE,
+    PRIMARY KEY (repo_id, name)
+);
+
+CREATE TABLE promotions (
+    id {generated key},
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    commit_id TEXT NOT NULL,
+    status TEXT NOT NULL,
+    branch TEXT,
+    acted_as TEXT NOT NULL,
+    error TEXT
+);
+CREATE INDEX promotions_by_change ON promotions (change_id);
+CREATE INDEX promotions_by_revision ON promotions (revision_id);
+
+-- A job is free to take once `leased_until` has passed. A finished job is deleted.
+CREATE TABLE jobs (
+    id {generated key},
+    kind TEXT NOT NULL,
+    subject BIGINT NOT NULL,
+    attempts BIGINT NOT NULL,
+    leased_until BIGINT NOT NULL
+);
+
+-- No foreign keys: the log outlives what it speaks of.
+CREATE TABLE events (
+    id {generated key},
+    at BIGINT NOT NULL,
+    actor_kind TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    repo TEXT,
+    task_id BIGINT,
+    change_id BIGINT,
+    commit_id TEXT,
+    detail TEXT NOT NULL
+);
+CREATE INDEX events_by_task ON events (task_id);

@@ -1,0 +1,44 @@
+//! Closing and reopening.
+
+use super::{ensure_not_promoting, open_change};
+use crate::model::{Action, ChangeId, Ending};
+use crate::{Error, Gateway, Person, Result, State};
+
+impl Gateway {
+    /// Its revisions are kept, and a branch that it has on the forge stays there.
+    pub async fn close(&self, person: &Person, id: ChangeId) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        if tx.change_summary(id).await?.state == State::Closed {
+            return Ok(());
+        }
+        let change = open_change(&mut tx, id).await?;
+        ensure_not_promoting(&change)?;
+        tx.set_ending(&change.summary, Some(Ending::Closed)).await?;
+        let event = person.actor().did(Action::Closed, "closed the change");
+        tx.log(event.in_change(&change.summary)).await?;
+        tx.settle(id).await?;
+        tx.commit().await
+    }
+
+    pub async fn reopen(&self, person: &Person, id: ChangeId) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        let change = tx.change_summary(id).await?;
+        if change.state != State::Closed {
+            return open_change(&mut tx, id).await.map(drop);
+        }
+        if let Some(successor) = tx.open_change_on(change.task_id, &change.branch).await? {
+            let (branch, successor) = (&change.branch, successor.id);
+            return Err(Error::refused(format!(
+                "branch {branch} now belongs to change {successor}"
+            ))
+            .with_hint(format!("Close that one first: `holdbay close {successor}`.")));
+        }
+        tx.set_ending(&change, None).await?;
+        let event = person.actor().did(Action::Reopened, "reopened the change");
+        tx.log(event.in_change(&change)).await?;
+        tx.settle(id).await?;
+        tx.commit().await?;
+        // Nobody kept its review up to date while it was closed.
+        self.review_if_stale(&change).await
+    }
+}

@@ -1,0 +1,149 @@
+//! Reading changes, and what people decide about them.
+
+mod approve;
+mod exceptions;
+mod lifecycle;
+
+pub use approve::Approval;
+
+use holdbay_reviewer::text::safe_lines;
+
+use crate::model::{
+    BranchName, Change, ChangeId, ChangeSummary, CommitId, Event, Repo, Revision, SharedCommits,
+    Task,
+};
+use crate::store::{ChangeFilter, Tx};
+use crate::{Agent, Error, Gateway, Result, State};
+
+const LONGEST_NOTE: usize = 20_000;
+
+/// All that a person needs to decide on a change, but for its diff.
+#[derive(Clone, Debug)]
+pub struct ChangeDetail {
+    pub change: Change,
+    pub repo: Repo,
+    pub task: Task,
+    /// Oldest first.
+    pub revisions: Vec<Revision>,
+    pub shared_commits: Vec<SharedCommits>,
+    /// The branch that the change has reserved on the forge, or the one that it would take now.
+    pub forge_branch: BranchName,
+    pub timeline: Vec<Event>,
+}
+
+impl Gateway {
+    pub async fn changes(&self, with_ended: bool) -> Result<Vec<ChangeSummary>> {
+        let filter = if with_ended { ChangeFilter::All } else { ChangeFilter::Open };
+        self.0.store.read().await?.changes(filter).await
+    }
+
+    pub async fn change_detail(&self, id: ChangeId) -> Result<ChangeDetail> {
+        let mut tx = self.0.store.read().await?;
+        let change = tx.change(id).await?;
+        let repo = tx.repo(change.summary.repo_id).await?;
+        Ok(ChangeDetail {
+            task: tx.task(change.summary.task_id).await?,
+            revisions: tx.revisions(id).await?,
+            shared_commits: tx.shared_commits(&change.summary, change.facts.revision.id).await?,
+            forge_branch: self.forge_branch(&mut tx, &repo, &change.summary).await?,
+            timeline: tx.timeline(&change.summary).await?,
+            repo,
+            change,
+        })
+    }
+
+    /// The changes of the agent's own task.
+    pub async fn agents_changes(&self, agent: &Agent) -> Result<Vec<Change>> {
+        let mut tx = self.0.store.read().await?;
+        let mut changes = Vec::new();
+        for summary in tx.changes(ChangeFilter::Of(agent.task().id)).await? {
+            changes.push(tx.change(summary.id).await?);
+        }
+        Ok(changes)
+    }
+
+    /// The newest entries of the audit log, oldest first.
+    pub async fn recent_events(&self, limit: u32) -> Result<Vec<Event>> {
+        self.0.store.read().await?.recent_events(limit).await
+    }
+}
+
+/// Loads a change that a person means to act on.
+async fn open_change(tx: &mut Tx, id: ChangeId) -> Result<Change> {
+    let change = tx.change(id).await?;
+    match change.summary.state {
+        State::Merged => Err(Error::refused(format!("change {id} is already merged"))),
+        State::Closed => Err(Error::refused(format!("change {id} is closed"))
+            .with_hint(format!("Reopen it with `holdbay reopen {id}`."))),
+        _ => Ok(change),
+    }
+}
+
+/// A push that has set off cannot be called back, so nothing may pretend to stop it.
+fn ensure_not_promoting(change: &Change) -> Result<()> {
+    if change.summary.state == State::Promoting {
+        return Err(Error::refused(format!("change {} is being promoted", change.summary.id))
+            .with_hint("Wait for that to end, then try again."));
+    }
+    Ok(())
+}
+
+/// Refuses a commit that is not the change's newest, and says what it is instead.
+pub(crate) async fn ensure_newest(
+    tx: &mut Tx,
+    change: &ChangeSummary,
+    commit: CommitId,
+) -> Result<()> {
+    let ChangeSummary { id, revision, commit_id: newest, .. } = change;
+    if commit == *newest {
+        return Ok(());
+    }
+    let revisions = tx.revisions(*id).await?;
+    let what = match revisions.iter().rfind(|revision| revision.commit_id == commit) {
+        Some(old) => format!("is revision {} of change {id}, which has been replaced", old.number),
+        None => format!("is not a revision of change {id}"),
+    };
+    Err(Error::refused(format!("{} {what}", commit.short())).with_hint(format!(
+        "The newest is revision {revision}, at {}. Read it first: `holdbay diff {id}`.",
+        newest.short()
+    )))
+}
+
+/// A person's own words, made safe to store and to show.
+fn note(text: &str, what: &str) -> Result<String> {
+    match text.trim() {
+        "" => {
+            Err(Error::invalid(format!("{what} cannot be empty")).with_hint("Write a few words."))
+        }
+        text if text.len() > LONGEST_NOTE => {
+            Err(Error::invalid(format!("{what} is longer than {LONGEST_NOTE} bytes"))
+                .with_hint("Shorten it."))
+        }
+        text => Ok(safe_lines(&text.replace("\r\n", "\n"))),
+    }
+}
+
+/// Refuses an action, with all that stands in its way.
+pub(crate) fn blocked(action: &str, id: ChangeId, blockers: &[&crate::Blocker]) -> Error {
+    use crate::BlockerKind::{ChangesRequested, Check, Ended, Finding, Footing, NotApproved};
+
+    let list: String = blockers.iter().flat_map(|blocker| ["\n  - ", &blocker.message]).collect();
+    let hint = match blockers.first().map(|blocker| blocker.kind) {
+        Some(Finding) => format!(
+            "Have the agent fix each block, or waive it: `holdbay waive {id} FINGERPRINT -m REASON`. \
+             `holdbay show {id}` has the fingerprints."
+        ),
+        Some(Check) => format!(
+            "Wait for the check, run it again with `holdbay recheck {id}`, \
+             or go without it: `holdbay override {id} CHECK -m REASON`."
+        ),
+        Some(NotApproved | ChangesRequested) => {
+            format!(
+                "Read it with `holdbay diff {id}`, then `holdbay promote {id} --approve COMMIT`."
+            )
+        }
+        Some(Footing) => "The agent must push a new revision.".to_owned(),
+        Some(Ended) | None => format!("`holdbay show {id}` tells what became of it."),
+    };
+    Error::refused(format!("change {id} cannot be {action}:{list}")).with_hint(hint)
+}

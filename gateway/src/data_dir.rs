@@ -1,0 +1,162 @@
+//! The data folder: where each thing lives in it, and who may use it.
+
+use std::fs::{self, DirBuilder, File, Permissions, TryLockError};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use crate::model::TaskId;
+use crate::{Error, Result, Token};
+
+#[derive(Clone, Debug)]
+pub struct DataDir(PathBuf);
+
+/// Proof that this process alone serves the folder. The system lets go of it even after a crash.
+#[derive(Debug)]
+pub(crate) struct ServerLock {
+    _file: File,
+}
+
+impl DataDir {
+    pub fn new(path: &Path) -> io::Result<Self> {
+        std::path::absolute(path).map(Self)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.0.join("holdbay.toml")
+    }
+
+    pub fn holds_data(&self) -> bool {
+        self.database().exists()
+    }
+
+    /// The address of the server that serves this folder now, if one does.
+    pub fn server_url(&self) -> Option<String> {
+        let url = fs::read_to_string(self.0.join("server.url")).ok()?;
+        // A crash leaves the file behind, and anyone may have taken the port since.
+        let lock = File::open(self.0.join("server.lock")).ok()?;
+        let is_served = matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));
+        is_served.then(|| url.trim().to_owned())
+    }
+
+    pub fn announce_server(&self, url: &str) -> io::Result<()> {
+        write_private(&self.0.join("server.url"), url)
+    }
+
+    pub fn owner_token(&self) -> io::Result<Token> {
+        fs::read_to_string(self.owner_token_file()).map(|text| Token::from(text.as_str()))
+    }
+
+    pub(crate) fn owner_token_file(&self) -> PathBuf {
+        self.0.join("owner.token")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.0.join("holdbay.db")
+    }
+
+    pub(crate) fn credentials(&self) -> PathBuf {
+        self.0.join("credentials")
+    }
+
+    pub(crate) fn repo(&self, folder: &str) -> PathBuf {
+        self.0.join("repos").join(folder)
+    }
+
+    pub(crate) fn mirror(&self, folder: &str) -> PathBuf {
+        self.repo(folder).join("mirror.git")
+    }
+
+    pub(crate) fn task(&self, folder: &str, task: TaskId) -> PathBuf {
+        self.repo(folder).join("tasks").join(format!("{task}.git"))
+    }
+
+    /// For work in progress. It is emptied at each start.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.0.join("tmp")
+    }
+
+    /// Makes the folder private and takes it for this server.
+    pub(crate) fn claim(&self) -> Result<ServerLock> {
+        let unusable = |cause: io::Error| {
+            Error::invalid(format!("cannot use {} as the data folder: {cause}", self.0.display()))
+                .with_hint("Name a folder of your own with --data or HOLDBAY_DATA.")
+        };
+        self.make_private().map_err(unusable)?;
+        let lock = self.lock().map_err(unusable)?.ok_or_else(|| {
+            let at = self.server_url().map(|url| format!(", at {url}")).unwrap_or_default();
+            Error::refused(format!("another server is already using {}{at}", self.0.display()))
+                .with_hint(
+                    "Use that one (`holdbay open`), stop it, or name another folder with --data.",
+                )
+        })?;
+        self.reset_for_start().map_err(unusable)?;
+        Ok(lock)
+    }
+
+    fn make_private(&self) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.0)?;
+        // The sticky bit marks a folder like /tmp, which must not be closed to others.
+        if fs::metadata(&self.0)?.permissions().mode() & 0o1000 != 0 {
+            return Err(io::Error::other("it is shared with other users"));
+        }
+        fs::set_permissions(&self.0, Permissions::from_mode(0o700))
+    }
+
+    fn lock(&self) -> io::Result<Option<ServerLock>> {
+        let file = File::options().append(true).create(true).open(self.0.join("server.lock"))?;
+        // A client holds the lock for an instant while it looks for a server.
+        for _ in 0..10 {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(ServerLock { _file: file })),
+                Err(TryLockError::WouldBlock) => {
+                    std::thread::sleep(std::time::Duration::from_millis(10));
+                }
+                Err(TryLockError::Error(cause)) => return Err(cause),
+            }
+        }
+        Ok(None)
+    }
+
+    fn reset_for_start(&self) -> io::Result<()> {
+        ignore_missing(fs::remove_file(self.0.join("server.url")))?;
+        for folder in [self.scratch(), self.credentials(), self.0.join("repos")] {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        }
+        // Only our own leftovers: the folder may have had a `tmp` before it was ours.
+        for entry in fs::read_dir(self.scratch())? {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX) {
+                fs::remove_dir_all(entry.path())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) const SCRATCH_PREFIX: &str = "holdbay-";
+
+/// Replaces a file in one step, durably, with mode 0600.
+pub(crate) fn write_private(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(file, "{text}")?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    sync_path(folder)
+}
+
+pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
+    File::open(path)?.sync_all()
+}
+
+pub(crate) fn ignore_missing(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
+}

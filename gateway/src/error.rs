@@ -1,0 +1,104 @@
+//! The gateway's one error: a kind for callers to branch on, and words for people.
+
+use std::fmt;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ErrorKind {
+    /// The request makes no sense as it stands.
+    Invalid,
+    /// The credential is missing, unknown or no longer good.
+    Unauthenticated,
+    /// The credential is good, but not for this.
+    Forbidden,
+    NotFound,
+    /// The request is understood, and the present state does not allow it.
+    Refused,
+    /// The forge could not be reached, or said no.
+    Forge,
+    /// A fault of ours. Its words are for the log, not for a client.
+    Internal,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    hint: Option<String>,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), hint: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::NotFound, message)
+    }
+
+    pub(crate) fn refused(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refused, message)
+    }
+
+    pub fn internal(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Internal, cause.to_string())
+    }
+
+    /// Adds the next step.
+    #[must_use]
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub fn hint(&self) -> Option<&str> {
+        self.hint.as_deref()
+    }
+
+    /// The cause and the next step as one text, for places with room for only one.
+    pub fn explained(&self) -> String {
+        match &self.hint {
+            Some(hint) => format!("{}\n{hint}", self.message),
+            None => self.message.clone(),
+        }
+    }
+
+    /// Undoes [`Self::explained`]. A message's further lines are indented, and a hint is not.
+    pub(crate) fn from_explained(kind: ErrorKind, text: &str) -> Self {
+        match text.rsplit_once('\n') {
+            Some((message, hint)) if !hint.starts_with(' ') => {
+                Self::new(kind, message).with_hint(hint)
+            }
+            _ => Self::new(kind, text),
+        }
+    }
+}
+
+macro_rules! internal_fault {
+    ($($source:ty => $label:literal),* $(,)?) => {$(
+        impl From<$source> for Error {
+            fn from(cause: $source) -> Self {
+                Self::internal(format_args!("{}: {cause}", $label))
+            }
+        }
+    )*};
+}
+
+internal_fault! {
+    sqlx::Error => "database",
+    git2::Error => "git storage",
+    std::io::Error => "input or output",
+    serde_json::Error => "stored JSON",
+    tokio::task::JoinError => "background work",
+}

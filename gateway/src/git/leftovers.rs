@@ -1,0 +1,37 @@
+//! What a git that was killed leaves behind. Only for the holder of the repository's lock.
+
+use std::fs;
+use std::path::Path;
+
+use crate::Result;
+use crate::data_dir::ignore_missing;
+
+/// A stale `.lock` would make every later write of that ref fail.
+pub(crate) fn remove_stale_locks(repository: &Path) -> Result<()> {
+    ignore_missing(fs::remove_file(repository.join("packed-refs.lock")))?;
+    let mut folders = vec![repository.join("refs")];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                folders.push(entry.path());
+            } else if entry.file_name().as_encoded_bytes().ends_with(b".lock") {
+                fs::remove_file(entry.path())?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Removes the folders in which `receive-pack` held objects that it never accepted.
+pub(crate) fn remove_unfinished_pushes(repository: &Path) -> Result<()> {
+    for entry in fs::read_dir(repository.join("objects"))? {
+        let entry = entry?;
+        let name = entry.file_name();
+        // Before git 2.35 the name had no `tmp_objdir-`.
+        if name.to_string_lossy().trim_start_matches("tmp_objdir-").starts_with("incoming-") {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! The one place that starts git, so that every run has a known environment.
+
+mod environment;
+mod leftovers;
+pub(crate) mod pktline;
+mod process;
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::process::Command;
+
+pub use environment::HostEnvironment;
+pub(crate) use environment::Inherit;
+pub(crate) use leftovers::{remove_stale_locks, remove_unfinished_pushes};
+pub use process::GitStream;
+pub(crate) use process::{Output, Process};
+
+use crate::{Error, Result};
+
+/// The first release with `GIT_CONFIG_GLOBAL`, without which the user's settings would apply.
+const OLDEST_GIT: (u32, u32) = (2, 32);
+/// The release that replaced `core.fsyncObjectFiles` with `core.fsync`.
+const GIT_WITH_FSYNC: (u32, u32) = (2, 36);
+const LOCAL_TIME_LIMIT: Duration = Duration::from_secs(30);
+
+/// The installed git.
+#[derive(Debug)]
+pub(crate) struct GitProgram {
+    host: HostEnvironment,
+    version: (u32, u32),
+}
+
+/// A git command being put together.
+pub(crate) struct Git {
+    command: Command,
+    settings: Vec<(String, String)>,
+}
+
+impl GitProgram {
+    pub(crate) async fn find(host: HostEnvironment) -> Result<Self> {
+        let (major, minor) = OLDEST_GIT;
+        let advice = format!("Install git {major}.{minor} or later, and put it on the PATH.");
+        let output = Git::new(&host).args(["version"]).run(LOCAL_TIME_LIMIT).await;
+        let output = output.map_err(|error| {
+            Error::invalid(format!("cannot run git: {error}")).with_hint(&advice)
+        })?;
+        let reply = String::from_utf8_lossy(&output.stdout);
+        let mut numbers = reply.split([' ', '.']).filter_map(|word| word.trim().parse().ok());
+        match numbers.next().zip(numbers.next()) {
+            Some(version) if version >= OLDEST_GIT => Ok(Self { host, version }),
+            _ => Err(Error::invalid(format!("{} is too old", reply.trim())).with_hint(advice)),
+        }
+    }
+
+    /// Git that inherits nothing. Whatever faces an agent starts here.
+    pub(crate) fn isolated(&self, repository: &Path) -> Git {
+        let git = Git::new(&self.host)
+            .env("GIT_DIR", repository)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("GIT_ATTR_NOSYSTEM", "1")
+            .env("GIT_NO_REPLACE_OBJECTS", "1")
+            .set("core.hooksPath", "/dev/null")
+            // Pruning a mirror would break every task that borrows from it.
+            .set("gc.auto", "0")
+            .set("maintenance.auto", "false");
+        // By default git leaves loose objects in the page cache.
+        if self.version >= GIT_WITH_FSYNC {
+            git.set("core.fsync", "objects")
+        } else {
+            git.set("core.fsyncObjectFiles", "true")
+        }
+    }
+
+    /// Git that faces a forge: isolated, but for what it needs to reach one. It never prompts.
+    pub(crate) async fn for_forge(&self, repository: &Path, inherit: Inherit) -> Result<Git> {
+        let mut git = self
+            .isolated(repository)
+            .env("GIT_ALLOW_PROTOCOL", "https:http:ssh:file")
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .env("GCM_INTERACTIVE", "never")
+            .env("SSH_ASKPASS", "false")
+            .env("SSH_ASKPASS_REQUIRE", "force")
+            // Git would otherwise fall back on SSH_ASKPASS, and report that it failed.
+            .env("GIT_ASKPASS", "")
+            .set("http.lowSpeedLimit", "1")
+            .set("http.lowSpeedTime", "120");
+        git.command.envs(self.host.for_forge(inherit));
+        let settings = self.users_settings(repository).await?;
+        git.settings.extend(settings.into_iter().filter(|(key, _)| inherit.takes_setting(key)));
+        Ok(git)
+    }
+
+    /// Read each time, so that a mended credential helper needs no restart.
+    async fn users_settings(&self, repository: &Path) -> Result<Vec<(String, String)>> {
+        let mut git = Git::new(&self.host).env("GIT_DIR", repository);
+        git.command.envs(self.host.for_finding_settings());
+        let output = git.args(["config", "--list", "--null"]).run(LOCAL_TIME_LIMIT).await?;
+        if !output.succeeded {
+            return Err(Error::invalid(format!(
+                "cannot read your git settings: {}",
+                output.stderr
+            )));
+        }
+        let listing = String::from_utf8_lossy(&output.stdout);
+        let settings = listing.split_terminator('\0').map(|entry| {
+            let (key, value) = entry.split_once('\n').unwrap_or((entry, "true"));
+            (key.to_owned(), value.to_owned())
+        });
+        Ok(settings.collect())
+    }
+}
+
+impl Git {
+    fn new(host: &HostEnvironment) -> Self {
+        #[expect(clippy::disallowed_methods, reason = "this is the one place")]
+        let mut command = Command::new("git");
+        command.env_clear().envs(host.for_running()).env("LC_ALL", "C").current_dir("/");
+        Self { command, settings: Vec::new() }
+    }
+
+    pub(crate) fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.command.args(args);
+        self
+    }
+
+    pub(crate) fn env(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        self.command.env(name, value.into());
+        self
+    }
+
+    pub(crate) fn set(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.push((key.into(), value.into()));
+        self
+    }
+
+    pub(crate) fn spawn(mut self) -> Result<Process> {
+        // In the environment, since other users can read a process's arguments.
+        self.command.env("GIT_CONFIG_COUNT", self.settings.len().to_string());
+        for (index, (key, value)) in self.settings.iter().enumerate() {
+            self.command.env(format!("GIT_CONFIG_KEY_{index}"), key);
+            self.command.env(format!("GIT_CONFIG_VALUE_{index}"), value);
+        }
+        self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Process::new(self.command.process_group(0).spawn()?)
+    }
+
+    pub(crate) async fn run(self, time_limit: Duration) -> Result<Output> {
+        self.spawn()?.finish(time_limit, |_| {}).await
+    }
+}

@@ -1,0 +1,115 @@
+//! Runs stored jobs, so that slow work survives a dropped connection or a crash.
+//!
+//! A job's body can safely run twice. It reports an outcome that a person must see by storing it,
+//! and returns an error only for a fault that another attempt might get past.
+
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+use tracing::Instrument;
+
+use crate::model::Timestamp;
+use crate::store::{Job, Work};
+use crate::{Error, ErrorKind, Gateway, Result};
+
+const LEASE: Duration = Duration::from_mins(1);
+const HEARTBEAT: Duration = Duration::from_secs(20);
+const POLL: Duration = Duration::from_secs(2);
+const MOST_ATTEMPTS: i64 = 3;
+
+pub(crate) fn fresh_lease() -> Timestamp {
+    Timestamp::now().plus(LEASE)
+}
+
+impl Gateway {
+    pub(crate) async fn start_jobs(&self) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        tx.end_all_leases().await?;
+        tx.commit().await?;
+        let gateway = self.clone();
+        self.in_background(async move {
+            loop {
+                if let Err(error) = gateway.start_free_jobs().await {
+                    tracing::error!(%error, "cannot read the job queue");
+                }
+                tokio::time::sleep(POLL).await;
+            }
+        });
+        Ok(())
+    }
+
+    async fn start_free_jobs(&self) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        let jobs = tx.claim_jobs(fresh_lease()).await?;
+        tx.commit().await?;
+        for job in jobs {
+            self.start(job);
+        }
+        Ok(())
+    }
+
+    /// Starts a job whose lease the caller holds. The receiver hears when this attempt is over.
+    pub(crate) fn start(&self, job: Job) -> oneshot::Receiver<()> {
+        let (over, receiver) = oneshot::channel();
+        let gateway = self.clone();
+        let run = async move {
+            let outcome = gateway.attempt(job).await;
+            over.send(()).ok();
+            if let Err(error) = gateway.conclude(job, outcome).await {
+                tracing::error!(%error, "cannot record a job's end; it runs again when its lease ends");
+            }
+        };
+        self.0.background.spawn(run.instrument(tracing::info_span!("job", work = ?job.work)));
+        receiver
+    }
+
+    async fn attempt(&self, job: Job) -> Result<()> {
+        if job.attempts > MOST_ATTEMPTS {
+            return Err(Error::internal("the server stopped during each attempt"));
+        }
+        // Its own task, so that a panic is one more failed attempt.
+        let gateway = self.clone();
+        let work = async move {
+            match job.work {
+                Work::Review(revision) => gateway.review(revision).await,
+                Work::Promote(promotion) => gateway.carry_out_promotion(promotion).await,
+            }
+        };
+        let mut work = tokio::spawn(work.in_current_span());
+        loop {
+            if let Ok(outcome) = tokio::time::timeout(HEARTBEAT, &mut work).await {
+                return outcome?;
+            }
+            if let Err(error) = self.set_lease(&job, fresh_lease()).await {
+                tracing::warn!(%error, "cannot extend a job's lease");
+            }
+        }
+    }
+
+    async fn conclude(&self, job: Job, outcome: Result<()>) -> Result<()> {
+        // Not found: the job's subject went with its repo.
+        let fault = outcome.err().filter(|error| error.kind() != ErrorKind::NotFound);
+        if let Some(error) = fault {
+            tracing::error!(error = error.to_string(), attempt = job.attempts, "a job failed");
+            if job.attempts < MOST_ATTEMPTS {
+                return self.set_lease(&job, Timestamp::now()).await;
+            }
+            let given_up = match job.work {
+                Work::Review(revision) => self.give_up_review(revision, &error).await,
+                Work::Promote(promotion) => self.end_promotion(promotion, Err(error)).await,
+            };
+            given_up.or_else(|error| {
+                if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) }
+            })?;
+        }
+        let mut tx = self.0.store.write().await?;
+        tx.delete_job(&job).await?;
+        tx.commit().await
+    }
+
+    async fn set_lease(&self, job: &Job, until: Timestamp) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        tx.set_lease(job, until).await?;
+        tx.commit().await
+    }
+}

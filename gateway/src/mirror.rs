@@ -1,0 +1,172 @@
+//! Each repo's mirror, which holds only what the forge has, and keeping it fresh.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use git2::{BranchType, ErrorCode, Repository, RepositoryInitOptions};
+use holdbay_config::nearest_name;
+use tokio::task::JoinSet;
+
+use crate::forge::Remote;
+use crate::model::{BranchName, CommitId, Repo, RepoId, RepoName, Timestamp};
+use crate::store::Lock;
+use crate::{Error, ErrorKind, Gateway, Person, Result, blocking};
+
+pub(crate) const FIRST_FETCH_TIME_LIMIT: Duration = Duration::from_hours(4);
+const FETCH_TIME_LIMIT: Duration = Duration::from_mins(15);
+/// Beyond this, looking an object up gets slow enough to merge the packs.
+const MOST_PACKS: usize = 50;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mirror(PathBuf);
+
+impl Mirror {
+    pub(crate) fn create(path: &Path) -> Result<()> {
+        let mut options = RepositoryInitOptions::new();
+        let repository = Repository::init_opts(path, options.bare(true).external_template(false))?;
+        // Also on disk, for the day that someone runs git in here by hand.
+        let mut config = repository.config()?;
+        config.set_i32("gc.auto", 0)?;
+        Ok(config.set_str("gc.pruneExpire", "never")?)
+    }
+
+    pub(crate) fn tip(&self, branch: &BranchName) -> Result<Option<CommitId>> {
+        tip_of(&Repository::open_bare(&self.0)?, &branch.full_ref())
+    }
+
+    /// The tip of a branch that a person named.
+    pub(crate) async fn require_tip(self, branch: &BranchName) -> Result<CommitId> {
+        let branch = branch.clone();
+        blocking(move || match self.tip(&branch)? {
+            Some(tip) => Ok(tip),
+            None => Err(self.no_such(&branch)?),
+        })
+        .await
+    }
+
+    fn no_such(&self, branch: &BranchName) -> Result<Error> {
+        let repository = Repository::open_bare(&self.0)?;
+        let names: Vec<String> = repository
+            .branches(Some(BranchType::Local))?
+            .filter_map(|found| Some(found.ok()?.0.name().ok()??.to_owned()))
+            .collect();
+        let hint = match nearest_name(branch.as_str(), names.iter().map(String::as_str)) {
+            Some(nearest) => {
+                format!("Did you mean {}?", holdbay_reviewer::text::safe_line(nearest))
+            }
+            None => "Push it to the forge first.".to_owned(),
+        };
+        Ok(Error::not_found(format!("the forge has no branch {branch}")).with_hint(hint))
+    }
+
+    fn pack_count(&self) -> Result<usize> {
+        let files = std::fs::read_dir(self.0.join("objects/pack"))?.flatten();
+        Ok(files.filter(|file| file.path().extension().is_some_and(|end| end == "pack")).count())
+    }
+}
+
+pub(crate) fn tip_of(repository: &Repository, full_ref: &str) -> Result<Option<CommitId>> {
+    match repository.refname_to_id(full_ref) {
+        Ok(id) => Ok(Some(CommitId(id))),
+        Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+impl Gateway {
+    /// Reads the forge now, and brings the repo's changes in line with it.
+    pub async fn sync_repo(&self, _person: &Person, name: &RepoName) -> Result<Repo> {
+        let id = self.repo(name).await?.id;
+        let gateway = self.clone();
+        self.detached(async move { gateway.sync(id).await }).await?;
+        self.repo(name).await
+    }
+
+    pub(crate) fn mirror(&self, folder: &str) -> Mirror {
+        Mirror(self.0.data.mirror(folder))
+    }
+
+    pub(crate) fn remote(&self, repo: &Repo) -> Result<Remote<'_>> {
+        let token = self.0.credentials.lend(repo)?;
+        Ok(Remote { git: &self.0.git, address: repo.url.parse()?, token })
+    }
+
+    pub(crate) async fn sync(&self, id: RepoId) -> Result<()> {
+        let fetched = self.refresh_mirror(id).await;
+        // Settings can have changed even while the forge is away.
+        self.reconcile(id).await?;
+        fetched
+    }
+
+    /// On success, the mirror holds what the forge held at some time after this call began.
+    pub(crate) async fn refresh_mirror(&self, id: RepoId) -> Result<()> {
+        let asked = Timestamp::now();
+        let _mirror = self.0.store.lock(Lock::Mirror(id)).await;
+        let repo = self.0.store.read().await?.repo(id).await?;
+        let began = Timestamp::now();
+        // A fetch that began while we queued answers for us too.
+        if asked < repo.sync_tried_at && repo.sync_tried_at <= began {
+            return repo
+                .sync_error
+                .map_or(Ok(()), |words| Err(Error::from_explained(ErrorKind::Forge, &words)));
+        }
+        let outcome = self.fetch(repo).await;
+        let mut tx = self.0.store.write().await?;
+        tx.record_sync(id, began, outcome.as_ref().err().map(Error::explained).as_deref()).await?;
+        tx.commit().await?;
+        outcome
+    }
+
+    async fn fetch(&self, mut repo: Repo) -> Result<()> {
+        let mirror = self.mirror(&repo.folder);
+        // We hold the mirror's lock, so any of git's that is here was left by a crash.
+        let refs = mirror.0.clone();
+        blocking(move || crate::git::remove_stale_locks(&refs)).await?;
+        let mut remote = self.remote(&repo)?;
+        remote.fetch(&mirror.0, FETCH_TIME_LIMIT, |_| {}).await?;
+        if mirror.tip(&repo.default_branch)?.is_none() {
+            repo.default_branch = remote.discover(&mirror.0).await?;
+            let mut tx = self.0.store.write().await?;
+            tx.update_repo(&repo).await?;
+            tx.commit().await?;
+        }
+        if mirror.pack_count()? > MOST_PACKS {
+            // `-k` keeps what the forge has dropped, since a task may still stand on it.
+            let repack = self.0.git.isolated(&mirror.0).args(["repack", "-adkq"]);
+            let output = repack.run(FETCH_TIME_LIMIT).await?;
+            if !output.succeeded {
+                tracing::warn!(repo = %repo.name, words = output.stderr, "cannot repack the mirror");
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn keep_mirrors_fresh(self) {
+        // Each repo goes at its own pace, so that a forge that hangs holds up no other.
+        let mut under_way = JoinSet::new();
+        let mut busy = std::collections::HashSet::new();
+        loop {
+            while let Some(finished) = under_way.try_join_next() {
+                finished.map(|id| busy.remove(&id)).ok();
+            }
+            let repos = self.repos().await.unwrap_or_else(|error| {
+                tracing::error!(%error, "cannot list the repos to refresh");
+                Vec::new()
+            });
+            for repo in repos.into_iter().filter(|repo| busy.insert(repo.id)) {
+                under_way.spawn(self.clone().sync_and_report(repo));
+            }
+            tokio::time::sleep(self.0.config.server.refresh_every).await;
+        }
+    }
+
+    async fn sync_and_report(self, repo: Repo) -> RepoId {
+        // Once for each new trouble, and not every minute that a laptop is offline.
+        if let Err(error) = self.sync(repo.id).await
+            && repo.sync_error.is_none()
+        {
+            tracing::warn!(repo = %repo.name, error = error.to_string(), "cannot refresh the mirror");
+        }
+        repo.id
+    }
+}

@@ -1,0 +1,193 @@
+//! One branch of one task, and all that is known about its newest revision.
+
+use holdbay_config::Severity;
+use holdbay_reviewer::{Check, Finding};
+use strum::{Display, EnumString};
+
+use super::{
+    BranchName, ChangeId, CommitId, PromotionId, RepoId, RepoName, RevisionId, TaskId, TaskName,
+    Timestamp,
+};
+use crate::policy::{Blocker, State};
+use crate::store::Json;
+
+/// A change, with the facts that its state was derived from.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub summary: ChangeSummary,
+    pub facts: Facts,
+}
+
+/// What a list shows of a change.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct ChangeSummary {
+    pub id: ChangeId,
+    pub(crate) repo_id: RepoId,
+    pub repo: RepoName,
+    pub(crate) repo_folder: String,
+    pub task_id: TaskId,
+    pub task: TaskName,
+    pub branch: BranchName,
+    pub target: BranchName,
+    pub state: State,
+    #[sqlx(try_from = "Json")]
+    pub blockers: Vec<Blocker>,
+    /// The number of the newest revision.
+    pub revision: i64,
+    pub commit_id: CommitId,
+    /// The subject of the newest commit, masked and printable.
+    pub title: String,
+    /// How many blocks of the newest revision are not waived.
+    pub blocks: i64,
+    pub warnings: i64,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+/// All that the policy looks at. Everything but `ending` is about the newest revision.
+#[derive(Clone, Debug)]
+pub struct Facts {
+    pub ending: Option<Ending>,
+    pub revision: Revision,
+    pub checks: Vec<CheckRecord>,
+    pub findings: Vec<FindingRecord>,
+    /// A person's latest word.
+    pub decision: Option<Decision>,
+    /// The latest attempt.
+    pub promotion: Option<Promotion>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Ending {
+    Merged,
+    Closed,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Revision {
+    pub(crate) id: RevisionId,
+    pub(crate) change_id: ChangeId,
+    pub number: i64,
+    pub commit_id: CommitId,
+    pub pushed_at: Timestamp,
+    pub footing: Footing,
+    /// Where the review, and so the diff, starts.
+    pub merge_base: Option<CommitId>,
+    /// The CI definitions that it changes.
+    #[sqlx(try_from = "Json")]
+    pub ci_paths: Vec<String>,
+    /// Tells whether the review ran with today's settings and rules.
+    pub(crate) review_digest: String,
+}
+
+/// How a revision stands on its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Footing {
+    /// No review has looked yet.
+    Unknown,
+    /// One merge-base, and commits beyond it.
+    Sound,
+    /// The target already has every commit.
+    Contained,
+    SeveralMergeBases,
+    /// The target was replaced by another history.
+    Unrelated,
+    TargetGone,
+}
+
+#[derive(Clone, Debug)]
+pub struct CheckRecord {
+    pub check: Check,
+    pub required: bool,
+    pub overridden: Option<Reason>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FindingRecord {
+    pub finding: Finding,
+    /// The waiver that is in force, if any.
+    pub waiver: Option<Reason>,
+}
+
+impl FindingRecord {
+    pub fn blocks(&self) -> bool {
+        self.finding.severity == Severity::Block && self.waiver.is_none()
+    }
+
+    /// `path:line`, or as much of that as the finding has.
+    pub fn place(&self) -> String {
+        match (&self.finding.path, self.finding.line, &self.finding.commit) {
+            (Some(path), Some(line), _) => format!("{path}:{line}"),
+            (Some(path), None, _) => path.clone(),
+            (None, _, Some(commit)) => format!("commit {commit:.7}"),
+            (None, _, None) => "the change".to_owned(),
+        }
+    }
+}
+
+/// Why a person let something through.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub person: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Decision {
+    pub(crate) id: i64,
+    pub kind: DecisionKind,
+    pub person: String,
+    pub message: String,
+    /// The start of the diff that the person saw.
+    pub merge_base: Option<CommitId>,
+    pub decided_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum DecisionKind {
+    Approval,
+    ChangeRequest,
+}
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct Promotion {
+    pub id: PromotionId,
+    pub(crate) change_id: ChangeId,
+    pub(crate) revision_id: RevisionId,
+    pub commit_id: CommitId,
+    pub status: PromotionStatus,
+    /// Recorded before anything is sent, so that an interrupted push can be recognised.
+    pub branch: Option<BranchName>,
+    pub acted_as: Identity,
+    /// Why it failed, in the forge's own words where there are any, and the next step.
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum PromotionStatus {
+    Pending,
+    Done,
+    /// Holdbay or the forge said no.
+    Refused,
+    /// It could not be carried out.
+    Failed,
+}
+
+/// Whose credential the forge sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Identity {
+    Bot,
+    Person,
+}
+
+/// Commits that would land with this change and also belong to another, unapproved one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SharedCommits {
+    pub change: ChangeId,
+    pub commits: Vec<CommitId>,
+}

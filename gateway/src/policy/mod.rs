@@ -1,0 +1,148 @@
+//! Whose turn it is, and what stops a promotion. Pure functions that every caller asks.
+
+use holdbay_config::CheckName;
+use holdbay_reviewer::CheckStatus;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+
+use crate::model::{
+    CheckRecord, Decision, DecisionKind, Ending, Facts, Footing, PromotionStatus, Revision,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum State {
+    Reviewing,
+    /// The agent's turn.
+    NeedsWork,
+    /// A person's turn.
+    Ready,
+    Approved,
+    Promoting,
+    Promoted,
+    Merged,
+    Closed,
+}
+
+/// One thing that stops a revision from being promoted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blocker {
+    pub kind: BlockerKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum BlockerKind {
+    Ended,
+    Footing,
+    Check,
+    Finding,
+    ChangesRequested,
+    NotApproved,
+}
+
+impl BlockerKind {
+    /// Whether approving is what lifts it. Any other blocker also stops the approval.
+    pub fn yields_to_approval(self) -> bool {
+        matches!(self, Self::ChangesRequested | Self::NotApproved)
+    }
+}
+
+pub(crate) fn state(facts: &Facts) -> State {
+    let blockers = blockers(facts);
+    let stopped_by = |kind: BlockerKind| blockers.iter().any(|blocker| blocker.kind == kind);
+    let is_running = facts.checks.iter().any(|record| record.check.status == CheckStatus::Running);
+    match (facts.ending, facts.promotion.as_ref().map(|promotion| promotion.status)) {
+        (Some(Ending::Merged), _) => State::Merged,
+        (Some(Ending::Closed), _) => State::Closed,
+        (_, Some(PromotionStatus::Pending)) => State::Promoting,
+        _ if stopped_by(BlockerKind::ChangesRequested) => State::NeedsWork,
+        (_, Some(PromotionStatus::Done)) => State::Promoted,
+        _ if is_running => State::Reviewing,
+        _ if stopped_by(BlockerKind::Finding) || stopped_by(BlockerKind::Footing) => {
+            State::NeedsWork
+        }
+        _ if blockers.is_empty() => State::Approved,
+        _ => State::Ready,
+    }
+}
+
+/// All that stops the newest revision from being promoted. An empty list opens the gate.
+pub(crate) fn blockers(facts: &Facts) -> Vec<Blocker> {
+    if let Some(ending) = facts.ending {
+        return vec![blocker(BlockerKind::Ended, format!("the change is {ending}"))];
+    }
+    let mut blockers: Vec<Blocker> = footing_blocker(facts.revision.footing).into_iter().collect();
+    // A missing row must not read as "nothing to wait for".
+    if !facts.checks.iter().any(|record| record.check.name == CheckName::Rules) {
+        blockers.push(blocker(BlockerKind::Check, "the rules check has not run"));
+    }
+    blockers.extend(facts.checks.iter().filter_map(check_blocker));
+    blockers.extend(facts.findings.iter().filter(|record| record.blocks()).map(|record| {
+        blocker(BlockerKind::Finding, format!("{}: {}", record.place(), record.finding.message))
+    }));
+    blockers.extend(decision_blocker(facts.decision.as_ref(), &facts.revision));
+    blockers
+}
+
+fn footing_blocker(footing: Footing) -> Option<Blocker> {
+    let message = match footing {
+        // While it is unknown, the rules check has not finished, and blocks by itself.
+        Footing::Sound | Footing::Unknown => return None,
+        Footing::Contained => "there is nothing to promote: the target already has these commits",
+        Footing::SeveralMergeBases => {
+            "it has several merge-bases with its target, so no diff shows what would land; \
+             rebase it onto the target"
+        }
+        Footing::Unrelated => "it no longer shares history with its target; rebase it",
+        Footing::TargetGone => "its target branch is gone from the forge",
+    };
+    Some(blocker(BlockerKind::Footing, message))
+}
+
+fn check_blocker(record: &CheckRecord) -> Option<Blocker> {
+    let name = record.check.name;
+    let message = match record.check.status {
+        _ if !record.required && name != CheckName::Rules => return None,
+        CheckStatus::Passed | CheckStatus::Flagged => return None,
+        CheckStatus::Running => format!("the {name} check is still running"),
+        _ if record.overridden.is_some() => return None,
+        CheckStatus::Failed => {
+            format!("the {name} check could not finish: {}", record.check.detail)
+        }
+        CheckStatus::NotConfigured => format!("the {name} check is required but not configured"),
+    };
+    Some(blocker(BlockerKind::Check, message))
+}
+
+fn decision_blocker(decision: Option<&Decision>, revision: &Revision) -> Option<Blocker> {
+    let Some(decision) = decision else {
+        let message = format!("revision {} is not approved", revision.number);
+        return Some(blocker(BlockerKind::NotApproved, message));
+    };
+    match decision.kind {
+        DecisionKind::ChangeRequest => Some(blocker(
+            BlockerKind::ChangesRequested,
+            format!("{} asked for changes", decision.person),
+        )),
+        DecisionKind::Approval
+            if decision.merge_base.is_some() && decision.merge_base == revision.merge_base =>
+        {
+            None
+        }
+        DecisionKind::Approval => Some(blocker(
+            BlockerKind::NotApproved,
+            "the target's history changed, so more would land than was approved; \
+             read it again and approve",
+        )),
+    }
+}
+
+fn blocker(kind: BlockerKind, message: impl Into<String>) -> Blocker {
+    Blocker { kind, message: message.into() }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,80 @@
+//! Serving clones and fetches: to an agent from its task, and to a person from quarantine.
+
+use super::storage::{PINS, STAGING, TaskStorage};
+use crate::git::{Git, GitStream};
+use crate::model::ChangeId;
+use crate::store::Lock;
+use crate::{Agent, Gateway, Person, Result, blocking};
+
+/// What one credential may fetch.
+#[derive(Debug)]
+pub struct FetchSource {
+    storage: TaskStorage,
+    /// Values for `transfer.hideRefs`, of which a later one overrules an earlier.
+    hidden: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProtocolVersion {
+    V0,
+    V2,
+}
+
+impl Gateway {
+    pub fn agents_source(&self, agent: &Agent) -> FetchSource {
+        let task = agent.task();
+        let storage = self.task_storage(&task.repo_folder, task.id);
+        FetchSource { storage, hidden: vec![PINS.to_owned(), STAGING.to_owned()] }
+    }
+
+    /// Shows one change's revisions, and nothing else.
+    pub async fn changes_source(&self, _person: &Person, id: ChangeId) -> Result<FetchSource> {
+        let change = self.0.store.read().await?.change_summary(id).await?;
+        let storage = self.task_storage(&change.repo_folder, change.task_id);
+        let hidden = vec!["HEAD".to_owned(), "refs".to_owned(), format!("!{PINS}/{id}")];
+        Ok(FetchSource { storage, hidden })
+    }
+
+    /// Lets the agent see how far the base has come. Called as a fetch begins, and only then,
+    /// so that a lease taken from the last fetch holds.
+    pub async fn advance_base(&self, agent: &Agent) -> Result<()> {
+        let task = agent.task().clone();
+        // A fetch need not wait for a push: it gets the base as it was.
+        let Some(lock) = self.0.store.try_lock(Lock::Task(task.id)) else { return Ok(()) };
+        let mirror = self.mirror(&task.repo_folder);
+        let storage = self.task_storage(&task.repo_folder, task.id);
+        blocking(move || {
+            let _lock = lock;
+            mirror.tip(&task.base)?.map_or(Ok(()), |tip| storage.follow_base(&task.base, tip))
+        })
+        .await
+    }
+
+    pub fn advertise_for_fetch(
+        &self,
+        source: &FetchSource,
+        version: ProtocolVersion,
+    ) -> Result<GitStream> {
+        let git = self.upload_pack(source, version).args(["--advertise-refs"]);
+        Ok(git.args([source.storage.path()]).spawn()?.stream(Vec::new()))
+    }
+
+    pub fn serve_fetch(
+        &self,
+        source: &FetchSource,
+        version: ProtocolVersion,
+        request: Vec<u8>,
+    ) -> Result<GitStream> {
+        Ok(self.upload_pack(source, version).args([source.storage.path()]).spawn()?.stream(request))
+    }
+
+    fn upload_pack(&self, source: &FetchSource, version: ProtocolVersion) -> Git {
+        let git = self.0.git.isolated(source.storage.path());
+        let git = source.hidden.iter().fold(git, |git, refs| git.set("transfer.hideRefs", refs));
+        git.env("GIT_PROTOCOL", if version == ProtocolVersion::V2 { "version=2" } else { "" })
+            .set("uploadpack.allowFilter", "true")
+            // A partial clone asks for blobs by id. All that is here is the task's or the forge's.
+            .set("uploadpack.allowAnySHA1InWant", "true")
+            .args(["upload-pack", "--stateless-rpc", "--strict"])
+    }
+}

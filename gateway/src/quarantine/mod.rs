@@ -1,0 +1,16 @@
+//! Git's smart protocol for agents, and the storage that holds what they push.
+//!
+//! Follows `gitprotocol-pack(5)` and `gitprotocol-http(5)`. Git itself reads and writes every pack.
+
+mod fetch;
+mod push;
+mod receive_pack;
+mod refusal;
+mod reply;
+mod request;
+mod storage;
+mod verdict;
+mod vet;
+
+pub use fetch::{FetchSource, ProtocolVersion};
+pub use verdict::describe_changes;

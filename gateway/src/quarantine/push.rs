@@ -1,0 +1,204 @@
+//! A push from first byte to verdict.
+//!
+//! The order is what makes it durable: objects, then the row with its review job, then the pin
+//! and the branch, and only then `ok`.
+
+use holdbay_reviewer::text::safe_line;
+use tokio::io::AsyncRead;
+use tracing::Instrument;
+
+use super::receive_pack::{STALL_LIMIT, drain, receive_pack};
+use super::refusal::Refusal;
+use super::request::PushRequest;
+use super::storage::TaskStorage;
+use super::vet::{self, Ruling, Tip};
+use super::{reply, verdict};
+use crate::access::ensure_active;
+use crate::model::{Action, Revision};
+use crate::store::{Job, Lock, Tx};
+use crate::{Agent, Error, Gateway, Result, blocking};
+
+const LONGEST_TITLE: usize = 200;
+const REFUSALS_LOGGED: usize = 5;
+
+/// A pushed tip that now has its row.
+struct Held {
+    tip: Tip,
+    revision: Revision,
+    /// `None` when the push repeats one whose reply was lost.
+    review: Option<Job>,
+}
+
+impl Gateway {
+    pub async fn advertise_for_push(&self, agent: &Agent) -> Result<Vec<u8>> {
+        let storage = self.storage_of(agent);
+        blocking(move || Ok(reply::advertisement(&vet::branches(&storage.open()?)?))).await
+    }
+
+    /// Takes the body of a `git-receive-pack` request, and returns that of the reply.
+    pub async fn receive_push(
+        &self,
+        agent: Agent,
+        mut body: impl AsyncRead + Send + Unpin + 'static,
+    ) -> Result<Vec<u8>> {
+        let head = tokio::time::timeout(STALL_LIMIT, PushRequest::read(&mut body)).await;
+        let request = head.map_err(|_| Error::invalid("the push stalled before its pack"))??;
+        // Before a large push, git sends an empty one to see whether it will be let in.
+        if request.commands.is_empty() {
+            return Ok(Vec::new());
+        }
+        let span = tracing::info_span!("push", task = %agent.task().id);
+        let gateway = self.clone();
+        self.detached(async move { gateway.push(&agent, request, body).await }.instrument(span))
+            .await
+    }
+
+    async fn push(
+        &self,
+        agent: &Agent,
+        request: PushRequest,
+        mut body: impl AsyncRead + Unpin,
+    ) -> Result<Vec<u8>> {
+        let lock = self.0.store.lock(Lock::Task(agent.task().id)).await;
+        let admitted = self.admit(agent, &request, &mut body).await;
+        drain(&mut body).await;
+        let (mut rulings, mut message) = admitted?;
+        let held = self.hold(agent, &mut rulings).await?;
+        drop(lock);
+
+        let reviews: Vec<_> =
+            held.iter().filter_map(|held| Some(self.start(held.review?))).collect();
+        let all_reviewed = async {
+            for review in reviews {
+                review.await.ok();
+            }
+        };
+        tokio::time::timeout(self.0.config.server.review_wait, all_reviewed).await.ok();
+
+        if request.has_options {
+            message.push_str("Push options are ignored, and none goes to the forge.\n");
+        }
+        let mut tx = self.0.store.read().await?;
+        for Held { revision, .. } in &held {
+            message.push_str(&verdict::after_push(&mut tx, revision.change_id).await?);
+        }
+        Ok(reply::outcome(&rulings, &message, request.has_side_band))
+    }
+
+    /// Takes in the objects of the refs that may come in. Also returns git's complaints.
+    async fn admit(
+        &self,
+        agent: &Agent,
+        request: &PushRequest,
+        pack: &mut (impl AsyncRead + Unpin),
+    ) -> Result<(Vec<Ruling>, String)> {
+        let is_atomic = request.is_atomic;
+        let (storage, commands) = (self.storage_of(agent), request.commands.clone());
+        let mut rulings = blocking(move || {
+            storage.sweep()?;
+            vet::vet_commands(&storage.open()?, commands)
+        })
+        .await?;
+        if is_atomic {
+            vet::enforce_atomic(&mut rulings);
+        }
+        if !rulings.iter().any(|ruling| ruling.outcome.is_ok()) {
+            return Ok((rulings, String::new()));
+        }
+
+        let storage = self.storage_of(agent);
+        let complaints = receive_pack(&self.0.git, &storage, &request.shallow, &mut rulings, pack);
+        let complaints = complaints.await?.lines().flat_map(|line| [line, "\n"]).collect();
+        let (mirror, base) = (self.mirror(&agent.task().repo_folder), agent.task().base.clone());
+        blocking(move || {
+            let forges_tip = mirror.tip(&base)?;
+            vet::vet_tips(&storage.open()?, &base, forges_tip, &mut rulings)?;
+            if is_atomic {
+                vet::enforce_atomic(&mut rulings);
+            }
+            storage.clear_staging()?;
+            Ok((rulings, complaints))
+        })
+        .await
+    }
+
+    /// Makes a revision of each tip that was let in.
+    async fn hold(&self, agent: &Agent, rulings: &mut [Ruling]) -> Result<Vec<Held>> {
+        let storage = self.storage_of(agent);
+        let tips: Vec<Tip> = rulings.iter().filter_map(Ruling::tip).cloned().collect();
+        let mut titled = blocking(move || with_titles(&storage, tips)).await?;
+
+        let mut tx = self.0.store.write().await?;
+        // An upload can outlast its token.
+        if let Err(error) = ensure_active(&tx.task(agent.task().id).await?) {
+            let refusal = Refusal::TokenEnded { reason: error.explained().replace('\n', ". ") };
+            rulings.iter_mut().for_each(|ruling| ruling.refuse(refusal.clone()));
+            titled.clear();
+        }
+        let mut held = Vec::new();
+        for (tip, title) in titled {
+            held.push(self.record(&mut tx, agent, tip, &title).await?);
+        }
+        log_refusals(&mut tx, agent, rulings).await?;
+        tx.commit().await?;
+
+        let storage = self.storage_of(agent);
+        blocking(move || {
+            let repository = storage.open()?;
+            for Held { tip, revision, .. } in &held {
+                storage.pin(&repository, revision)?;
+                storage.write_ref(&repository, &tip.branch.full_ref(), tip.commit)?;
+            }
+            Ok(held)
+        })
+        .await
+    }
+
+    async fn record(&self, tx: &mut Tx, agent: &Agent, tip: Tip, title: &str) -> Result<Held> {
+        let task = agent.task();
+        let change = match tx.open_change_on(task.id, &tip.branch).await? {
+            Some(change) if change.commit_id == tip.commit => {
+                let revision = tx.revision_numbered(change.id, change.revision).await?;
+                return Ok(Held { tip, revision, review: None });
+            }
+            Some(change) => change.id,
+            None => tx.insert_change(task.id, &tip.branch).await?,
+        };
+        let revision = tx.insert_revision(change, tip.commit, title).await?;
+        let review = self.queue_review(tx, &task.repo, &revision).await?;
+        let summary = tx.settle(change).await?.summary;
+        let detail = format!("pushed revision {} to {}", revision.number, tip.branch);
+        tx.log(agent.actor().did(Action::Pushed, detail).in_change(&summary)).await?;
+        tracing::info!(%change, revision = revision.number, commit = %tip.commit, "holding a revision");
+        Ok(Held { tip, revision, review: Some(review) })
+    }
+
+    fn storage_of(&self, agent: &Agent) -> TaskStorage {
+        self.task_storage(&agent.task().repo_folder, agent.task().id)
+    }
+}
+
+fn with_titles(storage: &TaskStorage, tips: Vec<Tip>) -> Result<Vec<(Tip, String)>> {
+    let repository = storage.open()?;
+    let titled = tips.into_iter().map(|tip| {
+        let commit = repository.find_commit(tip.commit.0)?;
+        // Masked whole: cutting first could leave a part of a secret that no longer looks like one.
+        let message = String::from_utf8_lossy(commit.message_bytes());
+        let message = holdbay_reviewer::secrets::mask(&message);
+        let subject = safe_line(message.trim_start().lines().next().unwrap_or_default());
+        Ok((tip, subject.chars().take(LONGEST_TITLE).collect()))
+    });
+    titled.collect()
+}
+
+async fn log_refusals(tx: &mut Tx, agent: &Agent, rulings: &[Ruling]) -> Result<()> {
+    let refused =
+        rulings.iter().filter_map(|ruling| Some((&ruling.name, ruling.outcome.as_ref().err()?)));
+    for (name, refusal) in refused.take(REFUSALS_LOGGED) {
+        let name = safe_line(&String::from_utf8_lossy(name));
+        tracing::info!(name, %refusal, "refusing a pushed ref");
+        let detail = format!("was refused a push to {name}: {refusal}");
+        tx.log(agent.actor().did(Action::PushRefused, detail).in_task(agent.task())).await?;
+    }
+    Ok(())
+}

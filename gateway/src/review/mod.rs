@@ -1,0 +1,210 @@
+//! Reviews a revision, and reviews it again when its target or the settings change.
+
+mod examine;
+mod standing;
+
+use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
+use holdbay_reviewer::text::safe_line;
+use holdbay_reviewer::{Check, CheckStatus, Report};
+use sha2::{Digest, Sha256};
+
+use crate::jobs::fresh_lease;
+use crate::model::{
+    Action, Actor, ChangeSummary, DecisionKind, Ending, Footing, RepoId, RepoName, Revision,
+    RevisionId,
+};
+use crate::store::{ChangeFilter, Job, Lock, Review, Tx, Work};
+use crate::{Error, Gateway, Result, blocking};
+
+impl Gateway {
+    /// Marks the rules as running and queues the job, which the caller starts once it has committed.
+    pub(crate) async fn queue_review(
+        &self,
+        tx: &mut Tx,
+        repo: &RepoName,
+        revision: &Revision,
+    ) -> Result<Job> {
+        let checks = [
+            check(CheckName::Rules, CheckStatus::Running, ""),
+            check(CheckName::Model, CheckStatus::NotConfigured, "no model is set up"),
+        ];
+        tx.store_checks(revision.id, &checks, &self.0.config.review_for(repo.as_str())).await?;
+        tx.queue_job(Work::Review(revision.id), fresh_lease()).await
+    }
+
+    /// Reviews against the target as the mirror has it now.
+    pub(crate) async fn review(&self, id: RevisionId) -> Result<()> {
+        let _review = self.0.store.lock(Lock::Review(id)).await;
+        let _slot = self.0.review_slots.acquire().await.map_err(Error::internal)?;
+        let (change, revision) = self.revision_with_change(id).await?;
+        let settings = self.0.config.review_for(change.repo.as_str());
+
+        let mirror = self.mirror(&change.repo_folder);
+        let storage = self.task_storage(&change.repo_folder, change.task_id);
+        let inputs = (change.target.clone(), revision.clone(), settings.clone());
+        let (mut review, shows_nothing_new) = blocking(move || {
+            let (target, revision, settings) = inputs;
+            let target = mirror.tip(&target)?;
+            let repository = storage.open()?;
+            storage.pin(&repository, &revision)?;
+            let review = examine::examine(&repository, target, revision.commit_id, &settings)?;
+            let same = standing::shows_nothing_new(&repository, &revision, review.merge_base);
+            Ok((review, same))
+        })
+        .await?;
+        for finding in &mut review.report.findings {
+            if finding.category == Category::Secret {
+                finding.fingerprint = self.0.credentials.key_fingerprint(&finding.fingerprint)?;
+            }
+        }
+
+        let mut tx = self.0.store.write().await?;
+        let change = tx.change(change.id).await?;
+        let is_newest_open = change.facts.revision.id == id && change.facts.ending.is_none();
+        if is_newest_open
+            && revision.footing == Footing::Sound
+            && review.footing == Footing::Contained
+        {
+            mark_merged(&mut tx, &change.summary, &revision, &settings).await?;
+        } else {
+            if let Some(decision) = tx.latest_decision(id).await?
+                && decision.kind == DecisionKind::Approval
+                && decision.merge_base == revision.merge_base
+                && shows_nothing_new
+            {
+                tx.carry_approval(&decision, review.merge_base).await?;
+            }
+            store(&mut tx, &change.summary, &revision, &review, &settings).await?;
+        }
+        tx.settle(change.summary.id).await?;
+        tx.commit().await
+    }
+
+    /// Leaves a failed check where a person will see it.
+    pub(crate) async fn give_up_review(&self, id: RevisionId, cause: &Error) -> Result<()> {
+        let (change, revision) = self.revision_with_change(id).await?;
+        let failed = check(CheckName::Rules, CheckStatus::Failed, &cause.to_string());
+        let detail = format!("could not review revision {}: {}", revision.number, failed.detail);
+        let mut tx = self.0.store.write().await?;
+        tx.store_checks(id, &[failed], &self.0.config.review_for(change.repo.as_str())).await?;
+        let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(&change);
+        tx.log(event.at_commit(revision.commit_id)).await?;
+        tx.settle(change.id).await?;
+        tx.commit().await
+    }
+
+    /// Reviews each open change again whose review no longer fits its target or the settings.
+    pub(crate) async fn reconcile(&self, repo: RepoId) -> Result<()> {
+        let changes = self.0.store.read().await?.changes(ChangeFilter::OpenIn(repo)).await?;
+        for change in changes {
+            // One change with broken storage must not hold up the others.
+            if let Err(error) = self.review_if_stale(&change).await {
+                tracing::error!(change = %change.id, %error, "cannot bring a review up to date");
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn review_if_stale(&self, change: &ChangeSummary) -> Result<()> {
+        let revision =
+            self.0.store.read().await?.revision_numbered(change.id, change.revision).await?;
+        if revision.footing == Footing::Unknown {
+            return Ok(());
+        }
+        let mirror = self.mirror(&change.repo_folder);
+        let storage = self.task_storage(&change.repo_folder, change.task_id);
+        let (target, head) = (change.target.clone(), revision.commit_id);
+        let stands = blocking(move || {
+            let target = mirror.tip(&target)?;
+            examine::footing(&storage.open()?, target, head)
+        });
+        let digest = digest(&self.0.config.review_for(change.repo.as_str()))?;
+        if stands.await? == (revision.footing, revision.merge_base)
+            && revision.review_digest == digest
+        {
+            return Ok(());
+        }
+        self.review(revision.id).await
+    }
+
+    async fn revision_with_change(&self, id: RevisionId) -> Result<(ChangeSummary, Revision)> {
+        let mut tx = self.0.store.read().await?;
+        let revision = tx.revision(id).await?;
+        Ok((tx.change_summary(revision.change_id).await?, revision))
+    }
+}
+
+async fn store(
+    tx: &mut Tx,
+    change: &ChangeSummary,
+    revision: &Revision,
+    review: &Review,
+    settings: &ReviewSettings,
+) -> Result<()> {
+    let earlier = tx.findings(revision).await?;
+    let was_running =
+        tx.checks(revision.id).await?.iter().any(|it| it.check.status == CheckStatus::Running);
+    tx.store_review(revision.id, review, settings).await?;
+
+    let has_moved = (revision.footing, revision.merge_base) != (review.footing, review.merge_base);
+    let same_findings = earlier.iter().map(|record| &record.finding).eq(&review.report.findings);
+    let occasion = match (revision.footing, has_moved) {
+        (Footing::Unknown, _) => "",
+        (_, true) => " again, as its target's history changed",
+        // Each promotion reviews once more, and that is no news.
+        _ if same_findings && !was_running => return Ok(()),
+        _ => " again",
+    };
+    let detail = format!("reviewed revision {}{occasion}: {}", revision.number, tally(review));
+    tracing::info!(change = %change.id, "{detail}");
+    let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(change);
+    tx.log(event.at_commit(revision.commit_id)).await
+}
+
+/// The last review stays, since it is what a person saw: against the target there is no diff now.
+async fn mark_merged(
+    tx: &mut Tx,
+    change: &ChangeSummary,
+    revision: &Revision,
+    settings: &ReviewSettings,
+) -> Result<()> {
+    if tx.checks(revision.id).await?.iter().any(|it| it.check.status == CheckStatus::Running) {
+        let cut_short = check(
+            CheckName::Rules,
+            CheckStatus::Failed,
+            "it was merged before the check ran again",
+        );
+        tx.store_checks(revision.id, &[cut_short], settings).await?;
+    }
+    tx.set_ending(change, Some(Ending::Merged)).await?;
+    let detail = format!("saw revision {} merged into {}", revision.number, change.target);
+    tx.log(Actor::GATEWAY.did(Action::Merged, detail).in_change(change)).await
+}
+
+fn tally(review: &Review) -> String {
+    let Report { findings, checks } = &review.report;
+    if let Some(failed) = checks.iter().find(|check| check.status == CheckStatus::Failed) {
+        return format!("the {} check could not finish", failed.name);
+    }
+    let counts =
+        [(Severity::Block, "block"), (Severity::Warn, "warning"), (Severity::Note, "note")];
+    let counts = counts.into_iter().filter_map(|(severity, noun)| {
+        match findings.iter().filter(|finding| finding.severity == severity).count() {
+            0 => None,
+            1 => Some(format!("1 {noun}")),
+            count => Some(format!("{count} {noun}s")),
+        }
+    });
+    let counts: Vec<String> = counts.collect();
+    if counts.is_empty() { "no findings".to_owned() } else { counts.join(", ") }
+}
+
+/// Changes whenever the same commits might be judged differently.
+fn digest(settings: &ReviewSettings) -> Result<String> {
+    let inputs = serde_json::to_vec(&(env!("CARGO_PKG_VERSION"), settings))?;
+    Ok(hex::encode(&Sha256::digest(inputs)[..8]))
+}
+
+fn check(name: CheckName, status: CheckStatus, detail: &str) -> Check {
+    Check { name, status, detail: safe_line(detail) }
+}

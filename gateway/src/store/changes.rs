@@ -1,0 +1,184 @@
+//! Changes and their revisions.
+
+use holdbay_config::Severity;
+use sqlx::{query, query_as, query_scalar};
+
+use super::{Json, Tx};
+use crate::model::{
+    BranchName, Change, ChangeId, ChangeSummary, CommitId, Ending, Facts, Footing, RepoId,
+    Revision, RevisionId, TaskId, Timestamp,
+};
+use crate::policy::{self, State};
+use crate::{Error, Result};
+
+macro_rules! select_changes {
+    ($rest:literal) => {
+        concat!(
+            "SELECT c.*, c.newest_revision AS revision, v.commit_id, v.title,
+                    t.repo_id, t.name AS task, t.base AS target,
+                    r.name AS repo, r.folder AS repo_folder
+             FROM changes c
+             JOIN revisions v ON v.change_id = c.id AND v.number = c.newest_revision
+             JOIN tasks t ON t.id = c.task_id
+             JOIN repos r ON r.id = t.repo_id ",
+            $rest,
+            " ORDER BY c.id"
+        )
+    };
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ChangeFilter {
+    All,
+    Open,
+    OpenIn(RepoId),
+    Of(TaskId),
+}
+
+impl Tx {
+    pub(crate) async fn changes(&mut self, filter: ChangeFilter) -> Result<Vec<ChangeSummary>> {
+        let found = match filter {
+            ChangeFilter::All => query_as(select_changes!("")),
+            ChangeFilter::Open => query_as(select_changes!("WHERE c.ending IS NULL")),
+            ChangeFilter::OpenIn(repo) => {
+                query_as(select_changes!("WHERE c.ending IS NULL AND t.repo_id = $1")).bind(repo)
+            }
+            ChangeFilter::Of(task) => query_as(select_changes!("WHERE c.task_id = $1")).bind(task),
+        };
+        Ok(found.fetch_all(self.connection()).await?)
+    }
+
+    pub(crate) async fn change_summary(&mut self, id: ChangeId) -> Result<ChangeSummary> {
+        let found = query_as(select_changes!("WHERE c.id = $1")).bind(id);
+        found.fetch_optional(self.connection()).await?.ok_or_else(|| {
+            Error::not_found(format!("there is no change {id}"))
+                .with_hint("`holdbay list --all` shows the changes.")
+        })
+    }
+
+    pub(crate) async fn change(&mut self, id: ChangeId) -> Result<Change> {
+        let summary = self.change_summary(id).await?;
+        let revision = self.revision_numbered(id, summary.revision).await?;
+        let ending = query_scalar("SELECT ending FROM changes WHERE id = $1").bind(id);
+        let facts = Facts {
+            ending: ending.fetch_one(self.connection()).await?,
+            checks: self.checks(revision.id).await?,
+            findings: self.findings(&revision).await?,
+            decision: self.latest_decision(revision.id).await?,
+            promotion: self.latest_promotion(revision.id).await?,
+            revision,
+        };
+        Ok(Change { summary, facts })
+    }
+
+    /// Stores what the policy makes of a change. Every write to its facts ends with this.
+    pub(crate) async fn settle(&mut self, id: ChangeId) -> Result<Change> {
+        let Change { mut summary, facts } = self.change(id).await?;
+        let open_findings = |severity: Severity| {
+            let open = facts.findings.iter().filter(|record| record.waiver.is_none());
+            open.map(|record| i64::from(record.finding.severity == severity)).sum()
+        };
+        summary.state = policy::state(&facts);
+        summary.blockers = policy::blockers(&facts);
+        summary.blocks = open_findings(Severity::Block);
+        summary.warnings = open_findings(Severity::Warn);
+        summary.updated_at = Timestamp::now();
+        query(
+            "UPDATE changes SET state = $2, blockers = $3, blocks = $4, warnings = $5, updated_at = $6
+             WHERE id = $1",
+        )
+        .bind(id)
+        .bind(summary.state)
+        .bind(Json::of(&summary.blockers)?)
+        .bind(summary.blocks)
+        .bind(summary.warnings)
+        .bind(summary.updated_at)
+        .execute(self.connection())
+        .await?;
+        Ok(Change { summary, facts })
+    }
+
+    pub(crate) async fn open_change_on(
+        &mut self,
+        task: TaskId,
+        branch: &BranchName,
+    ) -> Result<Option<ChangeSummary>> {
+        let found = query_as(select_changes!(
+            "WHERE c.task_id = $1 AND c.branch = $2 AND c.ending IS NULL"
+        ));
+        Ok(found.bind(task).bind(branch).fetch_optional(self.connection()).await?)
+    }
+
+    /// The change is whole only once it has a revision, which belongs in the same transaction.
+    pub(crate) async fn insert_change(
+        &mut self,
+        task: TaskId,
+        branch: &BranchName,
+    ) -> Result<ChangeId> {
+        let insert = query_scalar(
+            "INSERT INTO changes (task_id, branch, newest_revision, state, blockers, blocks,
+                                  warnings, created_at, updated_at)
+             VALUES ($1, $2, 0, $3, '[]', 0, 0, $4, $4) RETURNING id",
+        );
+        let insert = insert.bind(task).bind(branch).bind(State::Reviewing).bind(Timestamp::now());
+        Ok(insert.fetch_one(self.connection()).await?)
+    }
+
+    pub(crate) async fn set_ending(
+        &mut self,
+        change: &ChangeSummary,
+        ending: Option<Ending>,
+    ) -> Result<()> {
+        let update = query("UPDATE changes SET ending = $2 WHERE id = $1");
+        update.bind(change.id).bind(ending).execute(self.connection()).await?;
+        self.end_task_with_its_changes(change.task_id).await
+    }
+
+    pub(crate) async fn insert_revision(
+        &mut self,
+        change: ChangeId,
+        commit: CommitId,
+        title: &str,
+    ) -> Result<Revision> {
+        let number: i64 = query_scalar(
+            "UPDATE changes SET newest_revision = newest_revision + 1 WHERE id = $1
+             RETURNING newest_revision",
+        )
+        .bind(change)
+        .fetch_one(self.connection())
+        .await?;
+        let insert = query_as(
+            "INSERT INTO revisions
+                 (change_id, number, commit_id, title, pushed_at, footing, ci_paths, review_digest)
+             VALUES ($1, $2, $3, $4, $5, $6, '[]', '') RETURNING *",
+        )
+        .bind(change)
+        .bind(number)
+        .bind(commit)
+        .bind(title)
+        .bind(Timestamp::now())
+        .bind(Footing::Unknown);
+        Ok(insert.fetch_one(self.connection()).await?)
+    }
+
+    pub(crate) async fn revision(&mut self, id: RevisionId) -> Result<Revision> {
+        let found = query_as("SELECT * FROM revisions WHERE id = $1").bind(id);
+        let found = found.fetch_optional(self.connection()).await?;
+        found.ok_or_else(|| Error::not_found("the revision has been removed with its repo"))
+    }
+
+    pub(crate) async fn revision_numbered(
+        &mut self,
+        change: ChangeId,
+        number: i64,
+    ) -> Result<Revision> {
+        let found = query_as("SELECT * FROM revisions WHERE change_id = $1 AND number = $2");
+        let found = found.bind(change).bind(number).fetch_optional(self.connection()).await?;
+        found.ok_or_else(|| Error::not_found(format!("change {change} has no revision {number}")))
+    }
+
+    pub(crate) async fn revisions(&mut self, change: ChangeId) -> Result<Vec<Revision>> {
+        let found = query_as("SELECT * FROM revisions WHERE change_id = $1 ORDER BY number");
+        Ok(found.bind(change).fetch_all(self.connection()).await?)
+    }
+}

@@ -1,0 +1,88 @@
+//! How our types travel to and from columns, which are all `BIGINT` or `TEXT`.
+
+use holdbay_config::{Category, CheckName, Severity};
+use holdbay_reviewer::{CheckStatus, Confidence, Side};
+use serde::de::DeserializeOwned;
+use sqlx::any::{AnyTypeInfo, AnyValueRef};
+use sqlx::encode::IsNull;
+use sqlx::error::BoxDynError;
+use sqlx::{Any, Database, Decode, Encode, Type};
+
+use crate::model::{
+    Action, ActorKind, BranchName, BranchPattern, ChangeId, CommitId, DecisionKind, Ending,
+    Footing, ForgeKind, Identity, PromotionId, PromotionStatus, RepoId, RepoName, RevisionId,
+    TaskId, TaskName, Timestamp,
+};
+use crate::policy::State;
+
+/// Stores each type as `$column`, given the ways there and back.
+macro_rules! columns {
+    ($column:ty, |$ours:ident| $encode:expr, |$stored:ident| $decode:expr, $($name:ty),+) => {$(
+        impl Type<Any> for $name {
+            fn type_info() -> AnyTypeInfo {
+                <$column as Type<Any>>::type_info()
+            }
+
+            fn compatible(other: &AnyTypeInfo) -> bool {
+                <$column as Type<Any>>::compatible(other)
+            }
+        }
+
+        impl Encode<'_, Any> for $name {
+            fn encode_by_ref(
+                &self,
+                buffer: &mut <Any as Database>::ArgumentBuffer,
+            ) -> Result<IsNull, BoxDynError> {
+                let $ours = self;
+                <$column as Encode<Any>>::encode($encode, buffer)
+            }
+        }
+
+        impl Decode<'_, Any> for $name {
+            fn decode(value: AnyValueRef<'_>) -> Result<Self, BoxDynError> {
+                let $stored = <$column as Decode<Any>>::decode(value)?;
+                Ok($decode)
+            }
+        }
+    )+};
+}
+
+columns! {
+    i64, |ours| ours.0, |stored| Self(stored),
+    RepoId, TaskId, ChangeId, RevisionId, PromotionId, Timestamp
+}
+columns! {
+    String, |ours| ours.to_string(), |stored| Self::from_store(stored),
+    RepoName, TaskName, BranchName, BranchPattern
+}
+columns! {
+    String, |ours| ours.to_string(), |stored| stored.parse()?,
+    CommitId, Action, ActorKind, DecisionKind, Ending, Footing, ForgeKind, Identity,
+    PromotionStatus, State
+}
+columns! {
+    String, |ours| ours.0.to_string(), |stored| Self(stored.parse()?),
+    Named<Category>, Named<CheckName>, Named<CheckStatus>, Named<Confidence>, Named<Severity>,
+    Named<Side>
+}
+columns! { String, |ours| ours.0.clone(), |stored| Self(stored), Json }
+
+/// Another crate's enum, stored under its name.
+pub(super) struct Named<T>(pub(super) T);
+
+/// A list, stored as JSON text.
+pub(crate) struct Json(String);
+
+impl Json {
+    pub(super) fn of(list: &[impl serde::Serialize]) -> serde_json::Result<Self> {
+        serde_json::to_string(list).map(Self)
+    }
+}
+
+impl<T: DeserializeOwned> TryFrom<Json> for Vec<T> {
+    type Error = serde_json::Error;
+
+    fn try_from(json: Json) -> serde_json::Result<Self> {
+        serde_json::from_str(&json.0)
+    }
+}

@@ -1,0 +1,103 @@
+//! Promotions, and the branches that changes reserve on the forge.
+
+use sqlx::{query, query_as, query_scalar};
+
+use super::Tx;
+use crate::model::{
+    BranchName, ChangeId, ChangeSummary, CommitId, Identity, Promotion, PromotionId,
+    PromotionStatus, RepoId, Revision, RevisionId,
+};
+use crate::{Error, Result};
+
+impl Tx {
+    pub(crate) async fn insert_promotion(
+        &mut self,
+        revision: &Revision,
+        acted_as: Identity,
+    ) -> Result<Promotion> {
+        let insert = query_as(
+            "INSERT INTO promotions (change_id, revision_id, commit_id, status, acted_as)
+             VALUES ($1, $2, $3, $4, $5) RETURNING *",
+        )
+        .bind(revision.change_id)
+        .bind(revision.id)
+        .bind(revision.commit_id)
+        .bind(PromotionStatus::Pending)
+        .bind(acted_as);
+        Ok(insert.fetch_one(self.connection()).await?)
+    }
+
+    pub(crate) async fn promotion(&mut self, id: PromotionId) -> Result<Promotion> {
+        let found = query_as("SELECT * FROM promotions WHERE id = $1").bind(id);
+        let found = found.fetch_optional(self.connection()).await?;
+        found.ok_or_else(|| Error::not_found("the promotion has been removed with its repo"))
+    }
+
+    pub(super) async fn latest_promotion(
+        &mut self,
+        revision: RevisionId,
+    ) -> Result<Option<Promotion>> {
+        let found =
+            query_as("SELECT * FROM promotions WHERE revision_id = $1 ORDER BY id DESC LIMIT 1");
+        Ok(found.bind(revision).fetch_optional(self.connection()).await?)
+    }
+
+    pub(crate) async fn update_promotion(&mut self, promotion: &Promotion) -> Result<()> {
+        query(
+            "UPDATE promotions SET status = $2, branch = $3, acted_as = $4, error = $5
+             WHERE id = $1",
+        )
+        .bind(promotion.id)
+        .bind(promotion.status)
+        .bind(&promotion.branch)
+        .bind(promotion.acted_as)
+        .bind(&promotion.error)
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    /// Whether we ever set out to put this commit on this branch. A reply may have been lost.
+    pub(crate) async fn was_sent(
+        &mut self,
+        change: ChangeId,
+        branch: &BranchName,
+        commit: CommitId,
+    ) -> Result<bool> {
+        let found: Option<PromotionId> = query_scalar(
+            "SELECT id FROM promotions WHERE change_id = $1 AND branch = $2 AND commit_id = $3 LIMIT 1",
+        )
+        .bind(change)
+        .bind(branch)
+        .bind(commit)
+        .fetch_optional(self.connection())
+        .await?;
+        Ok(found.is_some())
+    }
+
+    pub(crate) async fn reserved_branch(&mut self, change: ChangeId) -> Result<Option<BranchName>> {
+        let found = query_scalar("SELECT name FROM forge_branches WHERE change_id = $1");
+        Ok(found.bind(change).fetch_optional(self.connection()).await?)
+    }
+
+    pub(crate) async fn is_reserved(&mut self, repo: RepoId, name: &BranchName) -> Result<bool> {
+        let found = query("SELECT name FROM forge_branches WHERE repo_id = $1 AND name = $2");
+        Ok(found.bind(repo).bind(name).fetch_optional(self.connection()).await?.is_some())
+    }
+
+    pub(crate) async fn reserve_branch(
+        &mut self,
+        change: &ChangeSummary,
+        name: &BranchName,
+    ) -> Result<()> {
+        let insert = query("INSERT INTO forge_branches VALUES ($1, $2, $3)");
+        insert.bind(change.repo_id).bind(name).bind(change.id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn give_up_branch(&mut self, change: ChangeId) -> Result<()> {
+        let update = query("UPDATE forge_branches SET change_id = NULL WHERE change_id = $1");
+        update.bind(change).execute(self.connection()).await?;
+        Ok(())
+    }
+}

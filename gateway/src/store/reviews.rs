@@ -1,0 +1,232 @@
+//! What reviews found: checks, findings, and the commits that they covered.
+
+use std::collections::BTreeMap;
+
+use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
+use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side};
+use sqlx::{query, query_as};
+
+use super::columns::Named;
+use super::{Json, Tx};
+use crate::Result;
+use crate::model::{
+    ChangeId, ChangeSummary, CheckRecord, CommitId, FindingRecord, Footing, Reason, Revision,
+    RevisionId, SharedCommits,
+};
+
+/// The outcome of one review of one revision.
+#[derive(Debug)]
+pub(crate) struct Review {
+    pub(crate) footing: Footing,
+    pub(crate) merge_base: Option<CommitId>,
+    pub(crate) commits: Vec<CommitId>,
+    pub(crate) ci_paths: Vec<String>,
+    pub(crate) digest: String,
+    pub(crate) report: Report,
+}
+
+impl Tx {
+    /// Replaces whatever an earlier review of the revision left.
+    pub(crate) async fn store_review(
+        &mut self,
+        revision: RevisionId,
+        review: &Review,
+        settings: &ReviewSettings,
+    ) -> Result<()> {
+        query(
+            "UPDATE revisions SET footing = $2, merge_base = $3, ci_paths = $4, review_digest = $5
+             WHERE id = $1",
+        )
+        .bind(revision)
+        .bind(review.footing)
+        .bind(review.merge_base)
+        .bind(Json::of(&review.ci_paths)?)
+        .bind(&review.digest)
+        .execute(self.connection())
+        .await?;
+        for stale in [
+            "DELETE FROM findings WHERE revision_id = $1",
+            "DELETE FROM revision_commits WHERE revision_id = $1",
+        ] {
+            query(stale).bind(revision).execute(self.connection()).await?;
+        }
+        for commit in &review.commits {
+            let insert = query("INSERT INTO revision_commits VALUES ($1, $2)");
+            insert.bind(revision).bind(commit).execute(self.connection()).await?;
+        }
+        for (position, finding) in (0..).zip(&review.report.findings) {
+            self.insert_finding(revision, position, finding).await?;
+        }
+        self.store_checks(revision, &review.report.checks, settings).await
+    }
+
+    pub(crate) async fn store_checks(
+        &mut self,
+        revision: RevisionId,
+        checks: &[Check],
+        settings: &ReviewSettings,
+    ) -> Result<()> {
+        for (position, check) in (0_i64..).zip(checks) {
+            query(
+                "INSERT INTO checks VALUES ($1, $2, $3, $4, $5, $6)
+                 ON CONFLICT (revision_id, name) DO UPDATE
+                 SET status = $4, detail = $5, required = $6",
+            )
+            .bind(revision)
+            .bind(position)
+            .bind(Named(check.name))
+            .bind(Named(check.status))
+            .bind(&check.detail)
+            .bind(i64::from(settings.requires(check.name)))
+            .execute(self.connection())
+            .await?;
+        }
+        Ok(())
+    }
+
+    async fn insert_finding(
+        &mut self,
+        revision: RevisionId,
+        position: i64,
+        finding: &Finding,
+    ) -> Result<()> {
+        query(
+            "INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+        )
+        .bind(revision)
+        .bind(position)
+        .bind(&finding.rule)
+        .bind(Named(finding.category))
+        .bind(Named(finding.severity))
+        .bind(Named(finding.confidence))
+        .bind(&finding.path)
+        .bind(finding.line.map(i64::from))
+        .bind(Named(finding.side))
+        .bind(&finding.commit)
+        .bind(&finding.message)
+        .bind(&finding.advice)
+        .bind(&finding.fingerprint)
+        .execute(self.connection())
+        .await?;
+        Ok(())
+    }
+
+    pub(crate) async fn checks(&mut self, revision: RevisionId) -> Result<Vec<CheckRecord>> {
+        let rows: Vec<CheckRow> = query_as(
+            "SELECT c.*, o.person, o.reason FROM checks c
+             LEFT JOIN overrides o ON o.revision_id = c.revision_id AND o.check_name = c.name
+             WHERE c.revision_id = $1 ORDER BY c.position",
+        )
+        .bind(revision)
+        .fetch_all(self.connection())
+        .await?;
+        Ok(rows.into_iter().map(CheckRecord::from).collect())
+    }
+
+    pub(crate) async fn findings(&mut self, revision: &Revision) -> Result<Vec<FindingRecord>> {
+        let rows: Vec<FindingRow> = query_as(
+            "SELECT f.*, w.person, w.reason, w.severity AS waived_severity FROM findings f
+             LEFT JOIN waivers w ON w.change_id = $2 AND w.fingerprint = f.fingerprint
+             WHERE f.revision_id = $1 ORDER BY f.position",
+        )
+        .bind(revision.id)
+        .bind(revision.change_id)
+        .fetch_all(self.connection())
+        .await?;
+        Ok(rows.into_iter().map(FindingRecord::from).collect())
+    }
+
+    /// Commits of this change that another change in its repo holds without an approval.
+    pub(crate) async fn shared_commits(
+        &mut self,
+        change: &ChangeSummary,
+        revision: RevisionId,
+    ) -> Result<Vec<SharedCommits>> {
+        let rows: Vec<(ChangeId, CommitId)> = query_as(
+            "SELECT c.id, ours.commit_id FROM revision_commits ours
+             JOIN revision_commits theirs ON theirs.commit_id = ours.commit_id
+             JOIN revisions v ON v.id = theirs.revision_id
+             JOIN changes c ON c.id = v.change_id AND c.newest_revision = v.number
+             JOIN tasks t ON t.id = c.task_id
+             WHERE ours.revision_id = $1 AND c.id <> $2 AND t.repo_id = $3
+               AND c.state IN ('reviewing', 'needs-work', 'ready', 'closed')
+             ORDER BY ours.commit_id",
+        )
+        .bind(revision)
+        .bind(change.id)
+        .bind(change.repo_id)
+        .fetch_all(self.connection())
+        .await?;
+        let mut by_change = BTreeMap::<ChangeId, Vec<CommitId>>::new();
+        for (other, commit) in rows {
+            by_change.entry(other).or_default().push(commit);
+        }
+        Ok(by_change
+            .into_iter()
+            .map(|(change, commits)| SharedCommits { change, commits })
+            .collect())
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct CheckRow {
+    name: Named<CheckName>,
+    status: Named<CheckStatus>,
+    detail: String,
+    required: i64,
+    person: Option<String>,
+    reason: Option<String>,
+}
+
+impl From<CheckRow> for CheckRecord {
+    fn from(row: CheckRow) -> Self {
+        Self {
+            check: Check { name: row.name.0, status: row.status.0, detail: row.detail },
+            required: row.required != 0,
+            overridden: reason(row.person, row.reason),
+        }
+    }
+}
+
+#[derive(sqlx::FromRow)]
+struct FindingRow {
+    rule: String,
+    category: Named<Category>,
+    severity: Named<Severity>,
+    confidence: Named<Confidence>,
+    path: Option<String>,
+    line: Option<i64>,
+    side: Named<Side>,
+    commit_id: Option<String>,
+    message: String,
+    advice: String,
+    fingerprint: String,
+    person: Option<String>,
+    reason: Option<String>,
+    waived_severity: Option<Named<Severity>>,
+}
+
+impl From<FindingRow> for FindingRecord {
+    fn from(row: FindingRow) -> Self {
+        // A waiver lapses when the severity rises above the one that the person accepted.
+        let holds = row.waived_severity.is_some_and(|waived| waived.0 >= row.severity.0);
+        let finding = Finding {
+            rule: row.rule,
+            category: row.category.0,
+            severity: row.severity.0,
+            confidence: row.confidence.0,
+            path: row.path,
+            line: row.line.and_then(|line| line.try_into().ok()),
+            side: row.side.0,
+            commit: row.commit_id,
+            message: row.message,
+            advice: row.advice,
+            fingerprint: row.fingerprint,
+        };
+        Self { finding, waiver: reason(row.person, row.reason).filter(|_| holds) }
+    }
+}
+
+fn reason(person: Option<String>, text: Option<String>) -> Option<Reason> {
+    Some(Reason { person: person?, text: text? })
+}

@@ -1,0 +1,111 @@
+//! Making, renewing and revoking tasks.
+
+use std::time::Duration;
+
+use holdbay_reviewer::text::safe_lines;
+
+use crate::model::{
+    Action, BranchName, Repo, RepoName, Task, TaskId, TaskName, TaskStatus, Timestamp,
+};
+use crate::store::TaskRow;
+use crate::token::TokenKind;
+use crate::{Error, Gateway, Person, Result, Token, blocking};
+
+pub const DEFAULT_TTL: Duration = Duration::from_hours(8);
+const LONGEST_TTL: Duration = Duration::from_hours(366 * 24);
+/// A slow or absent forge delays a new task by no more than this.
+const REFRESH_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Debug)]
+pub struct NewTask {
+    pub repo: RepoName,
+    pub name: TaskName,
+    /// The repo's default branch, unless one is named.
+    pub base: Option<BranchName>,
+    pub description: String,
+    pub ttl: Duration,
+}
+
+impl Gateway {
+    /// The token is returned here and never again.
+    pub async fn new_task(&self, person: &Person, new: NewTask) -> Result<(Task, Token)> {
+        check_ttl(new.ttl)?;
+        let repo = self.freshened(&new.repo).await?;
+        let base = new.base.unwrap_or(repo.default_branch);
+        let tip = self.mirror(&repo.folder).require_tip(&base).await?;
+        let token = Token::generate(TokenKind::Task);
+
+        let mut tx = self.0.store.write().await?;
+        let row = TaskRow {
+            repo: repo.id,
+            name: &new.name,
+            description: &safe_lines(&new.description),
+            base: &base,
+            token: &token.hash(),
+            expires_at: Timestamp::now().plus(new.ttl),
+        };
+        let task = tx.insert_task(&row).await?;
+        let detail = format!("made task {} on {base}, good until {}", task.name, task.expires_at);
+        tx.log(person.actor().did(Action::TaskCreated, detail).in_task(&task).at_commit(tip))
+            .await?;
+        let storage = self.task_storage(&task.repo_folder, task.id);
+        blocking(move || storage.create(&base, tip)).await?;
+        tx.commit().await?;
+        Ok((task, token))
+    }
+
+    pub async fn tasks(&self) -> Result<Vec<Task>> {
+        self.0.store.read().await?.tasks().await
+    }
+
+    /// The same token works again, so the agent's clone needs no change.
+    pub async fn renew_task(&self, person: &Person, id: TaskId, ttl: Duration) -> Result<Task> {
+        check_ttl(ttl)?;
+        let mut tx = self.0.store.write().await?;
+        if tx.task(id).await?.status() == TaskStatus::Revoked {
+            return Err(Error::refused(format!("task {id} was revoked, and that is final"))
+                .with_hint("Make a new one with `holdbay task new`."));
+        }
+        tx.renew_task(id, Timestamp::now().plus(ttl)).await?;
+        let task = tx.task(id).await?;
+        let detail = format!("renewed the task until {}", task.expires_at);
+        tx.log(person.actor().did(Action::TaskRenewed, detail).in_task(&task)).await?;
+        tx.commit().await?;
+        Ok(task)
+    }
+
+    /// What the agent has pushed stays, and can still be promoted.
+    pub async fn revoke_task(&self, person: &Person, id: TaskId) -> Result<Task> {
+        let mut tx = self.0.store.write().await?;
+        let task = tx.task(id).await?;
+        if task.status() == TaskStatus::Revoked {
+            return Ok(task);
+        }
+        tx.revoke_task(id).await?;
+        let event = person.actor().did(Action::TaskRevoked, "revoked the task's token");
+        tx.log(event.in_task(&task)).await?;
+        let task = tx.task(id).await?;
+        tx.commit().await?;
+        Ok(task)
+    }
+
+    async fn freshened(&self, name: &RepoName) -> Result<Repo> {
+        let id = self.repo(name).await?.id;
+        let (fetched, wait) = tokio::sync::oneshot::channel();
+        let gateway = self.clone();
+        self.in_background(async move {
+            // A failure is recorded on the repo, and the task starts from what the mirror has.
+            fetched.send(gateway.refresh_mirror(id).await).ok();
+        });
+        tokio::time::timeout(REFRESH_WAIT, wait).await.ok();
+        self.repo(name).await
+    }
+}
+
+fn check_ttl(ttl: Duration) -> Result<()> {
+    if ttl.is_zero() || ttl > LONGEST_TTL {
+        return Err(Error::invalid("a token must live longer than zero, and at most a year")
+            .with_hint("Give a time like 30m, 8h or 7d."));
+    }
+    Ok(())
+}
