@@ -31,7 +31,7 @@ fn a_misspelt_setting_is_reported_with_its_line_and_the_nearest_name() {
 
 #[test]
 fn a_bad_value_says_how_to_write_it() {
-    assert!(error("[server]\nreview_wait = 5").contains(r#":2: write a duration in quotes"#));
+    assert!(error("[server]\nreview_wait = 5").contains(":2: write a duration in quotes"));
     assert!(error("[server]\nrefresh_every = \"0s\"").contains("longer than zero"));
     assert!(error("[server]\nlisten = \"here\"").contains("like 127.0.0.1:7700"));
     assert!(error("[review]\nleave_alone = [\"a[\"]").contains(":2: error parsing glob"));

@@ -132,7 +132,9 @@ impl Gateway {
         // An upload can outlast its token.
         if let Err(error) = ensure_active(&tx.task(agent.task().id).await?) {
             let refusal = Refusal::TokenEnded { reason: error.explained().replace('\n', ". ") };
-            rulings.iter_mut().for_each(|ruling| ruling.refuse(refusal.clone()));
+            for ruling in rulings.iter_mut() {
+                ruling.refuse(refusal.clone());
+            }
             titled.clear();
         }
         let mut held = Vec::new();

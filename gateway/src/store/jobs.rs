@@ -51,7 +51,9 @@ impl Tx {
                 "review" => Work::Review(RevisionId(subject)),
                 "promote" => Work::Promote(PromotionId(subject)),
                 _ => {
-                    return Err(Error::internal(format_args!("job {id} is of unknown kind {kind}")));
+                    return Err(Error::internal(format_args!(
+                        "job {id} is of unknown kind {kind}"
+                    )));
                 }
             };
             Ok(Job { id, work, attempts })

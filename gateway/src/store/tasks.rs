@@ -48,7 +48,7 @@ impl Tx {
         let found = query_as(select_tasks!("WHERE t.id = $1")).bind(id);
         found.fetch_optional(self.connection()).await?.ok_or_else(|| {
             Error::not_found(format!("there is no task {id}"))
-                .with_hint("`holdbay task list --all` shows the tasks.")
+                .with_hint("`holdbay task list` shows the tasks.")
         })
     }
 

@@ -1,0 +1,132 @@
+//! Reading changes and deciding on them. A decision replies with the change as it then stands.
+
+use axum::extract::State;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use holdbay_gateway::model::ChangeId;
+use holdbay_gateway::{Approval, Error};
+
+use super::{optional, v1};
+use crate::App;
+use crate::auth::Decider;
+use crate::error::ApiResult;
+use crate::extract::{Body, Options, Segment};
+
+pub(super) fn routes() -> Router<App> {
+    Router::new()
+        .route("/changes", get(list))
+        .route("/changes/{id}", get(show))
+        .route("/changes/{id}/approve", post(approve))
+        .route("/changes/{id}/promote", post(promote))
+        .route("/changes/{id}/request-changes", post(request_changes))
+        .route("/changes/{id}/waive", post(waive))
+        .route("/changes/{id}/override", post(override_check))
+        .route("/changes/{id}/recheck", post(recheck))
+        .route("/changes/{id}/close", post(close))
+        .route("/changes/{id}/reopen", post(reopen))
+}
+
+type Reply = ApiResult<v1::ChangeDetail>;
+
+async fn list(
+    State(app): State<App>,
+    Options(which): Options<v1::Which>,
+) -> ApiResult<v1::Changes> {
+    let changes = app.gateway.changes(which.all).await?;
+    Ok(Json(v1::Changes { changes: changes.into_iter().map(Into::into).collect() }))
+}
+
+async fn show(State(app): State<App>, Segment(id): Segment<i64>) -> Reply {
+    detail(&app, id).await
+}
+
+async fn approve(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::Approve>,
+) -> Reply {
+    let approval = Approval {
+        commit: request.commit.parse()?,
+        merge_base: optional(request.merge_base.as_deref())?,
+        acknowledges_ci: request.acknowledge_ci,
+    };
+    app.gateway.approve(&person, ChangeId(id), approval).await?;
+    detail(&app, id).await
+}
+
+async fn promote(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::Promote>,
+) -> ApiResult<v1::Promotion> {
+    let commit = request.commit.parse()?;
+    Ok(Json(app.gateway.promote(&person, ChangeId(id), commit, request.new_branch).await?.into()))
+}
+
+async fn request_changes(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::RequestChanges>,
+) -> Reply {
+    app.gateway.request_changes(&person, ChangeId(id), &request.message).await?;
+    detail(&app, id).await
+}
+
+async fn waive(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::Waive>,
+) -> Reply {
+    app.gateway.waive(&person, ChangeId(id), &request.fingerprint, &request.reason).await?;
+    detail(&app, id).await
+}
+
+async fn override_check(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::Override>,
+) -> Reply {
+    let check = request.check.parse().map_err(|_| {
+        Error::invalid("there is no check of that name")
+            .with_hint(format!("`holdbay show {id}` lists the checks."))
+    })?;
+    let commit = request.commit.parse()?;
+    app.gateway.override_check(&person, ChangeId(id), commit, check, &request.reason).await?;
+    detail(&app, id).await
+}
+
+async fn recheck(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+) -> Reply {
+    app.gateway.recheck(&person, ChangeId(id)).await?;
+    detail(&app, id).await
+}
+
+async fn close(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+) -> Reply {
+    app.gateway.close(&person, ChangeId(id)).await?;
+    detail(&app, id).await
+}
+
+async fn reopen(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+) -> Reply {
+    app.gateway.reopen(&person, ChangeId(id)).await?;
+    detail(&app, id).await
+}
+
+async fn detail(app: &App, id: i64) -> Reply {
+    Ok(Json(app.gateway.change_detail(ChangeId(id)).await?.into()))
+}

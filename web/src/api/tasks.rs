@@ -1,0 +1,73 @@
+//! Tasks and their tokens.
+
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use holdbay_gateway::model::TaskId;
+use holdbay_gateway::{DEFAULT_TTL, Error, NewTask};
+use holdbay_reviewer::text::safe_line;
+
+use super::{optional, v1};
+use crate::App;
+use crate::auth::Decider;
+use crate::error::ApiResult;
+use crate::extract::{Body, Host, Segment};
+
+pub(super) fn routes() -> Router<App> {
+    Router::new()
+        .route("/tasks", get(list).post(create))
+        .route("/tasks/{id}/renew", post(renew))
+        .route("/tasks/{id}/revoke", post(revoke))
+}
+
+async fn list(State(app): State<App>) -> ApiResult<v1::Tasks> {
+    let tasks = app.gateway.tasks().await?;
+    Ok(Json(v1::Tasks { tasks: tasks.into_iter().map(Into::into).collect() }))
+}
+
+async fn create(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Host(host): Host,
+    Body(request): Body<v1::NewTask>,
+) -> ApiResult<v1::CreatedTask> {
+    let new = NewTask {
+        repo: request.repo.parse()?,
+        name: request.name.parse()?,
+        base: optional(request.base.as_deref())?,
+        description: request.description.unwrap_or_default(),
+        ttl: ttl(request.ttl.as_deref())?,
+    };
+    let (task, token) = app.gateway.new_task(&person, new).await?;
+    let token = token.expose().to_owned();
+    let clone_url = format!("http://agent:{token}@{host}/git/{}.git", task.repo);
+    Ok(Json(v1::CreatedTask { task: task.into(), token, clone_url }))
+}
+
+async fn renew(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::RenewTask>,
+) -> ApiResult<v1::Task> {
+    let ttl = ttl(request.ttl.as_deref())?;
+    Ok(Json(app.gateway.renew_task(&person, TaskId(id), ttl).await?.into()))
+}
+
+async fn revoke(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+) -> ApiResult<v1::Task> {
+    Ok(Json(app.gateway.revoke_task(&person, TaskId(id)).await?.into()))
+}
+
+fn ttl(text: Option<&str>) -> Result<Duration, Error> {
+    let Some(text) = text else { return Ok(DEFAULT_TTL) };
+    humantime::parse_duration(text).map_err(|_| {
+        Error::invalid(format!("\"{}\" is not a length of time", safe_line(text)))
+            .with_hint("Give a number and a unit, like 30m, 8h or 7d.")
+    })
+}

@@ -1,0 +1,320 @@
+//! Changes, and all that hangs on them.
+
+use holdbay_gateway::model;
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Changes {
+    pub changes: Vec<Change>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub id: i64,
+    pub repo: String,
+    pub task: String,
+    pub task_id: i64,
+    pub branch: String,
+    pub target: String,
+    pub state: String,
+    pub revision: i64,
+    pub commit: String,
+    pub title: String,
+    pub blockers: Vec<Blocker>,
+    pub blocks: i64,
+    pub warnings: i64,
+    pub created_at: String,
+    pub updated_at: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Blocker {
+    pub kind: String,
+    pub message: String,
+}
+
+/// A change with the review of its newest revision. An agent may see this much.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ReviewedChange {
+    #[serde(flatten)]
+    pub summary: Change,
+    pub merge_base: Option<String>,
+    pub findings: Vec<Finding>,
+    pub checks: Vec<Check>,
+    pub ci_paths: Vec<String>,
+    pub decision: Option<Decision>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct ChangeDetail {
+    #[serde(flatten)]
+    pub change: ReviewedChange,
+    pub description: String,
+    pub revisions: Vec<Revision>,
+    pub shared_commits: Vec<SharedCommits>,
+    pub forge_branch: String,
+    pub acts_as: String,
+    pub promotion: Option<Promotion>,
+    pub timeline: Vec<Event>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct AgentStatus {
+    pub task: Task,
+    pub changes: Vec<ReviewedChange>,
+    /// The same for reading, with the next step.
+    pub text: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub category: String,
+    pub severity: String,
+    pub confidence: String,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub side: String,
+    pub commit: Option<String>,
+    pub message: String,
+    pub advice: String,
+    pub fingerprint: String,
+    pub waiver: Option<Reason>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Check {
+    pub name: String,
+    pub status: String,
+    pub detail: String,
+    pub required: bool,
+    #[serde(rename = "override")]
+    pub overridden: Option<Reason>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Reason {
+    pub person: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Decision {
+    /// `approval` or `change-request`.
+    pub kind: String,
+    pub person: String,
+    pub message: String,
+    pub at: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Revision {
+    pub number: i64,
+    pub commit: String,
+    #[serde(rename = "ref")]
+    pub pin: String,
+    pub pushed_at: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SharedCommits {
+    pub change: i64,
+    pub commits: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Promotion {
+    pub status: String,
+    pub branch: Option<String>,
+    pub approved_commit: String,
+    /// What the forge was given.
+    pub commit: String,
+    /// The pull request, if there is one.
+    pub url: Option<String>,
+    pub acted_as: String,
+    pub error: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Diff {
+    pub commit: String,
+    pub merge_base: String,
+    pub patch: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Events {
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Event {
+    pub id: i64,
+    pub at: String,
+    pub actor_kind: String,
+    pub actor: String,
+    pub action: String,
+    pub repo: Option<String>,
+    pub task_id: Option<i64>,
+    pub change: Option<i64>,
+    pub commit: Option<String>,
+    pub detail: String,
+}
+
+impl From<model::ChangeSummary> for Change {
+    fn from(change: model::ChangeSummary) -> Self {
+        let blockers = change.blockers.into_iter();
+        Self {
+            id: change.id.0,
+            repo: change.repo.to_string(),
+            task: change.task.to_string(),
+            task_id: change.task_id.0,
+            branch: change.branch.to_string(),
+            target: change.target.to_string(),
+            state: change.state.to_string(),
+            revision: change.revision,
+            commit: change.commit_id.to_string(),
+            title: change.title,
+            blockers: blockers
+                .map(|it| Blocker { kind: it.kind.to_string(), message: it.message })
+                .collect(),
+            blocks: change.blocks,
+            warnings: change.warnings,
+            created_at: change.created_at.to_string(),
+            updated_at: change.updated_at.to_string(),
+        }
+    }
+}
+
+impl From<model::Change> for ReviewedChange {
+    fn from(model::Change { summary, facts }: model::Change) -> Self {
+        Self {
+            summary: summary.into(),
+            merge_base: facts.revision.merge_base.map(|commit| commit.to_string()),
+            findings: converted(facts.findings),
+            checks: converted(facts.checks),
+            ci_paths: facts.revision.ci_paths,
+            decision: facts.decision.map(Into::into),
+        }
+    }
+}
+
+impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
+    fn from(mut detail: holdbay_gateway::ChangeDetail) -> Self {
+        Self {
+            promotion: detail.change.facts.promotion.take().map(Into::into),
+            change: detail.change.into(),
+            description: detail.task.description,
+            revisions: converted(detail.revisions),
+            shared_commits: converted(detail.shared_commits),
+            forge_branch: detail.forge_branch.to_string(),
+            acts_as: detail.repo.acts_as().to_string(),
+            timeline: converted(detail.timeline),
+        }
+    }
+}
+
+impl From<model::FindingRecord> for Finding {
+    fn from(model::FindingRecord { finding, waiver }: model::FindingRecord) -> Self {
+        Self {
+            rule: finding.rule,
+            category: finding.category.to_string(),
+            severity: finding.severity.to_string(),
+            confidence: finding.confidence.to_string(),
+            path: finding.path,
+            line: finding.line,
+            side: finding.side.to_string(),
+            commit: finding.commit,
+            message: finding.message,
+            advice: finding.advice,
+            fingerprint: finding.fingerprint,
+            waiver: waiver.map(Into::into),
+        }
+    }
+}
+
+impl From<model::CheckRecord> for Check {
+    fn from(record: model::CheckRecord) -> Self {
+        Self {
+            name: record.check.name.to_string(),
+            status: record.check.status.to_string(),
+            detail: record.check.detail,
+            required: record.required,
+            overridden: record.overridden.map(Into::into),
+        }
+    }
+}
+
+impl From<model::Reason> for Reason {
+    fn from(reason: model::Reason) -> Self {
+        Self { person: reason.person, reason: reason.text }
+    }
+}
+
+impl From<model::Decision> for Decision {
+    fn from(decision: model::Decision) -> Self {
+        Self {
+            kind: decision.kind.to_string(),
+            person: decision.person,
+            message: decision.message,
+            at: decision.decided_at.to_string(),
+        }
+    }
+}
+
+impl From<model::Revision> for Revision {
+    fn from(revision: model::Revision) -> Self {
+        Self {
+            number: revision.number,
+            commit: revision.commit_id.to_string(),
+            pin: revision.pin(),
+            pushed_at: revision.pushed_at.to_string(),
+        }
+    }
+}
+
+impl From<model::SharedCommits> for SharedCommits {
+    fn from(shared: model::SharedCommits) -> Self {
+        Self {
+            change: shared.change.0,
+            commits: shared.commits.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+impl From<model::Promotion> for Promotion {
+    fn from(promotion: model::Promotion) -> Self {
+        Self {
+            status: promotion.status.to_string(),
+            branch: promotion.branch.map(|branch| branch.to_string()),
+            approved_commit: promotion.commit_id.to_string(),
+            commit: promotion.commit_id.to_string(),
+            url: None,
+            acted_as: promotion.acted_as.to_string(),
+            error: promotion.error,
+        }
+    }
+}
+
+impl From<model::Event> for Event {
+    fn from(event: model::Event) -> Self {
+        Self {
+            id: event.id,
+            at: event.at.to_string(),
+            actor_kind: event.actor_kind.to_string(),
+            actor: event.actor,
+            action: event.action.to_string(),
+            repo: event.repo.map(|name| name.to_string()),
+            task_id: event.task_id.map(|id| id.0),
+            change: event.change_id.map(|id| id.0),
+            commit: event.commit_id.map(|commit| commit.to_string()),
+            detail: event.detail,
+        }
+    }
+}
+
+fn converted<T: From<S>, S>(sources: Vec<S>) -> Vec<T> {
+    sources.into_iter().map(T::from).collect()
+}

@@ -1,0 +1,91 @@
+//! Credentials in a request. A handler names the kind of caller that it needs among its arguments.
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use holdbay_gateway::{Agent, Error, ErrorKind, Person, Token, Viewer};
+
+use crate::App;
+use crate::error::HttpError;
+use crate::session::session_cookie;
+
+const KEY_HEADER: &str = "x-holdbay-key";
+
+/// A person who may decide: a bearer token, or the session's cookie together with its key.
+///
+/// The cookie alone is not enough, since browsers send it to every port of the host.
+#[derive(Clone)]
+pub(crate) struct Decider(pub(crate) Person);
+
+/// A person who may read pages, for which the cookie alone will do.
+pub(crate) struct Reader(pub(crate) Viewer);
+
+/// The holder of a task token.
+pub(crate) struct TaskHolder(pub(crate) Agent);
+
+impl FromRequestParts<App> for Decider {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        if let Some(known) = parts.extensions.get::<Self>() {
+            return Ok(known.clone());
+        }
+        let key = parts.headers.get(KEY_HEADER).and_then(|key| key.to_str().ok()).map(Token::from);
+        let person = match (bearer(&parts.headers), session_cookie(app, &parts.headers).zip(key)) {
+            (Some(token), _) => app.gateway.person_with_token(&token).await?,
+            (None, Some((cookie, key))) => app.gateway.person_with_session(&cookie, &key).await?,
+            (None, None) => return Err(no_credential().into()),
+        };
+        parts.extensions.insert(Self(person.clone()));
+        Ok(Self(person))
+    }
+}
+
+impl FromRequestParts<App> for Reader {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        Ok(Self(match (bearer(&parts.headers), session_cookie(app, &parts.headers)) {
+            (Some(token), _) => app.gateway.person_with_token(&token).await?.into(),
+            (None, Some(cookie)) => app.gateway.viewer_with_cookie(&cookie).await?,
+            (None, None) => return Err(no_credential().into()),
+        }))
+    }
+}
+
+impl FromRequestParts<App> for TaskHolder {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        let token = bearer_or_basic(&parts.headers).ok_or_else(|| {
+            Error::new(ErrorKind::Unauthenticated, "this needs a task token")
+                .with_hint("Use the URL that `holdbay task new` printed.")
+        })?;
+        Ok(Self(app.gateway.agent_with_token(&token).await?))
+    }
+}
+
+pub(crate) fn no_credential() -> Error {
+    Error::new(ErrorKind::Unauthenticated, "you are not signed in")
+        .with_hint("Run `holdbay open` for a sign-in link, or send `Authorization: Bearer TOKEN`.")
+}
+
+fn bearer(headers: &HeaderMap) -> Option<Token> {
+    authorization(headers, "bearer").map(Token::from)
+}
+
+/// Git sends a URL's credentials as Basic. The token may stand for the password or the name.
+pub(crate) fn bearer_or_basic(headers: &HeaderMap) -> Option<Token> {
+    bearer(headers).or_else(|| {
+        let decoded = BASE64_STANDARD.decode(authorization(headers, "basic")?).ok()?;
+        let (name, password) = str::from_utf8(&decoded).ok()?.split_once(':')?;
+        Some(Token::from(if password.is_empty() { name } else { password }))
+    })
+}
+
+fn authorization<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
+    let (given, value) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    given.eq_ignore_ascii_case(scheme).then(|| value.trim())
+}

@@ -1,0 +1,45 @@
+//! Errors as HTTP replies. A client gets words written for it; our own faults go to the log.
+
+use axum::Json;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use holdbay_gateway::{Error, ErrorKind};
+
+use crate::api::v1::{Failure, Problem};
+
+pub(crate) type ApiResult<T> = Result<Json<T>, HttpError>;
+
+/// Replies as JSON. Pages and git wrap it to reply in their own form.
+#[derive(Debug)]
+pub(crate) struct HttpError {
+    pub(crate) status: StatusCode,
+    pub(crate) problem: Problem,
+}
+
+impl From<Error> for HttpError {
+    fn from(error: Error) -> Self {
+        let status = match error.kind() {
+            ErrorKind::Invalid => StatusCode::BAD_REQUEST,
+            ErrorKind::Unauthenticated => StatusCode::UNAUTHORIZED,
+            ErrorKind::Forbidden => StatusCode::FORBIDDEN,
+            ErrorKind::NotFound => StatusCode::NOT_FOUND,
+            ErrorKind::Refused => StatusCode::CONFLICT,
+            ErrorKind::Forge => StatusCode::BAD_GATEWAY,
+            ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        let (message, hint) = if error.kind() == ErrorKind::Internal {
+            tracing::error!(error = error.to_string(), "a request failed");
+            ("the server hit a fault".to_owned(), Some("Its log has the cause. Then try again."))
+        } else {
+            (error.to_string(), error.hint())
+        };
+        let kind = <&str>::from(error.kind()).to_owned();
+        Self { status, problem: Problem { kind, message, hint: hint.map(str::to_owned) } }
+    }
+}
+
+impl IntoResponse for HttpError {
+    fn into_response(self) -> Response {
+        (self.status, Json(Failure { error: self.problem })).into_response()
+    }
+}

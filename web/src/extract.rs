@@ -1,0 +1,75 @@
+//! Parts of a request, with errors in the same form as all our others.
+
+use std::convert::Infallible;
+
+use axum::body::Bytes;
+use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
+use axum::http::header;
+use axum::http::request::Parts;
+use axum::http::uri::Authority;
+use holdbay_gateway::Error;
+use holdbay_reviewer::text::safe_line;
+use serde::de::DeserializeOwned;
+
+use crate::App;
+use crate::error::HttpError;
+
+/// A JSON body, whatever its content type says. An empty one reads as `{}`.
+pub(crate) struct Body<T>(pub(crate) T);
+
+/// The route's parameters.
+pub(crate) struct Segment<T>(pub(crate) T);
+
+/// The query string.
+pub(crate) struct Options<T>(pub(crate) T);
+
+/// The host and port that the caller reached us by, for links that must work from where it is.
+pub(crate) struct Host(pub(crate) String);
+
+impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
+    type Rejection = HttpError;
+
+    async fn from_request(request: Request, app: &App) -> Result<Self, HttpError> {
+        let bytes =
+            Bytes::from_request(request, app).await.map_err(|it| unreadable("body", &it))?;
+        let json = if bytes.is_empty() { b"{}" } else { &bytes[..] };
+        serde_json::from_slice(json).map(Self).map_err(|cause| unreadable("JSON body", &cause))
+    }
+}
+
+impl<T: DeserializeOwned + Send> FromRequestParts<App> for Segment<T> {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        let Path(value) = Path::from_request_parts(parts, app)
+            .await
+            .map_err(|_| Error::not_found("there is nothing at this address"))?;
+        Ok(Self(value))
+    }
+}
+
+impl<T: DeserializeOwned> FromRequestParts<App> for Options<T> {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, HttpError> {
+        let Query(value) =
+            Query::try_from_uri(&parts.uri).map_err(|it| unreadable("query", &it))?;
+        Ok(Self(value))
+    }
+}
+
+impl FromRequestParts<App> for Host {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
+        let named =
+            parts.headers.get(header::HOST).and_then(|it| Authority::try_from(it.as_bytes()).ok());
+        Ok(Self(named.map_or_else(|| app.address.to_string(), |host| host.to_string())))
+    }
+}
+
+fn unreadable(part: &str, cause: &impl ToString) -> HttpError {
+    Error::invalid(format!("cannot read the request's {part}: {}", safe_line(&cause.to_string())))
+        .with_hint("docs/api.md describes each route.")
+        .into()
+}

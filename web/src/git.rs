@@ -1,0 +1,224 @@
+//! Git's smart HTTP, as in `gitprotocol-http(5)`. Errors are plain text, which git shows.
+
+use std::io;
+use std::pin::Pin;
+
+use async_compression::tokio::bufread::GzipDecoder;
+use axum::body::Body;
+use axum::extract::{FromRequestParts, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
+use axum::{Json, Router};
+use futures_util::TryStreamExt;
+use holdbay_gateway::model::ChangeId;
+use holdbay_gateway::{Agent, Error, ErrorKind, FetchSource, ProtocolVersion, describe_changes};
+use serde::Deserialize;
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio_util::io::{ReaderStream, StreamReader};
+
+use crate::App;
+use crate::auth::{TaskHolder, bearer_or_basic, no_credential};
+use crate::error::HttpError;
+use crate::extract::{Options, Segment};
+
+const UPLOAD_PACK: &str = "git-upload-pack";
+const RECEIVE_PACK: &str = "git-receive-pack";
+/// A fetch's request is a list of ids. This holds over half a million.
+const LARGEST_FETCH_REQUEST: usize = 32 << 20;
+const CHUNK: usize = 64 << 10;
+
+pub(crate) fn routes() -> Router<App> {
+    Router::new()
+        .route("/{repo}/info/refs", get(advertise_task))
+        .route("/{repo}/git-upload-pack", post(fetch_from_task))
+        .route("/{repo}/git-receive-pack", post(push))
+        .route("/{repo}/info/lfs/objects/batch", any(refuse_lfs))
+        .route("/{repo}/status", get(status))
+        .route("/changes/{id}/info/refs", get(advertise_change))
+        .route("/changes/{id}/git-upload-pack", post(fetch_from_change))
+}
+
+type GitResult = Result<Response, GitError>;
+
+#[derive(Deserialize)]
+struct Service {
+    service: Option<String>,
+}
+
+async fn advertise_task(
+    State(app): State<App>,
+    InOwnRepo(agent): InOwnRepo,
+    Options(wanted): Options<Service>,
+    headers: HeaderMap,
+) -> GitResult {
+    if wanted.service.as_deref() == Some(RECEIVE_PACK) {
+        let refs = app.gateway.advertise_for_push(&agent).await?;
+        let body = [banner(RECEIVE_PACK).into_bytes(), refs].concat();
+        return Ok(reply(RECEIVE_PACK, "advertisement", body.into()));
+    }
+    app.gateway.advance_base(&agent).await?;
+    advertise_for_fetch(&app, &app.gateway.agents_source(&agent), &wanted, &headers)
+}
+
+async fn advertise_change(
+    State(app): State<App>,
+    Quarantine(source): Quarantine,
+    Options(wanted): Options<Service>,
+    headers: HeaderMap,
+) -> GitResult {
+    if wanted.service.as_deref() == Some(RECEIVE_PACK) {
+        return Err(Error::new(ErrorKind::Forbidden, "a change's revisions are read-only").into());
+    }
+    advertise_for_fetch(&app, &source, &wanted, &headers)
+}
+
+fn advertise_for_fetch(
+    app: &App,
+    source: &FetchSource,
+    wanted: &Service,
+    headers: &HeaderMap,
+) -> GitResult {
+    if wanted.service.as_deref() != Some(UPLOAD_PACK) {
+        return Err(Error::invalid("only git's smart protocol is served here").into());
+    }
+    let version = protocol_version(headers);
+    let refs = app.gateway.advertise_for_fetch(source, version)?;
+    let banner = if version == ProtocolVersion::V0 { banner(UPLOAD_PACK) } else { String::new() };
+    Ok(reply(UPLOAD_PACK, "advertisement", streamed(io::Cursor::new(banner).chain(refs))))
+}
+
+async fn fetch_from_task(
+    State(app): State<App>,
+    InOwnRepo(agent): InOwnRepo,
+    headers: HeaderMap,
+    body: Body,
+) -> GitResult {
+    fetch(&app, &app.gateway.agents_source(&agent), &headers, body).await
+}
+
+async fn fetch_from_change(
+    State(app): State<App>,
+    Quarantine(source): Quarantine,
+    headers: HeaderMap,
+    body: Body,
+) -> GitResult {
+    fetch(&app, &source, &headers, body).await
+}
+
+async fn fetch(app: &App, source: &FetchSource, headers: &HeaderMap, body: Body) -> GitResult {
+    let mut request = Vec::new();
+    let mut limited = decoded(headers, body).take(LARGEST_FETCH_REQUEST as u64 + 1);
+    let read = limited.read_to_end(&mut request).await;
+    read.map_err(|cause| Error::invalid(format!("cannot read the fetch: {cause}")))?;
+    if request.len() > LARGEST_FETCH_REQUEST {
+        return Err(Error::invalid("this fetch names too many objects; fetch fewer at once").into());
+    }
+    let pack = app.gateway.serve_fetch(source, protocol_version(headers), request)?;
+    Ok(reply(UPLOAD_PACK, "result", streamed(pack)))
+}
+
+async fn push(
+    State(app): State<App>,
+    InOwnRepo(agent): InOwnRepo,
+    headers: HeaderMap,
+    body: Body,
+) -> GitResult {
+    let outcome = app.gateway.receive_push(agent, decoded(&headers, body)).await?;
+    Ok(reply(RECEIVE_PACK, "result", outcome.into()))
+}
+
+/// For an agent that has only its remote's URL and `curl`.
+async fn status(State(app): State<App>, InOwnRepo(agent): InOwnRepo) -> GitResult {
+    Ok(describe_changes(&app.gateway.agents_changes(&agent).await?).into_response())
+}
+
+/// Git LFS shows the message of a 422, and of little else.
+async fn refuse_lfs(_: InOwnRepo) -> impl IntoResponse {
+    let message = "Holdbay does not carry Git LFS objects. Clone with GIT_LFS_SKIP_SMUDGE=1, \
+                   and leave LFS files to a person.";
+    (StatusCode::UNPROCESSABLE_ENTITY, Json(serde_json::json!({ "message": message })))
+}
+
+/// An agent, at the address of its own task's repo. The token alone selects the storage.
+struct InOwnRepo(Agent);
+
+impl FromRequestParts<App> for InOwnRepo {
+    type Rejection = GitError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, GitError> {
+        let TaskHolder(agent) = TaskHolder::from_request_parts(parts, app).await?;
+        let Segment(named) = Segment::<String>::from_request_parts(parts, app).await?;
+        let own = &agent.task().repo;
+        if named.strip_suffix(".git").unwrap_or(&named) != own.as_str() {
+            let problem = format!("this token is for {own}, and opens no other repo");
+            return Err(Error::new(ErrorKind::Forbidden, problem).into());
+        }
+        Ok(Self(agent))
+    }
+}
+
+/// One change's revisions, for a person with a token.
+struct Quarantine(FetchSource);
+
+impl FromRequestParts<App> for Quarantine {
+    type Rejection = GitError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, GitError> {
+        let token = bearer_or_basic(&parts.headers).ok_or_else(no_credential)?;
+        let person = app.gateway.person_with_token(&token).await?;
+        let Segment(named) = Segment::<String>::from_request_parts(parts, app).await?;
+        let id = named.strip_suffix(".git").unwrap_or(&named).parse();
+        let id = id.map_err(|_| Error::not_found("a change is at /git/changes/NUMBER.git"))?;
+        Ok(Self(app.gateway.changes_source(&person, ChangeId(id)).await?))
+    }
+}
+
+fn protocol_version(headers: &HeaderMap) -> ProtocolVersion {
+    let asked = headers.get("git-protocol").and_then(|value| value.to_str().ok());
+    let wants_v2 = asked.is_some_and(|asked| asked.split(':').any(|part| part == "version=2"));
+    if wants_v2 { ProtocolVersion::V2 } else { ProtocolVersion::V0 }
+}
+
+fn decoded(headers: &HeaderMap, body: Body) -> Pin<Box<dyn AsyncRead + Send>> {
+    let raw = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
+    match headers.get(header::CONTENT_ENCODING).map(HeaderValue::as_bytes) {
+        Some(b"gzip" | b"x-gzip") => Box::pin(GzipDecoder::new(raw)),
+        _ => Box::pin(raw),
+    }
+}
+
+fn banner(service: &str) -> String {
+    let line = format!("# service={service}\n");
+    format!("{:04x}{line}0000", line.len() + 4)
+}
+
+fn streamed(output: impl AsyncRead + Send + 'static) -> Body {
+    Body::from_stream(ReaderStream::with_capacity(output, CHUNK))
+}
+
+fn reply(service: &str, kind: &str, body: Body) -> Response {
+    ([(header::CONTENT_TYPE, format!("application/x-{service}-{kind}"))], body).into_response()
+}
+
+struct GitError(HttpError);
+
+impl<E: Into<HttpError>> From<E> for GitError {
+    fn from(error: E) -> Self {
+        Self(error.into())
+    }
+}
+
+impl IntoResponse for GitError {
+    fn into_response(self) -> Response {
+        let HttpError { status, problem } = self.0;
+        let text = format!("Holdbay: {}.\n{}", problem.message, problem.hint.unwrap_or_default());
+        let mut response = (status, format!("{}\n", text.trim_end())).into_response();
+        if status == StatusCode::UNAUTHORIZED {
+            let challenge = HeaderValue::from_static("Basic realm=\"Holdbay\"");
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
+        }
+        response
+    }
+}
