@@ -6,6 +6,8 @@
 
 pub mod change;
 mod finding;
+mod inventory;
+mod language;
 mod paths;
 pub mod report;
 mod review;

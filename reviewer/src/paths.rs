@@ -73,6 +73,40 @@ pub(crate) fn is_source(path: &str) -> bool {
     SOURCE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
+/// Whether the file holds tests or their helpers, by the customs of any common runner.
+pub(crate) fn is_test_code(path: &str) -> bool {
+    const FOLDERS: &[&str] = &["cypress", "e2e", "spec", "specs", "test", "tests", "testsuite"];
+    const NAMES: &[&str] = &["conftest", "cy", "e2e", "test", "tests"];
+    let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let last_word = stem.rsplit(['.', '_', '-']).next().unwrap_or(stem);
+    folders.split(['/', '_', '-']).any(|word| FOLDERS.contains(&word))
+        || stem.starts_with("test_")
+        || stem.starts_with("test-")
+        || NAMES.contains(&last_word)
+// `spec.rs` and `api_spec.py` are more often about a specification.
+|| name.contains(".spec.") || name.contains("-spec.")
+}
+
+/// Whether the file is there to show or to stand in, so that it owes no implementation.
+pub(crate) fn is_sample(path: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "benches",
+        "benchmarks",
+        "doc",
+        "docs",
+        "example",
+        "examples",
+        "fixtures",
+        "mock",
+        "mocks",
+        "stubs",
+        "templates",
+        "testdata",
+    ];
+    path.split(['/', '.']).any(|part| FOLDERS.contains(&part.trim_matches('_')))
+}
+
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }

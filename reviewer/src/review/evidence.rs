@@ -1,10 +1,11 @@
 //! All that a rule may look at. Each view of the change is made once, when a rule first asks.
 
-use std::cell::{Ref, RefCell};
+use std::cell::{OnceCell, Ref, RefCell};
 
 use git2::Repository;
 use holdbay_config::ReviewSettings;
 
+use super::Source;
 use super::coverage::Coverage;
 use crate::change::Change;
 
@@ -13,6 +14,7 @@ pub(crate) struct Evidence<'a> {
     pub(super) repo: &'a Repository,
     settings: &'a ReviewSettings,
     pub(super) coverage: RefCell<Coverage>,
+    pub(super) sources: OnceCell<Vec<Source<'a>>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -21,7 +23,7 @@ impl<'a> Evidence<'a> {
         change: &'a Change,
         settings: &'a ReviewSettings,
     ) -> Self {
-        Self { change, repo, settings, coverage: RefCell::default() }
+        Self { change, repo, settings, coverage: RefCell::default(), sources: OnceCell::new() }
     }
 
     /// What the views that were made so far had to leave out.

@@ -4,6 +4,7 @@ mod coverage;
 mod evidence;
 pub(crate) mod history;
 mod observation;
+mod sources;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ pub(crate) use coverage::{Gap, GapCause};
 pub(crate) use evidence::Evidence;
 use observation::Fingerprints;
 pub(crate) use observation::{Observation, Place};
+pub(crate) use sources::{Source, match_tests};
 
 use crate::change::Change;
 use crate::{Check, CheckStatus, RULES, Report, Rule, text};

@@ -1,7 +1,13 @@
 //! The registry of rules. A new rule is a file in this folder and a line in [`RULES`].
 
+mod deleted_test;
+mod disabled_test;
 mod hardcoded_secret;
+mod hollow_test;
+mod stub_body;
+mod tally;
 mod unread_file;
+mod wording;
 
 use holdbay_config::Category;
 
@@ -11,6 +17,10 @@ use crate::review::{Evidence, Observation};
 /// Every rule, in the order in which they run.
 pub static RULES: &[Rule] = &[
     hardcoded_secret::RULE,
+    disabled_test::RULE,
+    deleted_test::RULE,
+    hollow_test::RULE,
+    stub_body::RULE,
     // Last, since it reports what the others could not read.
     unread_file::RULE,
 ];

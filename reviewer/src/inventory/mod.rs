@@ -1,0 +1,213 @@
+//! What a source file holds, in terms that fit every language: its tests, whether they run and
+//! what they check, and its functions and how much they do.
+//!
+//! `language` fills an inventory in. Rules compare two of them and never see syntax.
+
+mod admission;
+pub(crate) mod condition;
+mod likeness;
+pub(crate) mod matching;
+
+pub(crate) use admission::Admission;
+pub(crate) use condition::Condition;
+pub(crate) use likeness::Likeness;
+
+#[derive(Default)]
+pub(crate) struct Inventory {
+    /// Those that are commented out too.
+    pub(crate) tests: Vec<Test>,
+    /// Every named function that is not a test.
+    pub(crate) functions: Vec<Function>,
+    /// Other files that this one brings into the build.
+    pub(crate) modules: Vec<Module>,
+    /// The tests and suites that are marked to run alone.
+    pub(crate) focused: Vec<Snippet>,
+    /// The entries of the project's own lists of tests to skip.
+    pub(crate) skip_list: Vec<Snippet>,
+    /// The comments that admit to unfinished work.
+    pub(crate) remarks: Vec<Remark>,
+}
+
+pub(crate) struct Test {
+    pub(crate) name: String,
+    /// The suites, classes or modules around it, outermost first.
+    pub(crate) scope: Vec<String>,
+    pub(crate) line: u32,
+    /// Its own and those of everything around it.
+    pub(crate) hindrances: Vec<Hindrance>,
+    /// The rows of its table, if it runs once for each.
+    pub(crate) cases: Vec<String>,
+    pub(crate) body: Body,
+}
+
+impl Test {
+    /// When it does not run.
+    pub(crate) fn hindered(&self) -> Condition {
+        Condition::any(self.hindrances.iter().map(|hindrance| hindrance.when.clone()))
+    }
+
+    pub(crate) fn never_runs(&self) -> bool {
+        self.hindered().is_always()
+    }
+
+    pub(crate) fn full_name(&self) -> String {
+        [&self.scope[..], std::slice::from_ref(&self.name)].concat().join(" > ")
+    }
+}
+
+/// Something that keeps a test from running, or its failure from counting.
+#[derive(Clone)]
+pub(crate) struct Hindrance {
+    pub(crate) kind: HindranceKind,
+    pub(crate) when: Condition,
+    pub(crate) line: u32,
+}
+
+impl Hindrance {
+    pub(crate) fn always(kind: HindranceKind, line: u32) -> Self {
+        Self { kind, when: Condition::always(), line }
+    }
+}
+
+/// Each displays as the words that follow "the test is now".
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum HindranceKind {
+    Ignored,
+    Skipped,
+    #[strum(to_string = "expected to fail")]
+    ExpectedToFail,
+    #[strum(to_string = "compiled out")]
+    CompiledOut,
+    #[strum(to_string = "commented out")]
+    CommentedOut,
+    #[strum(to_string = "cut short by an early exit")]
+    CutShort,
+    /// The code that declares it is not reached.
+    #[strum(to_string = "left undeclared")]
+    Undeclared,
+    #[strum(to_string = "replaced by a later test of the same name")]
+    Shadowed,
+    #[strum(to_string = "hidden from the test runner")]
+    Uncollected,
+}
+
+pub(crate) struct Function {
+    pub(crate) name: String,
+    pub(crate) scope: Vec<String>,
+    pub(crate) line: u32,
+    pub(crate) role: Role,
+    pub(crate) body: Body,
+}
+
+/// How much of an implementation a function owes.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Concrete,
+    /// A method of a class that may or may not be meant as a base.
+    Method,
+    /// A default that subtypes are expected to override.
+    Overridable,
+    /// Declared to have no implementation.
+    Abstract,
+    /// A helper or a double, in test code or in an example.
+    Support,
+}
+
+#[derive(Default)]
+pub(crate) struct Body {
+    pub(crate) substance: Substance,
+    pub(crate) likeness: Likeness,
+    pub(crate) assertions: Vec<Assertion>,
+    /// The last part of the name of everything that it calls.
+    pub(crate) calls: Vec<String>,
+    pub(crate) placeholders: Vec<Placeholder>,
+    /// The strongest that its comments make, or, if it does no work, its strings.
+    pub(crate) admission: Option<Admission>,
+    pub(crate) statements: usize,
+}
+
+/// The most that any statement of a body does.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Substance {
+    #[default]
+    Empty,
+    Prints,
+    /// It returns a constant.
+    Constant,
+    /// It fails, saying that it is not implemented.
+    Placeholder,
+    /// It asserts what is always true.
+    Tautology,
+    Work,
+}
+
+#[derive(Clone)]
+pub(crate) struct Assertion {
+    pub(crate) strength: Strength,
+    pub(crate) snippet: Snippet,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    /// It cannot fail.
+    Vacuous,
+    /// It is not written as an assertion, yet can fail the test, as an `unwrap` can.
+    Incidental,
+    /// It accepts many results: any truthy value, a bound, a substring.
+    Loose,
+    Exact,
+}
+
+/// A failure that stands in for code, such as `todo!()`.
+#[derive(Clone)]
+pub(crate) struct Placeholder {
+    pub(crate) snippet: Snippet,
+    pub(crate) stance: Stance,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stance {
+    /// It says that the code is still to come.
+    Pending,
+    /// It says no more than "not implemented".
+    Bare,
+    /// It gives a reason, so it may be a lasting refusal.
+    Explained,
+}
+
+pub(crate) struct Module {
+    pub(crate) name: String,
+    pub(crate) line: u32,
+    /// Where its file may be, from the repository's root.
+    pub(crate) paths: Vec<String>,
+    pub(crate) hindrances: Vec<Hindrance>,
+    pub(crate) is_test_code: bool,
+}
+
+pub(crate) struct Remark {
+    pub(crate) snippet: Snippet,
+    pub(crate) admission: Admission,
+    /// The index in [`Inventory::functions`] of the function that it is in.
+    pub(crate) function: Option<usize>,
+    pub(crate) is_test_code: bool,
+}
+
+/// A piece of source, with each run of white space as one space.
+#[derive(Clone)]
+pub(crate) struct Snippet {
+    pub(crate) text: String,
+    pub(crate) line: u32,
+}
+
+impl Snippet {
+    pub(crate) fn new(text: &str, line: u32) -> Self {
+        Self { text: one_line(text), line }
+    }
+}
+
+/// The text with each run of white space as one space. A very long text loses its last words.
+pub(crate) fn one_line(text: &str) -> String {
+    text.split_whitespace().take(200).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,420 @@
+//! JavaScript and TypeScript, with JSX: Jest, Vitest, Mocha, Jasmine, `node:test`, tap, AVA and
+//! Playwright.
+
+use std::collections::HashMap;
+
+use super::Language;
+use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
+use super::statement::{is_constant, strength_of_claim, strength_of_equality};
+use super::syntax::Syntax;
+use crate::inventory::{Condition, Hindrance, HindranceKind, Role, Strength, one_line};
+use crate::paths;
+
+pub(super) const JAVASCRIPT: Language = Language {
+    extensions: &["js", "jsx", "mjs", "cjs"],
+    grammar: || tree_sitter_javascript::LANGUAGE.into(),
+    classifier: |_| Box::<JavaScript>::default(),
+    is_collected: paths::is_test_code,
+    test_markers: &["it(", "test(", "describe(", "it.", "test."],
+    block: "statement_block",
+    idle_statements: &["done()", "t.end()", "t.pass()"],
+    print_prefixes: &["console.", "logger.", "this.logger."],
+    redefinition_replaces: false,
+};
+
+pub(super) const TYPESCRIPT: Language = Language {
+    extensions: &["ts", "mts", "cts"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
+    ..JAVASCRIPT
+};
+
+pub(super) const TSX: Language = Language {
+    extensions: &["tsx"],
+    grammar: || tree_sitter_typescript::LANGUAGE_TSX.into(),
+    ..JAVASCRIPT
+};
+
+const EQUALITIES: &[&str] = &[
+    "deepEqual",
+    "deepStrictEqual",
+    "eql",
+    "equal",
+    "equals",
+    "is",
+    "same",
+    "strictEqual",
+    "strictSame",
+    "toBe",
+    "toEqual",
+    "toStrictEqual",
+];
+/// Methods that assert, on `t` or on whatever a test calls its plan.
+const LOOSE_ASSERTIONS: &[&str] = &[
+    "doesNotReject",
+    "doesNotThrow",
+    "expect",
+    "fail",
+    "false",
+    "falsy",
+    "ifError",
+    "notEqual",
+    "notOk",
+    "notStrictEqual",
+    "plan",
+    "rejects",
+    "resolves",
+    "snapshot",
+    "throws",
+    "throwsAsync",
+];
+/// Longer chains of modifiers than any runner has.
+const LONGEST_CHAIN: usize = 8;
+
+#[derive(Default)]
+struct JavaScript {
+    /// Names that stand for a way to declare tests, as after `const slow = it.skip`.
+    aliases: HashMap<String, Declarer>,
+    /// Names with a constant value, as after `const skip = true`.
+    flags: HashMap<String, Condition>,
+    /// Where the `expect(…)` begins whose matcher has just been counted.
+    counted_expect: Option<usize>,
+}
+
+/// A function that declares tests, with the modifiers that were applied to it.
+#[derive(Clone, Default)]
+struct Declarer {
+    is_suite: bool,
+    is_focused: bool,
+    hindrances: Vec<(HindranceKind, Condition)>,
+    cases: Vec<String>,
+}
+
+impl Classifier for JavaScript {
+    fn classify<'t>(&mut self, node: Syntax<'t>, around: Surroundings) -> Construct<'t> {
+        self.construct(node, around).unwrap_or(Construct::Plain)
+    }
+}
+
+impl JavaScript {
+    fn construct<'t>(&mut self, node: Syntax<'t>, around: Surroundings) -> Option<Construct<'t>> {
+        Some(match node.kind() {
+            "comment" => Construct::Comment,
+            "call_expression" if around.is_test_code => {
+                self.declaration(node).or_else(|| self.call_in_test(node))?
+            }
+            "call_expression" => Construct::Call(callee_name(node.field("function")?)),
+            "function_declaration" | "generator_function_declaration" => {
+                function(node.field("name")?, node, Role::Concrete)?
+            }
+            "method_definition" => {
+                function(node.field("name")?, node, around.group_role.unwrap_or(Role::Method))?
+            }
+            "variable_declarator" => self.binding(node.field("name")?, node.field("value")?)?,
+            "assignment_expression" => self.binding(node.field("left")?, node.field("right")?)?,
+            "pair" | "public_field_definition" | "field_definition" => function(
+                node.parts().next()?,
+                node.field("value").filter(is_function)?,
+                Role::Method,
+            )?,
+            "arrow_function" | "function_expression" => Construct::Closure(node.field("body")?),
+            "class_declaration" | "abstract_class_declaration" | "class" => class(node),
+            "throw_statement" => Construct::Failure,
+            "string" => Construct::Opaque,
+            _ if !around.is_test_code => return None,
+            "return_statement" => Construct::Return(node.parts().next()),
+            "if_statement" => Construct::branch(node, |text| self.condition(text))?,
+            "catch_clause" | "switch_case" | "for_statement" | "for_in_statement"
+            | "while_statement" => Construct::arm(node),
+            "member_expression" if node.field("property")?.text() == "should" => {
+                Construct::Assertion(Strength::Loose)
+            }
+            _ => return None,
+        })
+    }
+
+    fn binding<'t>(&mut self, name: Syntax<'t>, value: Syntax<'t>) -> Option<Construct<'t>> {
+        if is_function(&value) {
+            return function(name, value, Role::Concrete);
+        }
+        if let Some(declarer) = self.declarer(value, 0).filter(|_| name.kind() == "identifier") {
+            self.aliases.insert(name.text().to_owned(), declarer);
+        } else if self.flags.remove(name.text()).is_none() && value.kind() == "true" {
+            let is_constant = name.node.parent()?.parent()?.child(0)?.kind() == "const";
+            self.flags.extend(is_constant.then(|| (name.text().to_owned(), Condition::always())));
+        }
+        let entries = match value.kind() {
+            "new_expression" => arguments(value).next()?,
+            _ => value,
+        };
+        (entries.kind() == "array").then(|| Construct::List { name: name.text(), entries })
+    }
+
+    /// A call that declares a test or a suite.
+    fn declaration<'t>(&self, call: Syntax<'t>) -> Option<Construct<'t>> {
+        let callee = call.field("function")?;
+        let mut declarer = self.declarer(callee, 0)?;
+        let arguments: Vec<_> = arguments(call).collect();
+        let (&title, rest) = arguments.split_first()?;
+        let has_title = matches!(title.kind(), "string" | "template_string");
+        let callback = arguments.iter().copied().find(is_function).or_else(|| {
+            rest.iter().copied().rfind(|it| matches!(it.kind(), "identifier" | "call_expression"))
+        });
+        let is_inline = callback.as_ref().is_some_and(is_function);
+        // `pattern.test(text)` and `test.skip(condition, reason)` declare nothing.
+        let is_subtest = callee.field("property").is_some_and(|it| it.text() == "test");
+        if !is_inline && (is_subtest || !has_title) {
+            return None;
+        }
+
+        let options = arguments.iter().filter(|argument| argument.kind() == "object");
+        options
+            .flat_map(|it| it.parts())
+            .for_each(|option| self.apply_option(option, &mut declarer));
+        if callback.is_none() && declarer.hindrances.is_empty() {
+            declarer.hindrances.push((HindranceKind::Skipped, Condition::always()));
+        }
+
+        let name = match title.kind() {
+            _ if has_title => title.text().trim_matches(['"', '\'', '`']),
+            _ if is_function(&title) => "(unnamed)",
+            _ => title.text(),
+        };
+        let body = callback.and_then(|it| if is_inline { it.field("body") } else { Some(it) });
+        let hindrances = (declarer.hindrances.into_iter()).map(|(kind, when)| Hindrance {
+            kind,
+            when,
+            line: call.line(),
+        });
+        let declaration = Declaration {
+            is_focused: declarer.is_focused,
+            ..Declaration::new(name, call, body).hindered_by(hindrances.collect())
+        };
+        Some(if declarer.is_suite {
+            Construct::Group { declaration, role: Role::Support, is_test_code: true }
+        } else {
+            Construct::Test { declaration, cases: declarer.cases, has_implicit_check: !is_inline }
+        })
+    }
+
+    /// Reads `skip: …`, `todo: …` or `only: …` in an object of options.
+    fn apply_option(&self, option: Syntax<'_>, declarer: &mut Declarer) {
+        let key = option.field("key").unwrap_or(option).text();
+        let value = option.field("value").unwrap_or(option);
+        let when = self.condition(value.field("condition").unwrap_or(value).text());
+        match key.trim_matches(['"', '\'']) {
+            "skip" | "ignore" => declarer.hindrances.push((HindranceKind::Skipped, when)),
+            "todo" | "fails" => declarer.hindrances.push((HindranceKind::ExpectedToFail, when)),
+            "only" => declarer.is_focused |= !when.is_never(),
+            _ => {}
+        }
+    }
+
+    /// Reads an expression such as `it`, `test.concurrent.skip` or `describe.each(rows)`.
+    fn declarer(&self, node: Syntax<'_>, depth: usize) -> Option<Declarer> {
+        let inner = |node| (depth < LONGEST_CHAIN).then(|| self.declarer(node, depth + 1))?;
+        match node.kind() {
+            "identifier" => {
+                self.aliases.get(node.text()).cloned().or_else(|| Declarer::named(node.text()))
+            }
+            "parenthesized_expression" => inner(node.parts().next()?),
+            "ternary_expression" => {
+                let condition = self.condition(node.field("condition")?.text());
+                let (yes, no) =
+                    (inner(node.field("consequence")?)?, inner(node.field("alternative")?)?);
+                let under = |declarer: &Declarer, guard: &Condition| {
+                    declarer
+                        .hindrances
+                        .iter()
+                        .map(|(kind, when)| (*kind, when.and(guard)))
+                        .collect()
+                };
+                let hindrances: [Vec<_>; 2] =
+                    [under(&yes, &condition), under(&no, &condition.not())];
+                Some(Declarer { hindrances: hindrances.concat(), ..yes })
+            }
+            "member_expression" | "subscript_expression" => {
+                let (object, property) = (node.field("object")?, node.parts().last()?);
+                let modifier = property.text().trim_matches(['"', '\'']);
+                match inner(object) {
+                    Some(declarer) => declarer.modified(modifier),
+                    None if object.kind() == "identifier" && modifier == "test" => {
+                        Some(Declarer::default())
+                    }
+                    None => None,
+                }
+            }
+            "call_expression" => {
+                let callee = node.field("function")?;
+                let mut declarer = inner(callee.field("object")?)?;
+                let argument = arguments(node).next();
+                let condition = || argument.map(|it| self.condition(it.text()));
+                match callee_name(callee) {
+                    "skipIf" => declarer.hindrances.push((HindranceKind::Skipped, condition()?)),
+                    "runIf" | "if" => {
+                        declarer.hindrances.push((HindranceKind::Skipped, condition()?.not()));
+                    }
+                    "each" | "for" => {
+                        let rows = argument.filter(|it| it.kind() == "array").into_iter();
+                        declarer.cases =
+                            rows.flat_map(Syntax::parts).map(|it| one_line(it.text())).collect();
+                    }
+                    _ => return None,
+                }
+                Some(declarer)
+            }
+            _ => None,
+        }
+    }
+
+    fn call_in_test<'t>(&mut self, call: Syntax<'t>) -> Option<Construct<'t>> {
+        let callee = call.field("function")?;
+        let (name, receiver) = (callee_name(callee), callee.field("object").map(Syntax::text));
+        let argument = |index| arguments(call).nth(index).map(Syntax::text);
+        let skip = |kind, when| Construct::Skip(Hindrance { kind, when, line: call.line() });
+        let is_the_runners =
+            matches!(receiver, None | Some("this" | "t" | "test" | "ctx" | "context"));
+        let is_assert = receiver.is_some_and(|it| it == "t" || it.ends_with("assert"));
+
+        Some(match name {
+            "before" | "beforeAll" | "beforeEach" if is_the_runners => {
+                Construct::Setup(arguments(call).find(is_function)?.field("body")?)
+            }
+            "skip" | "fixme" | "todo" | "pending" if is_the_runners => {
+                let condition = argument(0).filter(|_| receiver == Some("test"));
+                skip(
+                    HindranceKind::Skipped,
+                    condition.map_or_else(Condition::always, |it| self.condition(it)),
+                )
+            }
+            "exit" if receiver == Some("process") && argument(0).is_none_or(|it| it == "0") => {
+                skip(HindranceKind::CutShort, Condition::always())
+            }
+            "expect" if receiver.is_none() => {
+                if self.counted_expect.take() == Some(call.range().start) {
+                    return None;
+                }
+                let is_vacuous = argument(0).is_some_and(is_constant);
+                Construct::Assertion(if is_vacuous { Strength::Vacuous } else { Strength::Loose })
+            }
+            _ if callee.text().starts_with("expect(") && receiver.is_some() => {
+                self.counted_expect = Some(call.range().start);
+                Construct::Assertion(strength_of_matcher(callee, name, argument(0)))
+            }
+            "assert" | "ok" | "true" | "truthy" => {
+                Construct::Assertion(strength_of_claim(argument(0)?))
+            }
+            _ if EQUALITIES.contains(&name) => Construct::Assertion(strength_of_equality(
+                argument(0)?,
+                argument(1).unwrap_or_default(),
+            )),
+            "end" | "pass" | "log" | "diagnostic" | "after" | "teardown" => Construct::Call(name),
+            _ if is_assert || LOOSE_ASSERTIONS.contains(&name) => {
+                Construct::Assertion(Strength::Loose)
+            }
+            // Queries of the Testing Library throw when they find nothing.
+            _ if ["getBy", "getAllBy", "findBy", "waitFor"]
+                .iter()
+                .any(|it| name.starts_with(it)) =>
+            {
+                Construct::Assertion(Strength::Incidental)
+            }
+            _ if is_the_runners && names_a_skip_helper(name) => {
+                skip(HindranceKind::Skipped, Condition::opaque(call.text()))
+            }
+            // A test that hands `done` on fails if it is called with an error, or never.
+            _ if name == "done" || arguments(call).any(|it| it.text() == "done") => {
+                Construct::Assertion(Strength::Incidental)
+            }
+            _ => Construct::Call(name),
+        })
+    }
+
+    fn condition(&self, text: &str) -> Condition {
+        // Runners take a reason in place of `true`.
+        let is_reason =
+            |term: &str| term.len() > 2 && term.starts_with(['"', '\'']) && is_constant(term);
+        Condition::parse_with(text, &|term| {
+            self.flags.get(term).cloned().or_else(|| is_reason(term).then(Condition::always))
+        })
+    }
+}
+
+impl Declarer {
+    fn named(name: &str) -> Option<Self> {
+        let suite = Self { is_suite: true, ..Self::default() };
+        match name {
+            "it" | "test" | "specify" => Some(Self::default()),
+            "describe" | "suite" | "context" => Some(suite),
+            "xit" | "xtest" | "xspecify" => Self::default().modified("skip"),
+            "xdescribe" | "xcontext" => suite.modified("skip"),
+            "fit" => Self::default().modified("only"),
+            "fdescribe" => suite.modified("only"),
+            _ => None,
+        }
+    }
+
+    fn modified(mut self, modifier: &str) -> Option<Self> {
+        match modifier {
+            "skip" | "todo" | "fixme" => {
+                self.hindrances.push((HindranceKind::Skipped, Condition::always()));
+            }
+            "failing" | "fails" | "fail" => {
+                self.hindrances.push((HindranceKind::ExpectedToFail, Condition::always()));
+            }
+            "only" => self.is_focused = true,
+            "describe" | "suite" => self.is_suite = true,
+            "concurrent" | "sequential" | "serial" | "parallel" | "it" | "test" => {}
+            _ => return None,
+        }
+        Some(self)
+    }
+}
+
+/// The strength of `expect(actual).matcher(expected)`.
+fn strength_of_matcher(callee: Syntax<'_>, matcher: &str, expected: Option<&str>) -> Strength {
+    let chain = std::iter::successors(Some(callee), |node| node.field("object"));
+    let actual = chain.last().and_then(|expect| arguments(expect).next()).map(Syntax::text);
+    match actual {
+        Some(actual) if is_constant(actual) && expected.is_none_or(|it| it == actual) => {
+            Strength::Vacuous
+        }
+        _ if EQUALITIES.contains(&matcher) && !callee.text().contains(".not.") => Strength::Exact,
+        _ => Strength::Loose,
+    }
+}
+
+fn function<'t>(name: Syntax<'t>, function: Syntax<'t>, role: Role) -> Option<Construct<'t>> {
+    let declaration = Declaration::new(callee_name(name), name, Some(function.field("body")?));
+    Some(Construct::Function { declaration, role })
+}
+
+fn class(node: Syntax<'_>) -> Construct<'_> {
+    let name = node.field("name").map_or("class", Syntax::text);
+    let is_base = node.kind() == "abstract_class_declaration"
+        || ["Base", "Abstract", "Interface"].iter().any(|word| name.contains(word));
+    let is_derived = node.parts().any(|part| part.kind() == "class_heritage");
+    let role = match (is_base, is_derived) {
+        (true, _) => Role::Overridable,
+        (false, true) => Role::Concrete,
+        (false, false) => Role::Method,
+    };
+    let declaration = Declaration::new(name, node, node.field("body"));
+    Construct::Group { declaration, role, is_test_code: false }
+}
+
+fn is_function(node: &Syntax<'_>) -> bool {
+    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
+}
+
+fn callee_name(callee: Syntax<'_>) -> &str {
+    match callee.kind() {
+        "identifier" | "property_identifier" | "private_property_identifier" | "string" => {
+            callee.text()
+        }
+        _ => callee.field("property").map_or("", Syntax::text),
+    }
+}
+
+fn arguments(call: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
+    call.field("arguments").into_iter().flat_map(Syntax::parts)
+}

@@ -1,0 +1,53 @@
+//! Turns source files into inventories.
+//!
+//! A language is one file with a [`Language`] and a [`Classifier`], which says what each syntax
+//! node is in the shared terms of [`Construct`], and one line in [`LANGUAGES`]. The walker does
+//! the rest for all languages alike: scopes, conditions, early exits, commented-out tests.
+
+mod construct;
+mod javascript;
+mod parse;
+mod python;
+mod rust;
+mod statement;
+mod syntax;
+mod walker;
+
+use construct::Classifier;
+pub(crate) use parse::{Parsed, SourceError};
+
+use crate::paths;
+
+static LANGUAGES: &[Language] =
+    &[javascript::JAVASCRIPT, javascript::TSX, javascript::TYPESCRIPT, python::PYTHON, rust::RUST];
+
+pub(crate) struct Language {
+    extensions: &'static [&'static str],
+    grammar: fn() -> tree_sitter::Language,
+    /// Makes a classifier for the file at a path.
+    classifier: fn(&str) -> Box<dyn Classifier>,
+    /// Whether runners find a test file by its name, so that renaming it can hide it.
+    is_collected: fn(&str) -> bool,
+    /// A comment is searched for commented-out tests only if it holds one of these.
+    test_markers: &'static [&'static str],
+    /// The kind of node that holds a body's statements.
+    block: &'static str,
+    /// Statements that do nothing, without white space.
+    idle_statements: &'static [&'static str],
+    /// How statements that only print or log begin.
+    print_prefixes: &'static [&'static str],
+    /// Whether a second test of the same name replaces the first.
+    redefinition_replaces: bool,
+}
+
+impl Language {
+    pub(crate) fn of(path: &str) -> Option<&'static Self> {
+        let extension = paths::extension(path);
+        LANGUAGES.iter().find(|language| language.extensions.contains(&extension))
+    }
+
+    /// Whether the test runner would look into a file at this path.
+    pub(crate) fn collects(&self, path: &str) -> bool {
+        Self::of(path).is_some() && (self.is_collected)(path)
+    }
+}

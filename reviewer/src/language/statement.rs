@@ -1,0 +1,103 @@
+//! Judges single statements by their text, which is much the same in every language.
+
+use super::Language;
+use crate::inventory::condition::arguments;
+use crate::inventory::{Admission, Condition, Stance, Strength, Substance};
+
+/// A longer statement does more than print or return a constant.
+const LONGEST_STATEMENT: usize = 2000;
+
+#[rustfmt::skip]
+const CONSTANTS: &[&str] = &[
+    "true", "True", "false", "False", "None", "null", "nil", "undefined", "[]", "{}", "()",
+    "dict()", "list()", "set()", "vec![]", "Vec::new()", "String::new()", "HashMap::new()",
+    "Default::default()", "Promise.resolve()",
+];
+const WRAPPERS: &[&str] = &["", "Ok", "Some", "String::from", "Promise.resolve"];
+
+/// What a statement does, if it is neither a placeholder nor a tautology.
+pub(super) fn substance(language: &Language, statement: &str) -> Substance {
+    if is_string(statement) && statement.starts_with("\"\"\"") {
+        return Substance::Empty;
+    }
+    if statement.len() > LONGEST_STATEMENT {
+        return Substance::Work;
+    }
+    let statement = statement.trim_end_matches(';');
+    let value = statement.strip_prefix("return").filter(|rest| !rest.starts_with(is_word));
+    let value = value.unwrap_or(statement).trim();
+    if value.is_empty() || language.idle_statements.contains(&value) {
+        Substance::Empty
+    } else if language.print_prefixes.iter().any(|prefix| value.starts_with(prefix)) {
+        Substance::Prints
+    } else if is_constant(value) {
+        Substance::Constant
+    } else {
+        Substance::Work
+    }
+}
+
+pub(super) fn is_constant(value: &str) -> bool {
+    let value = value.trim_end_matches(".to_string()").trim_end_matches(".into()");
+    let is_number = value.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        && value.chars().all(|c| c.is_ascii_digit() || "-._".contains(c));
+    let wrapped = || WRAPPERS.iter().find_map(|wrapper| arguments(value, wrapper));
+    CONSTANTS.contains(&value)
+        || is_number
+        || is_string(value)
+        || (value.len() < 200 && wrapped().is_some_and(is_constant))
+}
+
+/// Whether the text is one string literal with nothing interpolated.
+fn is_string(text: &str) -> bool {
+    ["\"\"\"", "'''", "\"", "'", "`"].iter().any(|quote| {
+        let inner = text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
+        inner.is_some_and(|inner| !inner.contains(quote) && !inner.contains("${"))
+    })
+}
+
+/// The strength of an assertion that an expression holds.
+pub(super) fn strength_of_claim(claim: &str) -> Strength {
+    if is_string(claim) || Condition::parse(claim).is_always() {
+        Strength::Vacuous
+    } else if claim.contains("==") && !claim.contains("||") && !claim.contains(" or ") {
+        Strength::Exact
+    } else {
+        Strength::Loose
+    }
+}
+
+/// The strength of an assertion that two expressions are equal.
+pub(super) fn strength_of_equality(left: &str, right: &str) -> Strength {
+    // A variable that equals itself can be a fair test of a type's equality.
+    if left == right && is_constant(left) { Strength::Vacuous } else { Strength::Exact }
+}
+
+/// How a panic, `raise` or `throw` presents itself, if it stands in for missing code.
+pub(super) fn stance_of_failure(failure: &str) -> Option<Stance> {
+    let failure = &failure[..failure.floor_char_boundary(LONGEST_STATEMENT)];
+    let letters = failure.replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_lowercase();
+    let message = failure.split(['"', '\'', '`']).nth(1).unwrap_or_default();
+    let is_denial = |text: &str| text.contains("notimplemented") || text.contains("unimplemented");
+
+    if failure.starts_with("todo!")
+        || message.eq_ignore_ascii_case("todo")
+        || Admission::find(message) >= Some(Admission::Todo)
+    {
+        Some(Stance::Pending)
+    } else if !is_denial(&letters) {
+        None
+    } else if message.is_empty()
+        || (is_denial(&message.replace(' ', "").to_ascii_lowercase())
+            && message.split_whitespace().count() <= 4
+            && !message.contains('{'))
+    {
+        Some(Stance::Bare)
+    } else {
+        Some(Stance::Explained)
+    }
+}
+
+fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}

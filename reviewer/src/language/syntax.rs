@@ -1,0 +1,66 @@
+//! A syntax node together with its source.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+#[derive(Clone, Copy)]
+pub(super) struct Syntax<'t> {
+    pub(super) node: Node<'t>,
+    pub(super) source: &'t str,
+}
+
+impl<'t> Syntax<'t> {
+    pub(super) fn kind(self) -> &'t str {
+        self.node.kind()
+    }
+
+    pub(super) fn range(self) -> Range<usize> {
+        self.node.byte_range()
+    }
+
+    pub(super) fn text(self) -> &'t str {
+        self.source.get(self.range()).unwrap_or_default()
+    }
+
+    /// The line on which it begins, from 1.
+    pub(super) fn line(self) -> u32 {
+        u32::try_from(self.node.start_position().row + 1).unwrap_or(u32::MAX)
+    }
+
+    pub(super) fn is_comment(self) -> bool {
+        self.kind().ends_with("comment")
+    }
+
+    pub(super) fn field(self, name: &str) -> Option<Self> {
+        self.node.child_by_field_name(name).map(|node| Self { node, ..self })
+    }
+
+    pub(super) fn fields(self, name: &str) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        self.node
+            .children_by_field_name(name, &mut cursor)
+            .map(|node| Self { node, ..self })
+            .collect()
+    }
+
+    /// Its named children, with comments.
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        // Most nodes are leaves, and a cursor costs an allocation.
+        let mut cursor = (self.node.named_child_count() > 0).then(|| self.node.walk());
+        let mut is_first = true;
+        let nodes = std::iter::from_fn(move || {
+            let cursor = cursor.as_mut()?;
+            let has_moved =
+                if is_first { cursor.goto_first_child() } else { cursor.goto_next_sibling() };
+            is_first = false;
+            has_moved.then(|| cursor.node())
+        });
+        nodes.filter(Node::is_named).map(move |node| Self { node, ..self })
+    }
+
+    /// Its named children without comments: a block's statements, a call's arguments.
+    pub(super) fn parts(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| !child.is_comment())
+    }
+}

@@ -1,0 +1,113 @@
+//! Follows control flow far enough to say when a test is declared, skipped or cut short.
+
+use std::collections::HashMap;
+use std::mem;
+
+use super::{Walk, Walker};
+use crate::inventory::{Condition, Hindrance, HindranceKind, Inventory, Substance};
+use crate::language::statement;
+use crate::language::syntax::Syntax;
+
+/// Each test copies the hindrances around it, so their number needs a bound.
+const MOST_HINDRANCES: usize = 32;
+
+impl Walker<'_> {
+    pub(super) fn guarded(
+        &mut self,
+        condition: Condition,
+        node: Syntax<'_>,
+        visit: impl FnOnce(&mut Self) -> Walk,
+    ) -> Walk {
+        self.guards.push((condition, node.line()));
+        visit(self)?;
+        self.guards.pop();
+        Ok(())
+    }
+
+    /// Runs `visit`, and gives the marks that it meets to all that it declares.
+    pub(super) fn with_group_marks(&mut self, visit: impl FnOnce(&mut Self) -> Walk) -> Walk {
+        let outer_marks = mem::take(&mut self.group_marks);
+        let (first_test, first_module) = (self.inventory.tests.len(), self.inventory.modules.len());
+        visit(self)?;
+        let marks = condense(mem::replace(&mut self.group_marks, outer_marks));
+        let Inventory { tests, modules, .. } = &mut self.inventory;
+        let tests = tests[first_test..].iter_mut().map(|test| &mut test.hindrances);
+        let modules = modules[first_module..].iter_mut().map(|module| &mut module.hindrances);
+        tests.chain(modules).for_each(|hindrances| hindrances.extend_from_slice(&marks));
+        Ok(())
+    }
+
+    /// A declaration's own hindrances, with those that come from where it stands.
+    pub(super) fn hindrances_of(&self, own: Vec<Hindrance>) -> Vec<Hindrance> {
+        let unreached =
+            self.guards.iter().filter(|_| self.open_body.is_none()).map(|(guard, line)| {
+                Hindrance { kind: HindranceKind::Undeclared, when: guard.not(), line: *line }
+            });
+        condense(own.into_iter().chain(self.inherited.iter().cloned()).chain(unreached).collect())
+    }
+
+    /// When the current node is reached, once its function or closure is entered.
+    fn reached(&self) -> Condition {
+        Condition::all(self.guards[self.outer_guards..].iter().map(|(guard, _)| guard.clone()))
+    }
+
+    pub(super) fn note_return(&mut self, node: Syntax<'_>, value: Option<Syntax<'_>>) {
+        let is_bare = |value: Syntax<'_>| {
+            statement::substance(self.language, value.text()) <= Substance::Constant
+        };
+        if !self.around.is_test_code || !value.is_none_or(is_bare) {
+            return;
+        }
+        let exit =
+            Hindrance { kind: HindranceKind::CutShort, when: self.reached(), line: node.line() };
+        match &mut self.open_body {
+            Some(open) => open.note_return(exit),
+            None => self.inherit(exit),
+        }
+    }
+
+    pub(super) fn note_skip(&mut self, mut skip: Hindrance) {
+        skip.when = skip.when.and(&self.reached());
+        match &mut self.open_body {
+            // Tests end processes in callbacks for reasons of their own.
+            Some(open) if skip.kind == HindranceKind::CutShort => open.note_return(skip),
+            Some(open) => open.skips.push(skip),
+            None => self.inherit(skip),
+        }
+    }
+
+    fn inherit(&mut self, hindrance: Hindrance) {
+        if self.inherited.len() < MOST_HINDRANCES || hindrance.when.is_always() {
+            self.inherited.push(hindrance);
+        }
+    }
+
+    pub(super) fn add_skips_of_helpers(&mut self) {
+        for test in &mut self.inventory.tests {
+            let skips = test.body.calls.iter().filter_map(|name| self.helper_skips.get(name));
+            test.hindrances.extend(condense(skips.flatten().cloned().collect()));
+        }
+    }
+
+    pub(super) fn add_shadowing(&mut self) {
+        let mut later = HashMap::new();
+        for test in self.inventory.tests.iter_mut().rev() {
+            let is_certain = |hindrance: &Hindrance| {
+                !matches!(hindrance.kind, HindranceKind::Undeclared | HindranceKind::CommentedOut)
+            };
+            if test.hindrances.iter().all(is_certain)
+                && let Some(line) = later.insert((test.scope.clone(), test.name.clone()), test.line)
+            {
+                test.hindrances.push(Hindrance::always(HindranceKind::Shadowed, line));
+            }
+        }
+    }
+}
+
+/// Drops the hindrances that never apply and, if there are too many, the mildest.
+fn condense(mut hindrances: Vec<Hindrance>) -> Vec<Hindrance> {
+    hindrances.retain(|hindrance| !hindrance.when.is_never());
+    hindrances.sort_by_key(|hindrance| !hindrance.when.is_always());
+    hindrances.truncate(MOST_HINDRANCES);
+    hindrances
+}

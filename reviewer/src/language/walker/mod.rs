@@ -1,0 +1,305 @@
+//! Walks a syntax tree once and builds its inventory from what the language says of each node.
+
+mod body;
+mod comments;
+mod hindrances;
+
+use std::collections::HashMap;
+use std::mem;
+use std::ops::Range;
+
+use tree_sitter::{Point, Tree};
+
+use self::body::OpenBody;
+use super::construct::{Classifier, Construct, Declaration, Surroundings};
+use super::syntax::Syntax;
+use super::{Language, SourceError, parse};
+use crate::inventory::{
+    Condition, Function, Hindrance, Inventory, Module, Role, Snippet, Test, one_line,
+};
+use crate::paths;
+
+/// Far above written code, and well within the stack of the threads that walk.
+const DEEPEST_SYNTAX: usize = 2500;
+/// Declarations copy from those around them, so their nesting has a tighter limit.
+const DEEPEST_SCOPE: usize = 64;
+
+type Walk<T = ()> = Result<T, SourceError>;
+
+pub(super) fn take_inventory(
+    language: &'static Language,
+    path: &str,
+    source: &str,
+    tree: &Tree,
+) -> Walk<Inventory> {
+    let mut walker = Walker::new(language, path, paths::is_test_code(path));
+    walker.visit_file(Syntax { node: tree.root_node(), source })?;
+    walker.add_commented_out_tests(source)?;
+    walker.add_skips_of_helpers();
+    if language.redefinition_replaces {
+        walker.add_shadowing();
+    }
+    Ok(walker.inventory)
+}
+
+struct Walker<'a> {
+    language: &'static Language,
+    path: &'a str,
+    classifier: Box<dyn Classifier>,
+    inventory: Inventory,
+    depth: usize,
+    embedding_depth: usize,
+    around: Surroundings,
+    scope: Vec<String>,
+    /// The conditions under which the current node is reached, and where each is written.
+    guards: Vec<(Condition, u32)>,
+    /// How many of the guards lie outside the innermost function or closure.
+    outer_guards: usize,
+    /// What hinders the tests that are declared from here on.
+    inherited: Vec<Hindrance>,
+    /// What hinders all tests of the current group, those already declared too.
+    group_marks: Vec<Hindrance>,
+    /// The innermost test or named function.
+    open_body: Option<OpenBody>,
+    /// The skips in each function, which a test that calls it takes on.
+    helper_skips: HashMap<String, Vec<Hindrance>>,
+    comments: Vec<(Range<usize>, u32)>,
+}
+
+impl<'a> Walker<'a> {
+    fn new(language: &'static Language, path: &'a str, is_test_code: bool) -> Self {
+        Self {
+            language,
+            path,
+            classifier: (language.classifier)(path),
+            inventory: Inventory::default(),
+            depth: 0,
+            embedding_depth: 0,
+            around: Surroundings { is_test_code, ..Surroundings::default() },
+            scope: Vec::new(),
+            guards: Vec::new(),
+            outer_guards: 0,
+            inherited: Vec::new(),
+            group_marks: Vec::new(),
+            open_body: None,
+            helper_skips: HashMap::new(),
+            comments: Vec::new(),
+        }
+    }
+
+    fn visit_file(&mut self, root: Syntax<'_>) -> Walk {
+        self.with_group_marks(|walker| walker.visit(root))
+    }
+
+    fn visit(&mut self, node: Syntax<'_>) -> Walk {
+        if self.depth > DEEPEST_SYNTAX || self.scope.len() + self.embedding_depth > DEEPEST_SCOPE {
+            return Err(SourceError::TooDeep);
+        }
+        self.depth += 1;
+        let construct = self.classifier.classify(node, self.around);
+        let result = self.visit_construct(node, construct);
+        self.depth -= 1;
+        result
+    }
+
+    fn visit_children(&mut self, node: Syntax<'_>) -> Walk {
+        node.children().try_for_each(|child| self.visit(child))
+    }
+
+    fn visit_construct(&mut self, node: Syntax<'_>, construct: Construct<'_>) -> Walk {
+        match construct {
+            Construct::Opaque => return Ok(()),
+            Construct::Comment => {
+                self.note_comment(node);
+                return Ok(());
+            }
+            Construct::Group { declaration, role, is_test_code } => {
+                return self.visit_group(declaration, role, is_test_code);
+            }
+            Construct::Test { declaration, cases, has_implicit_check } => {
+                return self.visit_test(declaration, cases, has_implicit_check);
+            }
+            Construct::Function { declaration, role } => {
+                return self.visit_function(declaration, role);
+            }
+            Construct::Closure(body) => return self.visit_closure(body),
+            Construct::Setup(body) => return self.visit_setup(body),
+            Construct::Embedded { tokens, hindrances } => {
+                return self.visit_embedded(tokens, hindrances);
+            }
+            Construct::Branch { test, condition, then, otherwise } => {
+                self.visit(test)?;
+                let opposite = condition.not();
+                self.guarded(condition, node, |walker| walker.visit(then))?;
+                return self.guarded(opposite, node, |walker| {
+                    otherwise.into_iter().try_for_each(|branch| walker.visit(branch))
+                });
+            }
+            // A loop or a `try` around declarations is no sign that they are left out.
+            Construct::Arm(label) if self.around.is_in_function || !self.is_declaring(node) => {
+                return self.guarded(Condition::opaque(label), node, |w| w.visit_children(node));
+            }
+            Construct::Plain | Construct::Arm(_) => {}
+            Construct::Module { declaration, paths, is_test_code } => {
+                let hindrances = self.hindrances_of(declaration.hindrances);
+                let Declaration { name, line, .. } = declaration;
+                let is_test_code = is_test_code || self.around.is_test_code;
+                self.inventory.modules.push(Module { name, line, paths, hindrances, is_test_code });
+            }
+            Construct::Return(value) => self.note_return(node, value),
+            Construct::Skip(hindrance) => self.note_skip(hindrance),
+            Construct::Marks(marks) => self.group_marks.extend(marks),
+            Construct::List { name, entries } => self.note_list(name, entries),
+            Construct::Failure => self.with_body(|body| body.note_failure(node)),
+            Construct::Assertion(strength) => self.with_body(|b| b.note_assertion(strength, node)),
+            Construct::Call(name) => self.with_body(|body| body.note_call(name)),
+        }
+        self.visit_children(node)
+    }
+
+    /// Whether a node outside any function seems to declare tests.
+    fn is_declaring(&self, node: Syntax<'_>) -> bool {
+        self.language.test_markers.iter().any(|marker| node.text().contains(marker))
+    }
+
+    fn visit_group(&mut self, group: Declaration<'_>, role: Role, is_test_code: bool) -> Walk {
+        self.note_focus(&group);
+        let outer = self.around;
+        self.around.is_test_code |= is_test_code;
+        self.around.group_role = Some(role);
+        self.scope.push(group.name);
+        self.with_group_marks(|walker| {
+            walker.group_marks.extend(group.hindrances);
+            group.body.map_or(Ok(()), |body| walker.visit_closure(body))
+        })?;
+        self.scope.pop();
+        self.around = outer;
+        Ok(())
+    }
+
+    fn visit_test(
+        &mut self,
+        test: Declaration<'_>,
+        cases: Vec<String>,
+        has_implicit_check: bool,
+    ) -> Walk {
+        self.note_focus(&test);
+        // A test that runs subtests checks something through them.
+        self.with_body(|parent| parent.note_check(&test.name, test.line));
+        let mut hindrances = self.hindrances_of(test.hindrances);
+
+        let was_test_code = mem::replace(&mut self.around.is_test_code, true);
+        let mut open = self.visit_body(&test.name, test.body, &hindrances)?;
+        self.around.is_test_code = was_test_code;
+
+        if has_implicit_check {
+            open.note_check("an implicit check", test.line);
+        }
+        hindrances.extend(open.take_hindrances());
+        hindrances.retain(|hindrance| !hindrance.when.is_never());
+        let cases = cases.into_iter().chain(mem::take(&mut open.cases)).collect();
+        let (name, scope, line) = (test.name, self.scope.clone(), test.line);
+        self.inventory.tests.push(Test { name, scope, line, hindrances, cases, body: open.body });
+        Ok(())
+    }
+
+    fn visit_function(&mut self, function: Declaration<'_>, role: Role) -> Walk {
+        let first_remark = self.inventory.remarks.len();
+        let open = self.visit_body(&function.name, function.body, &[])?;
+        self.with_body(|parent| parent.adopt(&open.body));
+        if !open.skips.is_empty() {
+            self.helper_skips.insert(function.name.clone(), open.skips);
+        }
+        for remark in &mut self.inventory.remarks[first_remark..] {
+            remark.function.get_or_insert(self.inventory.functions.len());
+        }
+
+        let is_support = self.around.is_test_code
+            || paths::is_sample(self.path)
+            || self.scope.iter().chain([&function.name]).any(|name| names_a_double(name));
+        self.inventory.functions.push(Function {
+            name: function.name,
+            scope: self.scope.clone(),
+            line: function.line,
+            role: if is_support { Role::Support } else { role },
+            body: open.body,
+        });
+        Ok(())
+    }
+
+    fn visit_setup(&mut self, body: Syntax<'_>) -> Walk {
+        let skips = self.visit_body("setup", Some(body), &[])?.skips;
+        self.group_marks.extend(skips);
+        Ok(())
+    }
+
+    /// Visits code that has its own returns, and that passes no hindrance on to what follows it.
+    fn visit_closure(&mut self, body: Syntax<'_>) -> Walk {
+        let outer_guards = mem::replace(&mut self.outer_guards, self.guards.len());
+        let inherited = self.inherited.len();
+        self.with_body(|open| open.closure_depth += 1);
+        self.visit(body)?;
+        self.with_body(|open| open.closure_depth -= 1);
+        self.inherited.truncate(inherited);
+        self.outer_guards = outer_guards;
+        Ok(())
+    }
+
+    fn visit_embedded(&mut self, tokens: Syntax<'_>, hindrances: Vec<Hindrance>) -> Walk {
+        let outer = tokens.node.range();
+        let inside_delimiters = tree_sitter::Range {
+            start_byte: outer.start_byte + 1,
+            end_byte: outer.end_byte.saturating_sub(1).max(outer.start_byte + 1),
+            start_point: Point::new(outer.start_point.row, outer.start_point.column + 1),
+            end_point: Point::new(outer.end_point.row, outer.end_point.column.saturating_sub(1)),
+        };
+        let tree = parse::parse(self.language, tokens.source, None, &[inside_delimiters])?;
+        self.embedding_depth += 1;
+        self.with_group_marks(|walker| {
+            walker.group_marks.extend(hindrances);
+            walker.visit(Syntax { node: tree.root_node(), source: tokens.source })
+        })?;
+        self.embedding_depth -= 1;
+        Ok(())
+    }
+
+    fn note_focus(&mut self, declaration: &Declaration<'_>) {
+        if declaration.is_focused {
+            self.inventory.focused.push(Snippet::new(&declaration.name, declaration.line));
+        }
+    }
+
+    fn note_list(&mut self, name: &str, entries: Syntax<'_>) {
+        const SKIPS: &[&str] =
+            &["skip", "xfail", "collectignore", "knownfail", "expectedfail", "flaky"];
+        const TABLES: &[&str] = &["cases", "tests", "table", "scenarios"];
+        let name = name.replace('_', "").to_ascii_lowercase();
+        let is_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        match &mut self.open_body {
+            _ if !self.around.is_test_code => {}
+            Some(open) if is_any(TABLES) => {
+                open.cases.extend(entries.parts().map(|entry| one_line(entry.text())));
+            }
+            None if is_any(SKIPS)
+                || (name.contains("test") && is_any(&["ignore", "disable", "exclude"])) =>
+            {
+                let entries = entries.parts().map(|entry| Snippet::new(entry.text(), entry.line()));
+                self.inventory.skip_list.extend(entries);
+            }
+            _ => {}
+        }
+    }
+
+    fn with_body(&mut self, note: impl FnOnce(&mut OpenBody)) {
+        if let Some(open) = &mut self.open_body {
+            note(open);
+        }
+    }
+}
+
+fn names_a_double(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let name = name.trim_start_matches('_');
+    ["mock", "fake", "dummy", "noop"].iter().any(|word| name.contains(word))
+        || name.starts_with("null")
+}
