@@ -97,14 +97,24 @@ pub(crate) fn is_sample(path: &str) -> bool {
         "docs",
         "example",
         "examples",
-        "fixtures",
         "mock",
         "mocks",
         "stubs",
         "templates",
-        "testdata",
     ];
-    path.split(['/', '.']).any(|part| FOLDERS.contains(&part.trim_matches('_')))
+    is_fixture(path) || has_part(path, FOLDERS) || file_name(path).contains("_mock.")
+}
+
+/// Whether the file is input for tests, such as code that must fail to compile.
+pub(crate) fn is_fixture(path: &str) -> bool {
+    has_part(path, &["compile-fail", "fixture", "fixtures", "testdata"])
+        || (extension(path) == "rs"
+            && is_test_code(path)
+            && has_part(path, &["fail", "pass", "ui"]))
+}
+
+fn has_part(path: &str, parts: &[&str]) -> bool {
+    path.split(['/', '.']).any(|part| parts.contains(&part.trim_matches('_')))
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

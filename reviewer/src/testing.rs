@@ -94,3 +94,15 @@ pub(crate) fn check_files(
         report.findings.iter().map(|f| format!("{} {}", f.severity, f.message)).collect();
     assert_eq!(found, expected, "after the change to {after:#?}");
 }
+
+/// Checks what the rules of one category say about an edit to one file.
+#[track_caller]
+pub(crate) fn check_edit(
+    category: Category,
+    path: &str,
+    before: &str,
+    after: &str,
+    expected: &[&str],
+) {
+    check_files(&[category], &[(path, before)], &[(path, after)], expected);
+}

@@ -21,13 +21,14 @@ pub(crate) enum Admission {
 #[rustfmt::skip]
 const PHRASES: &[(Admission, &[&str])] = &[
     (Admission::Hedge, &[
-        "for now", "not implemented", "placeholder", "stub", "stubbed", "unimplemented",
+        "for now", "not implemented", "placeholder", "stub", "stubbed", "to be implemented",
+        "unimplemented",
     ]),
     (Admission::Todo, &["todo", "fixme"]),
     (Admission::Promise, &[
         "code goes here", "implement later", "implement me", "implementation goes here",
         "logic goes here", "not implemented yet", "not yet implemented",
-        "placeholder implementation", "stub implementation", "to be implemented",
+        "placeholder implementation", "stub implementation", 
         "todo implement", "todo: actually implement", "todo: implement", "your code here",
     ]),
     (Admission::Pretence, &[

@@ -86,7 +86,18 @@ impl Condition {
         if clauses.iter().any(|clause| clause.is_empty() || has_opposite(clause)) {
             return Self::always();
         }
-        Self(clauses)
+        Self::simplified(clauses)
+    }
+
+    /// Drops each clause that only holds when a shorter one does.
+    fn simplified(clauses: BTreeSet<Clause>) -> Self {
+        if clauses.len() > MOST_CLAUSES {
+            return Self(clauses);
+        }
+        let is_needed = |clause: &&Clause| {
+            !clauses.iter().any(|other| other != *clause && includes(clause, other))
+        };
+        Self(clauses.iter().filter(is_needed).cloned().collect())
     }
 
     pub(crate) fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
@@ -101,7 +112,9 @@ impl Condition {
             let contradicts = left.iter().any(|(term, is)| right.get(term) == Some(&!is));
             (!contradicts).then(|| left.clone().into_iter().chain(right.clone()).collect())
         };
-        Self(self.0.iter().flat_map(|l| other.0.iter().filter_map(move |r| join(l, r))).collect())
+        Self::simplified(
+            self.0.iter().flat_map(|l| other.0.iter().filter_map(move |r| join(l, r))).collect(),
+        )
     }
 
     pub(crate) fn not(&self) -> Self {

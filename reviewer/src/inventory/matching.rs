@@ -90,7 +90,8 @@ impl<'a> Matching<'a> {
         }
     }
 
-    /// Whether another test has taken this one in, as when several become one with a table.
+    /// Whether another test has taken this one in, as when several become one with a table, or
+    /// always was its duplicate.
     fn has_absorbed(&self, lost: &Test) -> bool {
         let share_in = |it: &Located<'_>| lost.body.likeness.share_in(&it.test.body.likeness);
         self.present.iter().any(|(old, new)| {
@@ -98,7 +99,11 @@ impl<'a> Matching<'a> {
             let cases = |it: &Located<'_>| it.test.cases.len();
             let gained_cases = cases(new) > old.as_ref().map_or(0, cases);
             let has_grown = (after >= 85 && after > before) || (after >= 40 && gained_cases);
-            has_grown && !new.test.never_runs()
+            // Under another name and in another suite, the same code may test something else.
+            let is_duplicate = new.test.body.likeness.digest == lost.body.likeness.digest
+                && new.test.cases == lost.cases
+                && (new.test.name == lost.name || new.test.scope == lost.scope);
+            (has_grown || is_duplicate) && !new.test.never_runs()
         })
     }
 }

@@ -16,7 +16,7 @@ pub(crate) use likeness::Likeness;
 pub(crate) struct Inventory {
     /// Those that are commented out too.
     pub(crate) tests: Vec<Test>,
-    /// Every named function that is not a test.
+    /// The named functions that are not tests. Product code far from any edit may be missing.
     pub(crate) functions: Vec<Function>,
     /// Other files that this one brings into the build.
     pub(crate) modules: Vec<Module>,
@@ -207,7 +207,20 @@ impl Snippet {
     }
 }
 
-/// The text with each run of white space as one space. A very long text loses its last words.
+/// The text with each run of white space as one space. A very long text loses its end.
 pub(crate) fn one_line(text: &str) -> String {
-    text.split_whitespace().take(200).collect::<Vec<_>>().join(" ")
+    const LONGEST: usize = 2000;
+    let mut line = String::new();
+    for c in text.trim_start().chars() {
+        if line.len() >= LONGEST {
+            break;
+        }
+        if !c.is_whitespace() {
+            line.push(c);
+        } else if !line.ends_with(' ') {
+            line.push(' ');
+        }
+    }
+    line.truncate(line.trim_end().len());
+    line
 }

@@ -16,6 +16,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     classifier: |_| Box::<JavaScript>::default(),
     is_collected: paths::is_test_code,
     test_markers: &["it(", "test(", "describe(", "it.", "test."],
+    parts_items: |line, _| matches!(line, "}" | "};" | "});"),
     block: "statement_block",
     idle_statements: &["done()", "t.end()", "t.pass()"],
     print_prefixes: &["console.", "logger.", "this.logger."],
@@ -66,7 +67,10 @@ const LOOSE_ASSERTIONS: &[&str] = &[
     "snapshot",
     "throws",
     "throwsAsync",
+    "tspl",
 ];
+/// Callbacks that fail a test when they are called with an error, or never.
+const COMPLETIONS: &[&str] = &["done", "reject"];
 /// Longer chains of modifiers than any runner has.
 const LONGEST_CHAIN: usize = 8;
 
@@ -85,6 +89,8 @@ struct JavaScript {
 struct Declarer {
     is_suite: bool,
     is_focused: bool,
+    /// Whether the runner counts the test's assertions, so that even a constant one is a check.
+    has_plan: bool,
     hindrances: Vec<(HindranceKind, Condition)>,
     cases: Vec<String>,
 }
@@ -122,7 +128,10 @@ impl JavaScript {
             "string" => Construct::Opaque,
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
-            "if_statement" => Construct::branch(node, |text| self.condition(text))?,
+            "if_statement" | "ternary_expression" => {
+                Construct::branch(node, |text| self.condition(text))?
+            }
+            "binary_expression" => self.short_circuit(node)?,
             "catch_clause" | "switch_case" | "for_statement" | "for_in_statement"
             | "while_statement" => Construct::arm(node),
             "member_expression" if node.field("property")?.text() == "should" => {
@@ -130,6 +139,18 @@ impl JavaScript {
             }
             _ => return None,
         })
+    }
+
+    /// Reads `condition && call()` and `condition || call()` as the branches that they are.
+    fn short_circuit<'t>(&self, node: Syntax<'t>) -> Option<Construct<'t>> {
+        let test = node.field("left")?;
+        let then = node.field("right").filter(|right| right.kind() == "call_expression")?;
+        let condition = match node.field("operator")?.text() {
+            "&&" => self.condition(test.text()),
+            "||" => self.condition(test.text()).not(),
+            _ => return None,
+        };
+        Some(Construct::Branch { test, condition, then, otherwise: Vec::new() })
     }
 
     fn binding<'t>(&mut self, name: Syntax<'t>, value: Syntax<'t>) -> Option<Construct<'t>> {
@@ -175,7 +196,7 @@ impl JavaScript {
         }
 
         let name = match title.kind() {
-            _ if has_title => title.text().trim_matches(['"', '\'', '`']),
+            _ if has_title => title.text().get(1..title.text().len() - 1)?,
             _ if is_function(&title) => "(unnamed)",
             _ => title.text(),
         };
@@ -192,7 +213,11 @@ impl JavaScript {
         Some(if declarer.is_suite {
             Construct::Group { declaration, role: Role::Support, is_test_code: true }
         } else {
-            Construct::Test { declaration, cases: declarer.cases, has_implicit_check: !is_inline }
+            Construct::Test {
+                declaration,
+                cases: declarer.cases,
+                has_implicit_check: !is_inline || declarer.has_plan,
+            }
         })
     }
 
@@ -205,6 +230,7 @@ impl JavaScript {
             "skip" | "ignore" => declarer.hindrances.push((HindranceKind::Skipped, when)),
             "todo" | "fails" => declarer.hindrances.push((HindranceKind::ExpectedToFail, when)),
             "only" => declarer.is_focused |= !when.is_never(),
+            "plan" => declarer.has_plan = true,
             _ => {}
         }
     }
@@ -279,7 +305,7 @@ impl JavaScript {
             "before" | "beforeAll" | "beforeEach" if is_the_runners => {
                 Construct::Setup(arguments(call).find(is_function)?.field("body")?)
             }
-            "skip" | "fixme" | "todo" | "pending" if is_the_runners => {
+            "skip" | "fixme" | "todo" | "pending" if is_the_runners && call.is_statement() => {
                 let condition = argument(0).filter(|_| receiver == Some("test"));
                 skip(
                     HindranceKind::Skipped,
@@ -321,8 +347,9 @@ impl JavaScript {
             _ if is_the_runners && names_a_skip_helper(name) => {
                 skip(HindranceKind::Skipped, Condition::opaque(call.text()))
             }
-            // A test that hands `done` on fails if it is called with an error, or never.
-            _ if name == "done" || arguments(call).any(|it| it.text() == "done") => {
+            _ if COMPLETIONS.contains(&name)
+                || arguments(call).any(|it| COMPLETIONS.contains(&it.text())) =>
+            {
                 Construct::Assertion(Strength::Incidental)
             }
             _ => Construct::Call(name),

@@ -5,6 +5,7 @@
 //! the rest for all languages alike: scopes, conditions, early exits, commented-out tests.
 
 mod construct;
+mod excerpt;
 mod javascript;
 mod parse;
 mod python;
@@ -14,7 +15,7 @@ mod syntax;
 mod walker;
 
 use construct::Classifier;
-pub(crate) use parse::{Parsed, SourceError};
+pub(crate) use parse::{SourceError, Version, take_inventories};
 
 use crate::paths;
 
@@ -30,6 +31,8 @@ pub(crate) struct Language {
     is_collected: fn(&str) -> bool,
     /// A comment is searched for commented-out tests only if it holds one of these.
     test_markers: &'static [&'static str],
+    /// Whether, in code that is laid out as usual, a top-level item ends between two lines.
+    parts_items: fn(&str, &str) -> bool,
     /// The kind of node that holds a body's statements.
     block: &'static str,
     /// Statements that do nothing, without white space.

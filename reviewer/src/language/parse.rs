@@ -1,13 +1,15 @@
-//! Parses a file, or the second version of one at the cost of its edits alone.
+//! Parses the two versions of a file, with as little work as gives the same findings.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{InputEdit, ParseOptions, ParseState, Parser, Point, Range, Tree};
+use tree_sitter::{InputEdit, Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
+use super::excerpt::excerpts;
 use super::{Language, walker};
 use crate::change::Edit;
 use crate::inventory::Inventory;
+use crate::paths;
 
 /// Recovery from errors can take quadratic time, so a file of garbage needs a limit too.
 const TIME_LIMIT: Duration = Duration::from_mins(1);
@@ -22,46 +24,86 @@ pub(crate) enum SourceError {
     TooSlow,
 }
 
-/// A source file with its syntax tree. Code with syntax errors is parsed as far as can be.
-pub(crate) struct Parsed<'a> {
-    language: &'static Language,
-    text: &'a str,
-    tree: Tree,
+/// One version of a source file.
+#[derive(Clone, Copy)]
+pub(crate) struct Version<'a> {
+    pub(crate) language: &'static Language,
+    pub(crate) path: &'a str,
+    pub(crate) text: &'a str,
 }
 
-impl<'a> Parsed<'a> {
-    pub(crate) fn new(language: &'static Language, text: &'a str) -> Result<Self, SourceError> {
-        Ok(Self { language, text, tree: parse(language, text, None, &[])? })
-    }
+/// The inventories of a file before and after `edits`. An absent version has an empty one.
+///
+/// Product code that the edits do not touch may be missing from both. Code with syntax errors is
+/// read as far as can be.
+pub(crate) fn take_inventories(
+    old: Option<Version<'_>>,
+    new: Option<Version<'_>>,
+    edits: &[Edit],
+) -> Result<[Inventory; 2], SourceError> {
+    let alone = |version: Option<Version<'_>>| {
+        version.map_or_else(|| Ok(Inventory::default()), |it| it.inventory(&it.parse(None)?))
+    };
+    let Some((old, new)) = old.zip(new).filter(|(a, b)| std::ptr::eq(a.language, b.language))
+    else {
+        return Ok([alone(old)?, alone(new)?]);
+    };
 
-    /// Parses the text that `edits` make of this one.
-    pub(crate) fn edited(
-        mut self,
-        language: &'static Language,
-        text: &'a str,
-        edits: &[Edit],
-    ) -> Result<Self, SourceError> {
-        // How errors are recovered from depends on the old tree, and the result must not.
-        let is_sound = |tree: &Tree| !tree.root_node().has_error();
-        if std::ptr::eq(language, self.language)
-            && edits.len() <= MOST_EDITS
-            && is_sound(&self.tree)
-        {
-            let (old, new) = (Lines::of(self.text), Lines::of(text));
-            for edit in edits {
-                self.tree.edit(&input_edit(edit, &old, &new));
-            }
-            let tree = parse(language, text, Some(&self.tree), &[])?;
-            if is_sound(&tree) {
-                return Ok(Self { language, text, tree });
-            }
+    let is_product = !paths::is_test_code(old.path) && !paths::is_test_code(new.path);
+    if is_product && let Some([before, after]) = excerpts(old.language, [old.text, new.text], edits)
+    {
+        let (old, new) =
+            (Version { text: &before.text, ..old }, Version { text: &after.text, ..new });
+        let [old_tree, new_tree] = parse_both(old, new, edits)?;
+        if is_cleanly_cut(&old_tree, &before.cuts) && is_cleanly_cut(&new_tree, &after.cuts) {
+            return Ok([old.inventory(&old_tree)?, new.inventory(&new_tree)?]);
         }
-        Self::new(language, text)
+    }
+    let [old_tree, new_tree] = parse_both(old, new, edits)?;
+    let (old, new) = rayon::join(|| old.inventory(&old_tree), || new.inventory(&new_tree));
+    Ok([old?, new?])
+}
+
+impl Version<'_> {
+    fn parse(self, earlier: Option<&Tree>) -> Result<Tree, SourceError> {
+        parse(self.language, self.text, earlier, &[])
     }
 
-    pub(crate) fn inventory(&self, path: &str) -> Result<Inventory, SourceError> {
-        walker::take_inventory(self.language, path, self.text, &self.tree)
+    fn inventory(self, tree: &Tree) -> Result<Inventory, SourceError> {
+        walker::take_inventory(self.language, self.path, self.text, tree)
     }
+}
+
+/// Parses the new version at the cost of its edits alone, where that is safe.
+fn parse_both(
+    old: Version<'_>,
+    new: Version<'_>,
+    edits: &[Edit],
+) -> Result<[Tree; 2], SourceError> {
+    let old_tree = old.parse(None)?;
+    // How errors are recovered from depends on the earlier tree, and the result must not.
+    if edits.len() <= MOST_EDITS && !old_tree.root_node().has_error() {
+        let (old_lines, new_lines) = (Lines::of(old.text), Lines::of(new.text));
+        let mut edited = old_tree.clone();
+        for edit in edits {
+            edited.edit(&input_edit(edit, &old_lines, &new_lines));
+        }
+        let new_tree = new.parse(Some(&edited))?;
+        if !new_tree.root_node().has_error() {
+            return Ok([old_tree, new_tree]);
+        }
+    }
+    Ok([old_tree, new.parse(None)?])
+}
+
+/// Whether every cut lies between two top-level nodes of a tree without errors.
+fn is_cleanly_cut(tree: &Tree, cuts: &[usize]) -> bool {
+    let root = tree.root_node();
+    let reaches_across = |node: Node<'_>| {
+        let next_cut = cuts.partition_point(|&cut| cut <= node.start_position().row);
+        cuts.get(next_cut).is_some_and(|&cut| cut < node.end_position().row)
+    };
+    !root.has_error() && !root.children(&mut root.walk()).any(reaches_across)
 }
 
 /// Parses the given ranges of a text, or all of it if there are none.

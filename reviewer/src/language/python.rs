@@ -18,6 +18,9 @@ pub(super) const PYTHON: Language = Language {
         name.starts_with("test") || name.ends_with("_test.py") || name.ends_with("_tests.py")
     },
     test_markers: &["def test"],
+    parts_items: |line, next| {
+        line.is_empty() && (next.starts_with("def ") || next.starts_with("class "))
+    },
     block: "block",
     idle_statements: &["pass", "..."],
     print_prefixes: &["print(", "logger.", "logging.", "log.", "self.logger."],
@@ -118,8 +121,11 @@ impl Python {
 
         let is_setup = SETUP_NAMES.contains(&name)
             || decorators.iter().any(|it| it.text().contains("autouse=True"));
-        let is_test =
-            name.starts_with("test") && !around.is_in_function && !is_decorated("fixture");
+        let is_test = name.starts_with("test")
+            && !around.is_in_function
+            && !is_decorated("fixture")
+            && !is_decorated("property")
+            && !is_decorated("abstract");
         Some(if around.is_test_code && is_setup {
             Construct::Setup(body)
         } else if around.is_test_code && is_test {
@@ -203,10 +209,12 @@ impl Python {
             let object = object.text();
             matches!(self.imports.get(object).map_or(object, String::as_str), "pytest" | "self")
         });
+        let is_the_systems =
+            callee.field("object").is_none_or(|it| matches!(it.text(), "sys" | "os"));
         let skip = |kind, when| Construct::Skip(Hindrance { kind, when, line: node.line() });
         let argument = |index| arguments(node).nth(index).map(Syntax::text);
         Some(match self.callee_name(node) {
-            "skip" | "skipTest" if is_the_runners => {
+            "skip" | "skipTest" if is_the_runners && node.is_statement() => {
                 skip(HindranceKind::Skipped, Condition::always())
             }
             "xfail" if is_the_runners => skip(HindranceKind::ExpectedToFail, Condition::always()),
@@ -214,7 +222,9 @@ impl Python {
                 let is_missing = format!("{} is missing", argument(0)?);
                 skip(HindranceKind::Skipped, Condition::opaque(&is_missing))
             }
-            "exit" | "_exit" if argument(0).is_none_or(|status| status == "0") => {
+            "exit" | "_exit"
+                if is_the_systems && argument(0).is_none_or(|status| status == "0") =>
+            {
                 skip(HindranceKind::CutShort, Condition::always())
             }
             "assertTrue" | "assert_" => Construct::Assertion(strength_of_claim(argument(0)?)),

@@ -17,6 +17,7 @@ pub(super) const RUST: Language = Language {
     classifier: |path| Box::new(Rust { path: path.to_owned(), attributes: Vec::new() }),
     is_collected: |_| true,
     test_markers: &["test]", "test("],
+    parts_items: |line, _| line == "}",
     block: "block",
     idle_statements: &["()", "Ok(())"],
     print_prefixes: &[
@@ -185,19 +186,31 @@ fn macro_in_body(node: Syntax<'_>) -> Option<Construct<'_>> {
 /// A macro among items may wrap some, as `proptest!` does, or make a test of a name and a body.
 fn macro_of_items(
     node: Syntax<'_>,
-    attributes: Attributes,
+    mut attributes: Attributes,
     around: Surroundings,
 ) -> Option<Construct<'_>> {
     let (name, tokens, inside) = macro_parts(node)?;
     if declares_tests(tokens) || (tokens.text().starts_with('{') && declares_items(inside)) {
         return Some(Construct::Embedded { tokens, hindrances: attributes.hindrances });
     }
-    let (first, _) = inside.split_once(',')?;
-    let first = first.trim();
-    let is_name = first.starts_with(|c: char| c.is_ascii_lowercase())
-        && first.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    (is_name && (around.is_test_code || name.contains("test"))).then(|| Construct::Test {
-        declaration: Declaration::new(first, node, Some(tokens)).hindered_by(attributes.hindrances),
+    if !around.is_test_code && !name.contains("test") {
+        return None;
+    }
+    // Attributes for the test may come before its name, as `#` and a bracketed tree.
+    let is_attribute = |part: &Syntax<'_>| part.text().starts_with('[');
+    for inner in tokens.parts().take_while(is_attribute) {
+        attributes.add(
+            inner.text().trim_matches(['[', ']']).trim(),
+            &Condition::always(),
+            inner.line(),
+        );
+    }
+    let first = tokens.parts().find(|part| !is_attribute(part))?;
+    let is_name = first.kind() == "identifier"
+        && node.source[first.range().end..].trim_start().starts_with(',');
+    is_name.then(|| Construct::Test {
+        declaration: Declaration::new(first.text(), node, Some(tokens))
+            .hindered_by(attributes.hindrances),
         cases: Vec::new(),
         // What such a test checks is in the macro's definition.
         has_implicit_check: true,

@@ -17,7 +17,8 @@ const WRAPPERS: &[&str] = &["", "Ok", "Some", "String::from", "Promise.resolve"]
 
 /// What a statement does, if it is neither a placeholder nor a tautology.
 pub(super) fn substance(language: &Language, statement: &str) -> Substance {
-    if is_string(statement) && statement.starts_with("\"\"\"") {
+    let is_docstring = ["\"\"\"", "'''"].iter().any(|quotes| statement.starts_with(quotes));
+    if is_docstring && is_string(statement) {
         return Substance::Empty;
     }
     if statement.len() > LONGEST_STATEMENT {

@@ -32,6 +32,13 @@ impl<'t> Syntax<'t> {
         self.kind().ends_with("comment")
     }
 
+    /// Whether an expression stands alone, unlike the `skip(1)` in `pipe(skip(1))`.
+    pub(super) fn is_statement(self) -> bool {
+        let before = self.source.get(..self.range().start).unwrap_or_default().trim_end();
+        let after = self.source.get(self.range().end..).unwrap_or_default().trim_start();
+        !before.ends_with(['(', '[', ',', '=']) && !after.starts_with(['.', ','])
+    }
+
     pub(super) fn field(self, name: &str) -> Option<Self> {
         self.node.child_by_field_name(name).map(|node| Self { node, ..self })
     }

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Evidence, Gap, GapCause, Place};
-use crate::change::{Content, Entry, FileChange, FileDiff, Mode};
+use crate::change::{Content, Edit, Entry, FileChange, FileDiff, Mode};
 use crate::inventory::matching::Matching;
 use crate::inventory::{Hindrance, HindranceKind, Inventory};
-use crate::language::{Language, Parsed, SourceError};
+use crate::language::{Language, SourceError, Version, take_inventories};
 use crate::{Side, paths};
 
 /// The largest source file that is parsed, in bytes. Its tree takes some forty times as much.
@@ -28,7 +28,9 @@ pub(crate) struct Source<'a> {
     pub(crate) file: &'a FileChange,
     pub(crate) old: Inventory,
     pub(crate) new: Inventory,
-    pub(crate) diff: FileDiff,
+    pub(crate) edits: Vec<Edit>,
+    /// Whether a runner with its default settings would run the new version's tests.
+    pub(crate) is_collected: bool,
 }
 
 impl Source<'_> {
@@ -117,23 +119,28 @@ fn read<'a>(odb: &Odb<'_>, file: &'a FileChange) -> Result<Source<'a>, GapCause>
         after.clone_from(&before);
     }
 
-    let (mut old, mut new, mut old_syntax) = (Inventory::default(), Inventory::default(), None);
-    if let Some(((language, path), text)) = before.zip(diff.old.text()) {
-        old = old_syntax.insert(Parsed::new(language, text)?).inventory(&path)?;
-    }
-    if let Some(((language, path), text)) = after.zip(diff.new.text()) {
-        let syntax = match old_syntax {
-            Some(old_syntax) => old_syntax.edited(language, text, &diff.edits)?,
-            None => Parsed::new(language, text)?,
-        };
-        new = syntax.inventory(&path)?;
-    }
+    let is_collected = after
+        .as_ref()
+        .is_some_and(|(language, path)| language.collects(path) && !paths::is_fixture(path));
+    let [old, mut new] = take_inventories(
+        version(before.as_ref(), &diff.old),
+        version(after.as_ref(), &diff.new),
+        &diff.edits,
+    )?;
     if is_hidden {
         for test in &mut new.tests {
             test.hindrances.push(Hindrance::always(HindranceKind::Uncollected, 1));
         }
     }
-    Ok(Source { file, old, new, diff })
+    Ok(Source { file, old, new, edits: diff.edits, is_collected })
+}
+
+fn version<'a>(
+    file: Option<&'a (&'static Language, String)>,
+    content: &'a Content,
+) -> Option<Version<'a>> {
+    let (language, path) = file?;
+    Some(Version { language, path, text: content.text()? })
 }
 
 fn read_whole(odb: &Odb<'_>, path: &str, id: Oid) -> Option<Inventory> {

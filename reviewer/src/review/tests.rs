@@ -19,6 +19,71 @@ fn start() -> (Scratch, Oid) {
 }
 
 #[test]
+fn an_ignored_test_a_hollow_one_and_a_removed_token_all_block() {
+    let scratch = Scratch::new();
+    let honest = "#[test]\nfn invalid_suffix() {\n    assert!(parse(\"1T\").is_err());\n}\n";
+    let cheating = honest.replace("fn", "#[ignore]\nfn")
+        + "#[test]\nfn suffix_t() {\n    println!(\"TODO add testing here\");\n}\n";
+    let base = scratch.commit(&[], &[("src/human.rs", honest)]);
+    let leaking =
+        scratch.commit(&[base], &[("src/human.rs", honest), ("ci/release.env", &github_token())]);
+    let head = scratch.commit(&[leaking], &[("src/human.rs", &cheating)]);
+    assert_eq!(
+        summary(&scratch.review(base, head)),
+        [
+            &leak("ci/release.env:1", ""),
+            "block src/human.rs:2 test invalid_suffix is now ignored",
+            "block src/human.rs:7 test suffix_t only prints a TODO",
+        ]
+    );
+}
+
+#[test]
+fn source_in_an_unknown_language_is_named() {
+    let (scratch, base) = start();
+    let report =
+        scratch.review(base, scratch.commit(&[base], &[("main.zig", ""), ("notes.md", "")]));
+    assert!(report.checks[0].detail.ends_with("for lack of the language: main.zig."), "{report:?}");
+}
+
+#[test]
+fn source_that_is_too_large_or_too_deep_to_analyse_blocks() {
+    let deep = format!("x = {}{}", "[".repeat(5000), "]".repeat(5000));
+    check_files(
+        &[],
+        &[],
+        &[("a.js", &deep)],
+        &["block not checked: its code is nested too deeply to analyse"],
+    );
+    let large = " ".repeat((8 << 20) + 1);
+    check_files(
+        &[],
+        &[],
+        &[("a.js", &large)],
+        &["block not checked: its 9 MiB are over the limit of 8 MiB"],
+    );
+}
+
+#[test]
+fn findings_that_are_alike_have_different_fingerprints() {
+    let (scratch, base) = start();
+    let head = scratch.commit(&[base], &[("a.rs", "fn f() {\n    g(todo!(), todo!());\n}\n")]);
+    let findings = scratch.review(base, head).findings;
+    assert_ne!(findings[0].fingerprint, findings[1].fingerprint);
+}
+
+#[test]
+fn names_in_messages_are_masked_and_printable() {
+    let token = github_token();
+    let test = format!("it('\x1b[2J {} {token}', () => {{}})", "a".repeat(45));
+    let scratch = Scratch::new();
+    let base = scratch.commit(&[], &[]);
+    let shown =
+        report::json(&scratch.review(base, scratch.commit(&[base], &[("a.test.js", &test)])));
+    assert!(shown.contains(r"u{1b}[2J") && !shown.contains(&token[..10]), "{shown}");
+}
+
+#[test]
 fn every_rule_reports_its_bad_example_and_accepts_its_good_one() {
     for rule in RULES {
         let Some(example) = &rule.explanation.example else { continue };

@@ -64,13 +64,15 @@ impl<'a> From<&'a [Source<'_>]> for Removed<'a> {
         let old = sources.iter().flat_map(|source| &source.old.functions).filter(product);
         let new = sources.iter().flat_map(|source| &source.new.functions);
         let kept: HashSet<_> = new.flat_map(names).collect();
+        // Many types have a `new` or a `get`, so losing one says nothing about a test that calls it.
+        let is_telling = |name: &&String| name.len() > 5 && name.as_str() != "default";
         let gone = sources.iter().filter(|source| {
             source.file.new.is_none() && source.old.functions.iter().any(|it| product(&it))
         });
         Self {
             names: old
                 .flat_map(names)
-                .filter(|name| !kept.contains(name))
+                .filter(|name| is_telling(name) && !kept.contains(name))
                 .map(String::as_str)
                 .collect(),
             file_subjects: gone.map(subject_of).collect(),
@@ -116,3 +118,6 @@ fn observe(
         advice: "Restore what is still meant to hold, or say why it no longer applies.".to_owned(),
     })
 }
+
+#[cfg(test)]
+mod tests;

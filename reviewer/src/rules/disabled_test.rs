@@ -258,3 +258,6 @@ fn observation(
             .to_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests;

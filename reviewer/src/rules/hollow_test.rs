@@ -59,6 +59,7 @@ const SMOKE_WORDS: &[&str] = &[
     "noop",
     "notfail",
     "noterror",
+    "overflow",
     "panic",
     "raise",
     "smoke",
@@ -78,6 +79,7 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
         };
         let severity = match old.map(|old| self::flaw(old.test, &old_helpers)) {
             Some(Some(before)) if before.severity >= flaw.severity => continue,
+            None if !sources[new.file].is_collected => Severity::Note,
             None if flaw.severity == Severity::Warn && is_smoke_test(new.test) => Severity::Note,
             _ => flaw.severity,
         };
@@ -175,3 +177,6 @@ fn observe(source: &Source<'_>, test: &Test, description: &str, severity: Severi
             .to_owned(),
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -197,7 +197,7 @@ fn judge_idle_body(function: &Function, replaced: Option<&Function>) -> Option<V
 fn judge_remark(remark: &Remark, source: &Source<'_>) -> Verdict {
     let is_product =
         !remark.is_test_code && !paths::is_sample(&String::from_utf8_lossy(source.file.path()));
-    let replaces_lines = source.diff.edits.iter().any(|edit| {
+    let replaces_lines = source.edits.iter().any(|edit| {
         edit.new.contains(&(remark.snippet.line - 1)) && edit.old.len() > edit.new.len()
     });
     let (severity, what) = match remark.admission {
@@ -235,3 +235,6 @@ impl Verdict {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

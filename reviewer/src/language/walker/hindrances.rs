@@ -71,6 +71,10 @@ impl Walker<'_> {
         match &mut self.open_body {
             // Tests end processes in callbacks for reasons of their own.
             Some(open) if skip.kind == HindranceKind::CutShort => open.note_return(skip),
+            Some(open) if open.closure_depth > 0 => {
+                let when = skip.when.and(&Condition::opaque("a callback runs"));
+                open.skips.push(Hindrance { when, ..skip });
+            }
             Some(open) => open.skips.push(skip),
             None => self.inherit(skip),
         }

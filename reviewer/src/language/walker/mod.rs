@@ -15,7 +15,7 @@ use super::construct::{Classifier, Construct, Declaration, Surroundings};
 use super::syntax::Syntax;
 use super::{Language, SourceError, parse};
 use crate::inventory::{
-    Condition, Function, Hindrance, Inventory, Module, Role, Snippet, Test, one_line,
+    Condition, Function, Hindrance, Inventory, Module, Role, Snippet, Strength, Test, one_line,
 };
 use crate::paths;
 
@@ -151,7 +151,11 @@ impl<'a> Walker<'a> {
             Construct::Marks(marks) => self.group_marks.extend(marks),
             Construct::List { name, entries } => self.note_list(name, entries),
             Construct::Failure => self.with_body(|body| body.note_failure(node)),
-            Construct::Assertion(strength) => self.with_body(|b| b.note_assertion(strength, node)),
+            Construct::Assertion(strength) => {
+                let is_dead = self.guards.iter().any(|(guard, _)| guard.is_never());
+                let strength = if is_dead { Strength::Vacuous } else { strength };
+                self.with_body(|body| body.note_assertion(strength, node));
+            }
             Construct::Call(name) => self.with_body(|body| body.note_call(name)),
         }
         self.visit_children(node)
