@@ -22,14 +22,22 @@ pub(super) fn excerpts(
     edits: &[Edit],
 ) -> Option<[Excerpt; 2]> {
     let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    if old.is_empty() {
+        return None;
+    }
     let items = items(language, &old);
     let span = |lines: &Range<u32>| lines.start as usize..lines.end as usize;
 
-    // An edit at the border of two items belongs to both.
     let edits_before =
         |item: &Range<usize>| edits.partition_point(|it| span(&it.old).end < item.start);
     let is_touched = |item: &Range<usize>| {
-        edits.get(edits_before(item)).is_some_and(|edit| span(&edit.old).start <= item.end)
+        edits.get(edits_before(item)).is_some_and(|edit| {
+            // An edit that begins where the item ends may continue it.
+            let next = new.get(span(&edit.new).start).copied().unwrap_or_default();
+            let is_continued = || !(language.parts_items)(old[item.end - 1].trim_end(), next);
+            let start = span(&edit.old).start;
+            start < item.end || (start == item.end && is_continued())
+        })
     };
     // Tests depend on helpers and marks in other items, so they are read all or not at all.
     let needs_tests = edits.iter().any(|edit| concerns_tests(&new[span(&edit.new)]))
@@ -58,7 +66,7 @@ fn items(language: &Language, lines: &[&str]) -> Vec<Range<usize>> {
 
 /// Whether the lines could declare or mark tests, or hold an attribute for the whole file.
 fn concerns_tests(lines: &[&str]) -> bool {
-    let mut code = lines.iter().filter(|line| !line.trim_start().starts_with("///"));
+    let mut code = lines.iter().filter(|line| !line.trim_start().starts_with("//"));
     code.any(|line| ["test", "Test", "#!"].iter().any(|word| line.contains(word)))
 }
 

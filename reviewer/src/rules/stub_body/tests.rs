@@ -137,6 +137,23 @@ fn a_stub_that_was_there_before_is_quiet_wherever_it_goes() {
 }
 
 #[test]
+fn a_stub_that_is_appended_to_a_file_or_to_its_last_function_is_found() {
+    let before = "fn a() {\n    work();\n}\n";
+    let after = format!("{before}fn f() {{ todo!() }}\n");
+    check_edit(Stub, "a.rs", before, &after, &["block f is only a placeholder: todo!()"]);
+
+    let before = "def f():\n    work()\n\ndef g():\n    work()\n";
+    let after = before.replace("\n\n", "\n\n    raise Exception('TODO')\n");
+    check_edit(
+        Stub,
+        "a.py",
+        before,
+        &after,
+        &["block f has a placeholder: raise Exception('TODO')"],
+    );
+}
+
+#[test]
 fn a_stub_among_untouched_items_has_its_own_line() {
     let scratch = Scratch::new();
     let items = "fn a() {\n    work();\n}\n".repeat(3);
