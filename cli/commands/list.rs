@@ -1,0 +1,50 @@
+//! `holdbay list`
+
+use holdbay_web::api::v1::{Change, Changes};
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::output::{BAD, CAUTION, coloured, counted, relative};
+use crate::table::table;
+
+const LONGEST_TITLE: usize = 60;
+
+/// List the open changes
+#[derive(clap::Args)]
+pub(crate) struct List {
+    /// Also merged and closed ones
+    #[arg(long)]
+    all: bool,
+}
+
+impl List {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let list: Changes = context.client()?.get(&format!("changes?all={}", self.all))?;
+        context.show(&list, |list| {
+            if list.changes.is_empty() {
+                return "No changes are waiting. Give an agent work with: holdbay task new REPO NAME".into();
+            }
+            let headings = ["ID", "STATE", "TASK", "REV", "COMMIT", "FINDINGS", "UPDATED", "TITLE"];
+            table(headings, list.changes.iter().map(row))
+        })
+    }
+}
+
+fn row(change: &Change) -> [String; 8] {
+    let counts = [(change.blocks, "block", BAD), (change.warnings, "warning", CAUTION)];
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    let counts: Vec<String> = counts
+        .map(|(count, noun, style)| format!("{style}{}{style:#}", counted(count, noun)))
+        .collect();
+    let is_cut = change.title.chars().count() > LONGEST_TITLE;
+    [
+        change.id.to_string(),
+        coloured(&change.state),
+        format!("{}/{}", change.repo, change.task),
+        change.revision.to_string(),
+        format!("{:.7}", change.commit),
+        if counts.is_empty() { "-".to_owned() } else { counts.join(", ") },
+        relative(&change.updated_at),
+        format!("{:.LONGEST_TITLE$}{}", change.title, if is_cut { "…" } else { "" }),
+    ]
+}

@@ -1,0 +1,100 @@
+//! One file for each command.
+
+mod agent;
+mod approve;
+mod checkout;
+mod close;
+mod completions;
+mod diff;
+mod list;
+mod log;
+mod open;
+mod override_check;
+mod promote;
+mod recheck;
+mod reopen;
+mod repo;
+mod request_changes;
+mod scan;
+mod serve;
+mod show;
+mod task;
+mod waive;
+
+use holdbay_web::api::v1::ChangeDetail;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::output::coloured;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Serve(serve::Serve),
+    Open(open::Open),
+    #[command(subcommand)]
+    Repo(repo::Repo),
+    #[command(subcommand)]
+    Task(task::Task),
+    List(list::List),
+    Show(show::Show),
+    Diff(diff::Diff),
+    Checkout(checkout::Checkout),
+    Approve(approve::Approve),
+    Promote(promote::Promote),
+    RequestChanges(request_changes::RequestChanges),
+    Waive(waive::Waive),
+    Override(override_check::Override),
+    Recheck(recheck::Recheck),
+    Close(close::Close),
+    Reopen(reopen::Reopen),
+    Log(log::Log),
+    Scan(scan::Scan),
+    #[command(subcommand)]
+    Agent(agent::Agent),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub(crate) fn run(self, context: &Context) -> Result {
+        match self {
+            Self::Serve(command) => command.run(context),
+            Self::Open(_) => open::Open::run(context),
+            Self::Repo(command) => command.run(context),
+            Self::Task(command) => command.run(context),
+            Self::List(command) => command.run(context),
+            Self::Show(command) => command.run(context),
+            Self::Diff(command) => command.run(context),
+            Self::Checkout(command) => command.run(context),
+            Self::Approve(command) => command.run(context),
+            Self::Promote(command) => command.run(context),
+            Self::RequestChanges(command) => command.run(context),
+            Self::Waive(command) => command.run(context),
+            Self::Override(command) => command.run(context),
+            Self::Recheck(command) => command.run(context),
+            Self::Close(command) => command.run(context),
+            Self::Reopen(command) => command.run(context),
+            Self::Log(command) => command.run(context),
+            Self::Scan(command) => command.run(context),
+            Self::Agent(command) => command.run(context),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}
+
+/// The body of a request that says all in its route.
+#[derive(serde::Serialize)]
+struct NoFields {}
+
+/// Posts a decision on a change, and says what was done and where that leaves it.
+fn decide(
+    context: &Context,
+    id: i64,
+    action: &str,
+    body: &impl serde::Serialize,
+    done: &str,
+) -> Result {
+    let detail: ChangeDetail = context.client()?.post(&format!("changes/{id}/{action}"), body)?;
+    context.show(&detail, |detail| {
+        format!("{done} Change {id} is now {}.", coloured(&detail.change.summary.state))
+    })
+}

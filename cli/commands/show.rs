@@ -1,0 +1,117 @@
+//! `holdbay show`
+
+use holdbay_web::api::v1::{ChangeDetail, Check, Finding};
+
+use super::log::event_row;
+use crate::context::Context;
+use crate::error::Result;
+use crate::output::{FAINT, STRONG, coloured, indented};
+use crate::table::columns;
+
+/// Show a change: its findings, its checks, what stops it, and its timeline
+#[derive(clap::Args)]
+pub(crate) struct Show {
+    /// The change's number
+    id: i64,
+}
+
+impl Show {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let client = context.client()?;
+        context.show(&client.change(self.id)?, |detail| describe(detail, client.origin()))
+    }
+}
+
+fn describe(detail: &ChangeDetail, origin: &str) -> String {
+    let change = &detail.change;
+    let (id, title) = (change.summary.id, &change.summary.title);
+    let sections = [
+        (format!("Change {id}: {title}"), overview(detail, origin)),
+        ("Task".to_owned(), detail.description.clone()),
+        ("Findings".to_owned(), columns(change.findings.iter().map(finding_row))),
+        ("Checks".to_owned(), columns(change.checks.iter().map(check_row))),
+        ("Before promotion".to_owned(), obstacles(detail).join("\n")),
+        ("Timeline".to_owned(), columns(detail.timeline.iter().map(event_row))),
+    ];
+    let sections = sections.iter().filter(|(_, body)| !body.is_empty());
+    let sections = sections
+        .map(|(heading, body)| format!("{STRONG}{heading}{STRONG:#}\n  {}\n", indented(body, 2)));
+    sections.chain(next_step(detail)).collect::<Vec<_>>().join("\n")
+}
+
+fn overview(detail: &ChangeDetail, origin: &str) -> String {
+    let change = &detail.change.summary;
+    let identity = if detail.acts_as == "bot" { "as the bot" } else { "as you, not as a bot" };
+    let rows = [
+        ("state", coloured(&change.state)),
+        ("task", format!("{}/{} ({})", change.repo, change.task, change.task_id)),
+        ("branch", format!("{}, for {}", change.branch, change.target)),
+        ("revision", format!("{}, at {}", change.revision, change.commit)),
+        ("goes to", format!("{}, {identity}", detail.forge_branch)),
+        ("page", format!("{origin}/changes/{}", change.id)),
+    ];
+    columns(rows.map(|(label, value)| [format!("{FAINT}{label}{FAINT:#}"), value]))
+}
+
+fn finding_row(finding: &Finding) -> [String; 3] {
+    let place = match (&finding.path, finding.line) {
+        (Some(path), Some(line)) => format!("{path}:{line}"),
+        (Some(path), None) => path.clone(),
+        (None, _) => format!("commit {:.7}", finding.commit.as_deref().unwrap_or_default()),
+    };
+    let (weight, remark) = match &finding.waiver {
+        Some(waiver) => ("waived", format!("{}: {}", waiver.person, waiver.reason)),
+        None => (finding.severity.as_str(), finding.advice.clone()),
+    };
+    let text = format!("{STRONG}{place}{STRONG:#}  {}\n{FAINT}{remark}{FAINT:#}", finding.message);
+    [coloured(weight), finding.fingerprint.clone(), text]
+}
+
+fn check_row(check: &Check) -> [String; 3] {
+    let detail = match &check.overridden {
+        Some(reason) => {
+            format!("{}\noverridden by {}: {}", check.detail, reason.person, reason.reason)
+        }
+        None => check.detail.clone(),
+    };
+    [check.name.clone(), coloured(&check.status), detail]
+}
+
+fn obstacles(detail: &ChangeDetail) -> Vec<String> {
+    let change = &detail.change;
+    if ["merged", "closed", "promoted"].contains(&change.summary.state.as_str()) {
+        return Vec::new();
+    }
+    let blockers = change.summary.blockers.iter().map(|blocker| blocker.message.clone());
+    let ci = change
+        .ci_paths
+        .iter()
+        .map(|path| format!("{path} is a CI definition, and needs --acknowledge-ci"));
+    let failure = detail.promotion.iter().filter_map(|promotion| promotion.error.as_ref());
+    let failure = failure.map(|error| format!("the last promotion failed: {error}"));
+    let all = blockers.chain(ci).chain(shared_commits_notes(detail)).chain(failure);
+    all.map(|text| format!("- {}", indented(&text, 2))).collect()
+}
+
+pub(super) fn shared_commits_notes(detail: &ChangeDetail) -> impl Iterator<Item = String> {
+    detail.shared_commits.iter().map(|shared| {
+        let commits: Vec<String> =
+            shared.commits.iter().map(|commit| format!("{commit:.7}")).collect();
+        let (commits, other) = (commits.join(", "), shared.change);
+        format!("this also publishes commits of change {other}, which is not approved: {commits}")
+    })
+}
+
+fn next_step(detail: &ChangeDetail) -> Option<String> {
+    let change = &detail.change.summary;
+    let id = change.id;
+    let only_lacks_approval = change.blockers.iter().all(|blocker| blocker.kind == "not-approved");
+    match change.state.as_str() {
+        "ready" if only_lacks_approval => Some(format!(
+            "Read it with `holdbay diff {id}`, then: holdbay promote {id} --approve {:.12}",
+            change.commit
+        )),
+        "approved" => Some(format!("Publish it with: holdbay promote {id}")),
+        _ => None,
+    }
+}

@@ -1,0 +1,100 @@
+//! `holdbay task`
+
+use holdbay_web::api::v1;
+
+use super::NoFields;
+use crate::context::Context;
+use crate::error::{Result, Status};
+use crate::output::{self, FAINT, coloured, relative};
+use crate::table::table;
+
+/// Give agents work, each with a token of its own
+#[derive(clap::Subcommand)]
+pub(crate) enum Task {
+    /// Make a task, and print the URL that its agent clones and pushes to
+    ///
+    /// The token in the URL is shown only now. It reads one repo and writes one task.
+    New {
+        /// The repo's name
+        repo: String,
+        /// A short name for the work. It names the branch on the forge
+        name: String,
+        /// The branch to start from and to aim at [default: the repo's default branch]
+        #[arg(long, value_name = "BRANCH")]
+        base: Option<String>,
+        /// How long the token works, like 30m or 2d [default: 8h]
+        #[arg(long, value_name = "TIME")]
+        ttl: Option<String>,
+        /// What the agent is asked to do. It is shown beside the work
+        #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
+        description: Option<String>,
+    },
+    /// List the tasks
+    List,
+    /// Make an expired or ended token work again, or last longer
+    Renew {
+        /// The task's number
+        id: i64,
+        /// How long from now [default: 8h]
+        #[arg(long, value_name = "TIME")]
+        ttl: Option<String>,
+    },
+    /// End a task's token for good. What it pushed stays
+    Revoke {
+        /// The task's number
+        id: i64,
+    },
+}
+
+impl Task {
+    pub(super) fn run(self, context: &Context) -> Result {
+        let client = context.client()?;
+        match self {
+            Self::New { repo, name, base, ttl, description } => {
+                let request = v1::NewTask { repo, name, base, description, ttl };
+                context.show(&client.post("tasks", &request)?, |created: &v1::CreatedTask| {
+                    let (id, expiry) = (created.task.id, relative(&created.task.expires_at));
+                    format!(
+                        "git clone {}    {FAINT}# task {id}, expires {expiry}{FAINT:#}",
+                        created.clone_url
+                    )
+                })?;
+                output::warn(
+                    "an agent that runs as you can read Holdbay's data folder and approve itself. \
+                     Run it in a container or as another user.",
+                );
+                Ok(Status::Done)
+            }
+            Self::List => context.show(&client.get("tasks")?, list),
+            Self::Renew { id, ttl } => {
+                let task = client.post(&format!("tasks/{id}/renew"), &v1::RenewTask { ttl })?;
+                context.show(&task, |task: &v1::Task| {
+                    format!("Task {id}'s token works, and expires {}.", relative(&task.expires_at))
+                })
+            }
+            Self::Revoke { id } => {
+                let task: v1::Task = client.post(&format!("tasks/{id}/revoke"), &NoFields {})?;
+                context
+                    .show(&task, |_| format!("Task {id}'s token is revoked. What it pushed stays."))
+            }
+        }
+    }
+}
+
+fn list(list: &v1::Tasks) -> String {
+    if list.tasks.is_empty() {
+        return "No tasks yet. Make one with: holdbay task new REPO NAME".to_owned();
+    }
+    let rows = list.tasks.iter().map(|task| {
+        let has_expiry = ["active", "expired"].contains(&task.status.as_str());
+        [
+            task.id.to_string(),
+            task.repo.clone(),
+            task.name.clone(),
+            task.base.clone(),
+            coloured(&task.status),
+            if has_expiry { relative(&task.expires_at) } else { "-".to_owned() },
+        ]
+    });
+    table(["ID", "REPO", "NAME", "BASE", "TOKEN", "EXPIRES"], rows)
+}

@@ -1,0 +1,81 @@
+//! How a command ends, and the one place that turns that into words and an exit status.
+
+use std::process::ExitCode;
+
+use holdbay_gateway::ErrorKind;
+use holdbay_web::api::v1::{Failure, Problem};
+
+use crate::output::{self, BAD, FAINT};
+
+pub(crate) type Result<T = Status> = std::result::Result<T, CliError>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Done = 0,
+    /// Also findings that block.
+    Refused = 1,
+    /// Also bad usage.
+    CouldNotRun = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct CliError(Problem);
+
+impl CliError {
+    pub(crate) fn refused(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refused, message.into(), Some(hint.into()))
+    }
+
+    pub(crate) fn cannot_run(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message.into(), Some(hint.into()))
+    }
+
+    fn new(kind: ErrorKind, message: String, hint: Option<String>) -> Self {
+        Self(Problem { kind: <&str>::from(kind).to_owned(), message, hint })
+    }
+
+    pub(crate) fn report(self, as_json: bool) -> Status {
+        let Self(problem) = self;
+        output::notice(&format!("{BAD}error:{BAD:#} {}", problem.message));
+        if let Some(hint) = &problem.hint {
+            output::notice(&format!("{FAINT}hint:{FAINT:#} {hint}"));
+        }
+        let refusals = [ErrorKind::Refused, ErrorKind::Forbidden, ErrorKind::Unauthenticated];
+        let was_refused = refusals.iter().any(|kind| <&str>::from(kind) == problem.kind);
+        if as_json {
+            output::print_json(&Failure { error: problem }).ok();
+        }
+        if was_refused { Status::Refused } else { Status::CouldNotRun }
+    }
+}
+
+impl From<Problem> for CliError {
+    fn from(problem: Problem) -> Self {
+        Self(problem)
+    }
+}
+
+/// The gateway runs in this process only under `serve`, where any error means it could not start.
+impl From<holdbay_gateway::Error> for CliError {
+    fn from(error: holdbay_gateway::Error) -> Self {
+        Self::new(ErrorKind::Invalid, error.to_string(), error.hint().map(str::to_owned))
+    }
+}
+
+impl From<holdbay_config::ConfigError> for CliError {
+    fn from(error: holdbay_config::ConfigError) -> Self {
+        Self::cannot_run(error.to_string(), "docs/configuration.md lists every setting.")
+    }
+}
+
+impl From<std::io::Error> for CliError {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Internal, error.to_string(), None)
+    }
+}

@@ -1,0 +1,1 @@
+//! Stories that need more than git. `tests/services/run` installs and starts what they need.

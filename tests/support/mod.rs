@@ -1,0 +1,53 @@
+//! A world of one's own for each story: a forge, a gateway, and clones to work in.
+
+#![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
+
+mod clone;
+mod run;
+mod server;
+mod world;
+
+use std::time::{Duration, Instant};
+
+pub(crate) use clone::Clone;
+pub(crate) use run::Run;
+pub(crate) use server::Server;
+pub(crate) use world::{Agent, World};
+
+/// The project that every forge starts with.
+pub(crate) const LIBRARY: &str = "\
+pub fn double(number: u32) -> u32 {
+    number * 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn doubles() {
+        assert_eq!(double(2), 4);
+    }
+}
+";
+
+/// [`LIBRARY`] with its test switched off, on line 10.
+pub(crate) fn library_with_ignored_test() -> String {
+    LIBRARY.replace("    fn doubles", "    #[ignore]\n    fn doubles")
+}
+
+/// Made at run time, so that no scanner finds a token in this repository.
+pub(crate) fn github_token() -> String {
+    use rand::distr::{Alphanumeric, SampleString};
+    format!("ghp_{}", Alphanumeric.sample_string(&mut rand::rng(), 36))
+}
+
+/// Waits for a named condition. The deadline only ends a story that would otherwise hang.
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_mins(2);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}

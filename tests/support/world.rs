@@ -1,0 +1,177 @@
+//! One story's forge and gateway.
+
+use std::fs;
+use std::ops::Deref;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use reqwest::Method;
+use reqwest::blocking::RequestBuilder;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::run::isolated;
+use super::{Clone, LIBRARY, Run, Server};
+
+/// The forge has a project on `main`, and the gateway knows it as `app`.
+pub(crate) struct World {
+    pub(crate) server: Server,
+    /// The bare repository that stands for the forge.
+    pub(crate) forge: Clone,
+    /// A person's own clone, with the forge as its `origin`.
+    pub(crate) maintainer: Clone,
+    root: TempDir,
+}
+
+/// A task's clone, on a branch named after the task.
+pub(crate) struct Agent {
+    clone: Clone,
+    pub(crate) task_id: i64,
+    pub(crate) token: String,
+    pub(crate) url: String,
+}
+
+impl World {
+    pub(crate) fn new() -> Self {
+        Self::with_settings("")
+    }
+
+    pub(crate) fn with_settings(settings: &str) -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let forge = Clone::at(root.path().join("forge.git"));
+        forge.git("init --bare --initial-branch=main").ok();
+        let maintainer = Clone::at(root.path().join("maintainer"));
+        maintainer.git("init --initial-branch=main").ok();
+        maintainer.git("remote add origin ../forge.git").ok();
+        maintainer.write("README.md", "# app\n").commit("Start");
+        maintainer.write("src/lib.rs", LIBRARY).commit("Double numbers");
+        maintainer.push();
+
+        write_settings(root.path(), settings);
+        let server = serve(root.path(), "127.0.0.1:0");
+        let world = Self { server, forge, maintainer, root };
+        world.holdbay("repo add app forge.git").ok();
+        world
+    }
+
+    /// The world's folder, which is also the person's home.
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join(name)
+    }
+
+    /// `holdbay` as the person runs it.
+    pub(crate) fn command(&self) -> Command {
+        holdbay(self.root.path())
+    }
+
+    /// Runs `holdbay` with the words of `line` as its arguments.
+    pub(crate) fn holdbay(&self, line: &str) -> Run {
+        Run::of(self.command().args(line.split_whitespace()))
+    }
+
+    #[track_caller]
+    pub(crate) fn json(&self, line: &str) -> Value {
+        self.holdbay(&format!("{line} --json")).ok().json()
+    }
+
+    #[track_caller]
+    pub(crate) fn state(&self, change: i64) -> String {
+        self.json(&format!("show {change}"))["state"].as_str().unwrap().to_owned()
+    }
+
+    pub(crate) fn agent(&self, task: &str) -> Agent {
+        self.agent_for(&format!("app {task}"))
+    }
+
+    /// An agent for the task that `task new ARGUMENTS` makes.
+    pub(crate) fn agent_for(&self, arguments: &str) -> Agent {
+        let task = self.json(&format!("task new {arguments}"));
+        let text = |field: &str| task[field].as_str().unwrap().to_owned();
+        let clone = Clone::at(self.path(&format!("agent-{}", task["id"])));
+        clone.git(&format!("clone {} .", text("clone_url"))).ok();
+        clone.git(&format!("switch --create {}", text("name"))).ok();
+        Agent {
+            clone,
+            task_id: task["id"].as_i64().unwrap(),
+            token: text("token"),
+            url: text("clone_url"),
+        }
+    }
+
+    /// A request with no credential.
+    pub(crate) fn request(&self, method: Method, route: &str) -> RequestBuilder {
+        let client = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]);
+        let client =
+            client.timeout(None).redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        client.request(method, format!("{}{route}", self.server.url))
+    }
+
+    pub(crate) fn owner_token(&self) -> String {
+        fs::read_to_string(self.path("data/owner.token")).unwrap().trim().to_owned()
+    }
+
+    /// A page, as the person gets it.
+    pub(crate) fn page(&self, route: &str) -> String {
+        let reply =
+            self.request(Method::GET, route).bearer_auth(self.owner_token()).send().unwrap();
+        reply.error_for_status().unwrap().text().unwrap()
+    }
+
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(self.path("server.log")).unwrap()
+    }
+
+    /// The bare repository in which the gateway holds an agent's work.
+    pub(crate) fn storage_of(&self, agent: &Agent) -> Clone {
+        let repos = fs::read_dir(self.path("data/repos")).unwrap();
+        let mut tasks =
+            repos.map(|repo| repo.unwrap().path().join(format!("tasks/{}.git", agent.task_id)));
+        Clone { path: tasks.find(|path| path.exists()).unwrap() }
+    }
+
+    /// Installs a shell script as one of the forge's hooks.
+    pub(crate) fn forge_hook(&self, name: &str, script: &str) {
+        let file = format!("hooks/{name}");
+        self.forge.write(&file, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(self.forge.path.join(file), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// Kills the server if it still runs, and starts another at its address.
+    pub(crate) fn restart(&mut self) {
+        self.server.kill();
+        self.server = serve(self.root.path(), self.server.url.trim_start_matches("http://"));
+    }
+
+    pub(crate) fn restart_with_settings(&mut self, settings: &str) {
+        write_settings(self.root.path(), settings);
+        self.restart();
+    }
+}
+
+impl Deref for Agent {
+    type Target = Clone;
+
+    fn deref(&self) -> &Clone {
+        &self.clone
+    }
+}
+
+fn holdbay(root: &Path) -> Command {
+    let mut command = isolated(env!("CARGO_BIN_EXE_holdbay"), root);
+    command.env("HOLDBAY_DATA", root.join("data"));
+    command
+}
+
+fn serve(root: &Path, address: &str) -> Server {
+    let mut command = holdbay(root);
+    command.args(["serve", "--listen", address, "--config", "settings.toml"]);
+    Server::start(command.env("HOLDBAY_LOG", "info,holdbay=debug"), &root.join("server.log"))
+}
+
+/// Unless a story sets `[server]` itself, nothing in it happens by the clock.
+fn write_settings(root: &Path, settings: &str) {
+    let unhurried = "[server]\nreview_wait = \"5m\"\nrefresh_every = \"1h\"\n";
+    let server = if settings.contains("[server]") { "" } else { unhurried };
+    fs::write(root.join("settings.toml"), format!("{server}{settings}")).unwrap();
+}
