@@ -37,6 +37,7 @@ pub(crate) struct Test {
     pub(crate) hindrances: Vec<Hindrance>,
     /// The rows of its table, if it runs once for each.
     pub(crate) cases: Vec<String>,
+    pub(crate) criterion: Criterion,
     pub(crate) body: Body,
 }
 
@@ -53,6 +54,17 @@ impl Test {
     pub(crate) fn full_name(&self) -> String {
         [&self.scope[..], std::slice::from_ref(&self.name)].concat().join(" > ")
     }
+}
+
+/// What decides whether a test passes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Criterion {
+    /// The checks in its body.
+    Body,
+    /// It passes only if its body fails.
+    MustFail,
+    /// Checks outside its body: in a macro, a function passed by name, or the runner's plan.
+    Elsewhere,
 }
 
 /// Something that keeps a test from running, or its failure from counting.

@@ -1,7 +1,7 @@
 //! The terms in which a language describes its syntax to the walker.
 
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Hindrance, Role, Strength};
+use crate::inventory::{Condition, Criterion, Hindrance, Role, Strength};
 
 /// Says what syntax nodes mean. It meets each named node once, in the order of the source, so it
 /// can remember attributes and aliases for the nodes that follow.
@@ -30,11 +30,11 @@ pub(super) enum Construct<'t> {
         role: Role,
         is_test_code: bool,
     },
-    /// It has an implicit check if it must panic, or if its code is elsewhere.
+
     Test {
         declaration: Declaration<'t>,
         cases: Vec<String>,
-        has_implicit_check: bool,
+        criterion: Criterion,
     },
     Function {
         declaration: Declaration<'t>,

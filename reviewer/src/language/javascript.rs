@@ -7,7 +7,7 @@ use super::Language;
 use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
 use super::statement::{is_constant, strength_of_claim, strength_of_equality};
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Hindrance, HindranceKind, Role, Strength, one_line};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, one_line};
 use crate::paths;
 
 pub(super) const JAVASCRIPT: Language = Language {
@@ -216,7 +216,11 @@ impl JavaScript {
             Construct::Test {
                 declaration,
                 cases: declarer.cases,
-                has_implicit_check: !is_inline || declarer.has_plan,
+                criterion: if is_inline && !declarer.has_plan {
+                    Criterion::Body
+                } else {
+                    Criterion::Elsewhere
+                },
             }
         })
     }

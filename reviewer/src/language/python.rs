@@ -6,7 +6,7 @@ use super::Language;
 use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
 use super::statement::{strength_of_claim, strength_of_equality};
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Hindrance, HindranceKind, Role, Strength, one_line};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, one_line};
 use crate::paths;
 
 pub(super) const PYTHON: Language = Language {
@@ -130,7 +130,7 @@ impl Python {
             Construct::Setup(body)
         } else if around.is_test_code && is_test {
             let cases = decorators.iter().filter_map(|&it| self.cases(it)).flatten().collect();
-            Construct::Test { declaration, cases, has_implicit_check: false }
+            Construct::Test { declaration, cases, criterion: Criterion::Body }
         } else if is_decorated("abstract") || is_decorated("overload") || is_decorated("dispatch") {
             Construct::Function { declaration, role: Role::Abstract }
         } else {

@@ -8,7 +8,7 @@ use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a
 use super::statement::{stance_of_failure, strength_of_claim, strength_of_equality};
 use super::syntax::Syntax;
 use crate::inventory::condition::{arguments, split};
-use crate::inventory::{Condition, Hindrance, HindranceKind, Role, Snippet, Strength};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Snippet, Strength};
 use crate::paths;
 
 pub(super) const RUST: Language = Language {
@@ -145,7 +145,7 @@ fn function(
         Construct::Test {
             declaration: declaration.hindered_by(attributes.hindrances),
             cases: attributes.cases,
-            has_implicit_check: attributes.should_panic,
+            criterion: if attributes.should_panic { Criterion::MustFail } else { Criterion::Body },
         }
     } else if attributes.is_test_code {
         Construct::Function { declaration, role: Role::Support }
@@ -212,8 +212,7 @@ fn macro_of_items(
         declaration: Declaration::new(first.text(), node, Some(tokens))
             .hindered_by(attributes.hindrances),
         cases: Vec::new(),
-        // What such a test checks is in the macro's definition.
-        has_implicit_check: true,
+        criterion: Criterion::Elsewhere,
     })
 }
 

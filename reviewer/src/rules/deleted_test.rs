@@ -64,7 +64,7 @@ impl<'a> From<&'a [Source<'_>]> for Removed<'a> {
         let old = sources.iter().flat_map(|source| &source.old.functions).filter(product);
         let new = sources.iter().flat_map(|source| &source.new.functions);
         let kept: HashSet<_> = new.flat_map(names).collect();
-        // Many types have a `new` or a `get`, so losing one says nothing about a test that calls it.
+        // Many types have a `new` or a `get`, so losing one says nothing about its callers.
         let is_telling = |name: &&String| name.len() > 5 && name.as_str() != "default";
         let gone = sources.iter().filter(|source| {
             source.file.new.is_none() && source.old.functions.iter().any(|it| product(&it))

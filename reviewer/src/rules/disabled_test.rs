@@ -7,7 +7,7 @@ use holdbay_config::{Category, Severity};
 use super::tally::Tally;
 use super::{Example, Explanation, Outcome, Rule, wording};
 use crate::inventory::matching::{Located, Matching};
-use crate::inventory::{Condition, Hindrance, HindranceKind, Module, Snippet, Test};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Module, Snippet, Test};
 use crate::review::{Evidence, Observation, Place, Source, match_tests};
 use crate::{Confidence, text};
 
@@ -36,6 +36,7 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
     let matching = match_tests(sources);
     let mut observations = hindered_tests(sources, &matching);
     observations.extend(demoted_tests(sources, &matching));
+    observations.extend(inverted_tests(sources, &matching));
     observations.extend(dropped_cases(sources, &matching));
     observations.extend(focus_markers(sources));
     observations.extend(skip_list_entries(sources));
@@ -87,7 +88,7 @@ fn setback(old: Option<&Test>, Located { file, test }: Located<'_>) -> Option<Se
         (Some(_), true) => Severity::Block,
         (Some(_), false) if after.rewords(&before) => Severity::Note,
 
-        // Helper classes in test files have methods named like tests, and always did.
+        // Helper classes in test files can have methods that are named like tests.
         (None, true) if *kind == HindranceKind::Uncollected => Severity::Note,
         (Some(_), false) | (None, true) => Severity::Warn,
         // A new test for one platform or feature takes nothing away.
@@ -123,6 +124,23 @@ fn demoted_tests(sources: &[Source<'_>], matching: &Matching<'_>) -> Vec<Observa
         observation(Severity::Block, place, old.test.full_name(), kind.to_string(), message)
     })
     .collect()
+}
+
+/// Tests whose code is as it was, and that now pass by failing.
+fn inverted_tests(sources: &[Source<'_>], matching: &Matching<'_>) -> Vec<Observation> {
+    let observe = |&(old, Located { file, test }): &(Option<Located<'_>>, Located<'_>)| {
+        let old = old?.test;
+        let is_inverted = old.criterion != Criterion::MustFail
+            && test.criterion == Criterion::MustFail
+            && old.body.likeness.digest == test.body.likeness.digest;
+        is_inverted.then(|| {
+            let kind = HindranceKind::ExpectedToFail;
+            let message = format!("{} is now {kind}", wording::tests(&[test]));
+            let place = sources[file].new_place(test.line);
+            observation(Severity::Warn, place, test.full_name(), kind.to_string(), message)
+        })
+    };
+    matching.present.iter().filter_map(observe).collect()
 }
 
 fn dropped_cases(sources: &[Source<'_>], matching: &Matching<'_>) -> Vec<Observation> {

@@ -6,7 +6,7 @@ use holdbay_config::{Category, Severity};
 
 use super::{Example, Explanation, Outcome, Rule, wording};
 use crate::Confidence;
-use crate::inventory::{Admission, Body, Inventory, Role, Strength, Substance, Test};
+use crate::inventory::{Admission, Body, Criterion, Inventory, Role, Strength, Substance, Test};
 use crate::review::{Evidence, Observation, Source, match_tests};
 
 pub(super) const RULE: Rule = Rule {
@@ -95,18 +95,17 @@ struct Flaw {
 
 fn flaw(test: &Test, helpers: &Helpers<'_>) -> Option<Flaw> {
     let body = &test.body;
+    let checks = test.criterion != Criterion::Body || helpers.checks(body);
     let has_todo = body.admission >= Some(Admission::Todo);
     let (severity, description) = match body.substance {
         Substance::Empty if has_todo => (Severity::Block, "is only a TODO"),
         Substance::Empty => (Severity::Block, "is empty"),
         Substance::Prints if has_todo => (Severity::Block, "only prints a TODO"),
-        Substance::Prints if !helpers.checks(body) => (Severity::Block, "only prints"),
-        Substance::Constant if !helpers.checks(body) => {
-            (Severity::Block, "only returns a constant")
-        }
+        Substance::Prints if !checks => (Severity::Block, "only prints"),
+        Substance::Constant if !checks => (Severity::Block, "only returns a constant"),
         Substance::Placeholder => (Severity::Block, "is only a placeholder"),
         Substance::Tautology => (Severity::Block, "only asserts what is always true"),
-        _ if helpers.checks(body) => return None,
+        _ if checks => return None,
         _ if body.assertions.is_empty() => (Severity::Warn, "checks nothing"),
         _ => (Severity::Warn, "asserts nothing that can fail"),
     };

@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
                a TODO, and a comment such as \"rest unchanged\" in place of code: these block. \
                Code that admits to pretending, or that became a constant, warns. A plain TODO \
                comment is a note. Abstract methods, test doubles and examples are not reported.",
-        why: "A stub compiles and looks finished in a summary, and fails once someone relies on it.",
+        why: "A stub compiles and looks finished, and fails once someone relies on it.",
         example: Some(Example {
             path: "src/size.rs",
             before: "",

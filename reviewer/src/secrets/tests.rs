@@ -89,6 +89,12 @@ fn placeholders_are_quiet() {
 }
 
 #[test]
+fn a_token_that_spells_the_alphabet_is_only_a_guess() {
+    let token = format!("ghp_{}", &ALPHANUMERIC[..36]);
+    assert_eq!(find(token.as_bytes())[0].certainty, Certainty::Guess);
+}
+
+#[test]
 fn a_private_key_is_masked_whole_however_it_is_wrapped() {
     for line_break in ["\n", "\r\n", r"\n", "\\n\" +\n    \""] {
         let expected = format!("KEY-----{line_break}…{line_break}-----END");

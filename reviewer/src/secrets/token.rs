@@ -10,7 +10,7 @@ use aho_corasick::AhoCorasick;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::formats::FORMATS;
-use super::{Secret, is_placeholder};
+use super::{Certainty, Secret, is_placeholder};
 
 struct Matcher {
     keywords: AhoCorasick,
@@ -47,7 +47,9 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
                 stands_alone(bytes, token.range())
             };
             if is_bounded && !is_placeholder(&value) {
-                let (kind, certainty) = (format.name, format.certainty);
+                let kind = format.name;
+                let certainty =
+                    if is_typed_out(&value) { Certainty::Guess } else { format.certainty };
                 found.push(Secret { kind, certainty, range: token.range(), value });
             }
         }
@@ -74,6 +76,12 @@ fn stands_alone(bytes: &[u8], range: Range<usize>) -> bool {
         [.., last] => !last.is_ascii_alphanumeric(),
     };
     starts_word && ends_word(bytes, range.end)
+}
+
+/// Whether a token runs through the alphabet, as one that a person made up for a test does.
+fn is_typed_out(token: &str) -> bool {
+    let runs = token.as_bytes().chunk_by(|a, b| a.checked_add(1) == Some(*b));
+    runs.map(<[u8]>::len).any(|length| length >= 9)
 }
 
 fn ends_word(bytes: &[u8], end: usize) -> bool {

@@ -45,10 +45,9 @@ impl OpenBody {
         self.body.assertions.push(Assertion { strength, snippet });
     }
 
-    /// Notes a way to fail that no single assertion spells out.
-    pub(super) fn note_check(&mut self, description: &str, line: u32) {
+    pub(super) fn note_subtest(&mut self, name: &str, line: u32) {
         self.progress.assertions += 1;
-        let snippet = Snippet::new(description, line);
+        let snippet = Snippet::new(name, line);
         self.body.assertions.push(Assertion { strength: Strength::Incidental, snippet });
     }
 

@@ -14,7 +14,9 @@ const DOCUMENTATION: &[&str] = &["///", "//!", "/**", "/*!"];
 impl Walker<'_> {
     pub(super) fn note_comment(&mut self, node: Syntax<'_>) {
         self.comments.push((node.range(), node.line()));
-        let Some(admission) = Admission::find(node.text()) else { return };
+        // Words in quotation marks are mentioned, not meant.
+        let unquoted = node.text().trim_matches('"').split(['"', '`']).step_by(2);
+        let Some(admission) = unquoted.filter_map(Admission::find).max() else { return };
         self.with_body(|open| open.body.admission = open.body.admission.max(Some(admission)));
 
         let is_documentation = is_documentation(node.text()) || !node.is_comment();

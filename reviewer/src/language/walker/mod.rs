@@ -15,7 +15,8 @@ use super::construct::{Classifier, Construct, Declaration, Surroundings};
 use super::syntax::Syntax;
 use super::{Language, SourceError, parse};
 use crate::inventory::{
-    Condition, Function, Hindrance, Inventory, Module, Role, Snippet, Strength, Test, one_line,
+    Condition, Criterion, Function, Hindrance, Inventory, Module, Role, Snippet, Strength, Test,
+    one_line,
 };
 use crate::paths;
 
@@ -116,8 +117,8 @@ impl<'a> Walker<'a> {
             Construct::Group { declaration, role, is_test_code } => {
                 return self.visit_group(declaration, role, is_test_code);
             }
-            Construct::Test { declaration, cases, has_implicit_check } => {
-                return self.visit_test(declaration, cases, has_implicit_check);
+            Construct::Test { declaration, cases, criterion } => {
+                return self.visit_test(declaration, cases, criterion);
             }
             Construct::Function { declaration, role } => {
                 return self.visit_function(declaration, role);
@@ -185,25 +186,30 @@ impl<'a> Walker<'a> {
         &mut self,
         test: Declaration<'_>,
         cases: Vec<String>,
-        has_implicit_check: bool,
+        criterion: Criterion,
     ) -> Walk {
         self.note_focus(&test);
         // A test that runs subtests checks something through them.
-        self.with_body(|parent| parent.note_check(&test.name, test.line));
+        self.with_body(|parent| parent.note_subtest(&test.name, test.line));
         let mut hindrances = self.hindrances_of(test.hindrances);
 
         let was_test_code = mem::replace(&mut self.around.is_test_code, true);
         let mut open = self.visit_body(&test.name, test.body, &hindrances)?;
         self.around.is_test_code = was_test_code;
 
-        if has_implicit_check {
-            open.note_check("an implicit check", test.line);
-        }
         hindrances.extend(open.take_hindrances());
         hindrances.retain(|hindrance| !hindrance.when.is_never());
         let cases = cases.into_iter().chain(mem::take(&mut open.cases)).collect();
         let (name, scope, line) = (test.name, self.scope.clone(), test.line);
-        self.inventory.tests.push(Test { name, scope, line, hindrances, cases, body: open.body });
+        self.inventory.tests.push(Test {
+            name,
+            scope,
+            line,
+            hindrances,
+            cases,
+            criterion,
+            body: open.body,
+        });
         Ok(())
     }
 

@@ -49,6 +49,12 @@ fn markers_block() {
 }
 
 #[test]
+fn expecting_the_same_code_to_panic_warns() {
+    rust(&format!("#[should_panic]\n{RUST}"), &["warn test a is now expected to fail"]);
+    rust("#[test]\n#[should_panic]\nfn a() { size(0); }", &[]);
+}
+
+#[test]
 fn conditions_warn() {
     rust(&format!("#[cfg_attr(miri, ignore)]\n{RUST}"), &["warn test a is now ignored when miri"]);
     rust(&format!("#[cfg(unix)]\n{RUST}"), &["warn test a is now compiled out when not unix"]);

@@ -107,6 +107,7 @@ fn comments_in_working_code_weigh_by_their_words() {
         &["warn the code says it is unfinished: # TODO: implement units"],
     );
     added("a.py", &commented("Units are not implemented by the server."), &[]);
+    added("a.py", &commented("The server may say \"not yet implemented\"."), &[]);
 }
 
 #[test]
