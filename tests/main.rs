@@ -1,6 +1,15 @@
 //! Stories told with the real binary and real git, linked as one test program.
 
+mod commands;
+mod demo;
 mod flow;
+mod guarantees;
+mod promotion;
+mod pushing;
+mod refusals;
+mod repos;
+mod scan;
+mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
 mod support;

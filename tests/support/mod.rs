@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
 
 mod clone;
+mod http_forge;
 mod run;
 mod server;
 mod world;
@@ -10,6 +11,7 @@ mod world;
 use std::time::{Duration, Instant};
 
 pub(crate) use clone::Clone;
+pub(crate) use http_forge::HttpForge;
 pub(crate) use run::Run;
 pub(crate) use server::Server;
 pub(crate) use world::{Agent, World};

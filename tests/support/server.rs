@@ -44,9 +44,13 @@ impl Server {
         server
     }
 
+    pub(crate) fn id(&self) -> Pid {
+        Pid::from_child(&self.process)
+    }
+
     /// Sends SIGTERM, and waits.
     pub(crate) fn stop(&mut self) -> ExitStatus {
-        kill_process(Pid::from_child(&self.process), Signal::TERM).unwrap();
+        kill_process(self.id(), Signal::TERM).unwrap();
         self.process.wait().unwrap()
     }
 

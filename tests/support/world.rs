@@ -99,6 +99,14 @@ impl World {
         }
     }
 
+    /// An agent that has pushed one harmless commit, and that commit.
+    pub(crate) fn pushed(&self, task: &str) -> (Agent, String) {
+        let agent = self.agent(task);
+        let commit = agent.commit_file(&format!("{task}-{}.txt", agent.task_id));
+        agent.push();
+        (agent, commit)
+    }
+
     /// A request with no credential.
     pub(crate) fn request(&self, method: Method, route: &str) -> RequestBuilder {
         let client = reqwest::blocking::Client::builder().no_proxy().tls_certs_only([]);
@@ -128,6 +136,21 @@ impl World {
         let mut tasks =
             repos.map(|repo| repo.unwrap().path().join(format!("tasks/{}.git", agent.task_id)));
         Clone { path: tasks.find(|path| path.exists()).unwrap() }
+    }
+
+    /// Whether `text` is anywhere in the database, its journal or the server's log.
+    pub(crate) fn has_recorded(&self, text: &str) -> bool {
+        ["data/holdbay.db", "data/holdbay.db-wal", "server.log"]
+            .iter()
+            .any(|file| String::from_utf8_lossy(&fs::read(self.path(file)).unwrap()).contains(text))
+    }
+
+    /// The fingerprint of a change's first finding.
+    pub(crate) fn fingerprint(&self, change: i64) -> String {
+        self.json(&format!("show {change}"))["findings"][0]["fingerprint"]
+            .as_str()
+            .unwrap()
+            .to_owned()
     }
 
     /// Installs a shell script as one of the forge's hooks.

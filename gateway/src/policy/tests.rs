@@ -1,1 +1,159 @@
+use holdbay_config::{Category, Severity};
+use holdbay_reviewer::{Check, Confidence, Finding, Side};
 
+use super::*;
+use crate::model::{
+    ChangeId, CommitId, FindingRecord, Identity, Promotion, PromotionId, Reason, RevisionId,
+    Timestamp,
+};
+
+fn commit(digit: &str) -> CommitId {
+    digit.repeat(40).parse().unwrap()
+}
+
+fn reason() -> Reason {
+    Reason { person: "ada".into(), text: "read it".into() }
+}
+
+fn check(name: CheckName, status: CheckStatus, required: bool) -> CheckRecord {
+    CheckRecord { check: Check { name, status, detail: String::new() }, required, overridden: None }
+}
+
+fn finding(severity: Severity, waiver: Option<Reason>) -> FindingRecord {
+    let finding = Finding {
+        rule: "rule".into(),
+        category: Category::Stub,
+        severity,
+        confidence: Confidence::High,
+        path: None,
+        line: None,
+        side: Side::New,
+        commit: None,
+        message: String::new(),
+        advice: String::new(),
+        fingerprint: String::new(),
+    };
+    FindingRecord { finding, waiver }
+}
+
+fn promotion(status: PromotionStatus) -> Promotion {
+    Promotion {
+        id: PromotionId(1),
+        change_id: ChangeId(1),
+        revision_id: RevisionId(1),
+        commit_id: commit("a"),
+        status,
+        branch: None,
+        acted_as: Identity::Bot,
+        error: None,
+    }
+}
+
+/// What the policy makes of an approved, clean revision after one thing about it has changed.
+fn after(change: impl FnOnce(&mut Facts)) -> (State, Vec<BlockerKind>) {
+    let mut facts = Facts {
+        ending: None,
+        revision: Revision {
+            id: RevisionId(1),
+            change_id: ChangeId(1),
+            number: 1,
+            commit_id: commit("a"),
+            pushed_at: Timestamp(0),
+            footing: Footing::Sound,
+            merge_base: Some(commit("b")),
+            ci_paths: Vec::new(),
+            review_digest: String::new(),
+        },
+        checks: vec![check(CheckName::Rules, CheckStatus::Passed, true)],
+        findings: Vec::new(),
+        decision: Some(Decision {
+            id: 1,
+            kind: DecisionKind::Approval,
+            person: "ada".into(),
+            message: String::new(),
+            merge_base: Some(commit("b")),
+            decided_at: Timestamp(0),
+        }),
+        promotion: None,
+    };
+    change(&mut facts);
+    (state(&facts), blockers(&facts).iter().map(|blocker| blocker.kind).collect())
+}
+
+#[test]
+fn only_an_approval_of_this_very_diff_opens_the_gate() {
+    let unapproved = (State::Ready, vec![BlockerKind::NotApproved]);
+    assert_eq!(after(|_| {}), (State::Approved, vec![]));
+    assert_eq!(after(|facts| facts.decision = None), unapproved);
+    assert_eq!(after(|facts| facts.revision.merge_base = Some(commit("c"))), unapproved);
+    let with_no_diff = after(|facts| {
+        facts.revision.merge_base = None;
+        facts.decision.as_mut().unwrap().merge_base = None;
+    });
+    assert_eq!(with_no_diff, unapproved);
+}
+
+#[test]
+fn only_an_unwaived_block_is_the_agents_turn() {
+    let with = |record| after(|facts| facts.findings.push(record));
+    assert_eq!(
+        with(finding(Severity::Block, None)),
+        (State::NeedsWork, vec![BlockerKind::Finding])
+    );
+    assert_eq!(with(finding(Severity::Block, Some(reason()))).0, State::Approved);
+    assert_eq!(with(finding(Severity::Warn, None)).0, State::Approved);
+}
+
+#[test]
+fn the_rules_are_required_whatever_is_stored() {
+    let stopped = (State::Ready, vec![BlockerKind::Check]);
+    assert_eq!(after(|facts| facts.checks.clear()), stopped);
+    assert_eq!(
+        after(|facts| facts.checks[0] = check(CheckName::Rules, CheckStatus::Failed, false)),
+        stopped
+    );
+}
+
+#[test]
+fn an_override_lifts_a_check_that_could_not_run_and_not_one_that_is_running() {
+    let with = |status, required, overridden| {
+        after(|facts| {
+            facts
+                .checks
+                .push(CheckRecord { overridden, ..check(CheckName::Model, status, required) })
+        })
+    };
+    for status in [CheckStatus::Failed, CheckStatus::NotConfigured] {
+        assert_eq!(with(status, true, None), (State::Ready, vec![BlockerKind::Check]));
+        assert_eq!(with(status, true, Some(reason())).0, State::Approved);
+        assert_eq!(with(status, false, None).0, State::Approved);
+    }
+    assert_eq!(
+        with(CheckStatus::Running, true, Some(reason())),
+        (State::Reviewing, vec![BlockerKind::Check])
+    );
+}
+
+#[test]
+fn an_unsound_footing_stops_even_an_approved_revision() {
+    for footing in
+        [Footing::Contained, Footing::SeveralMergeBases, Footing::Unrelated, Footing::TargetGone]
+    {
+        assert_eq!(
+            after(|facts| facts.revision.footing = footing),
+            (State::NeedsWork, vec![BlockerKind::Footing])
+        );
+    }
+}
+
+#[test]
+fn a_promotion_sets_the_state_and_a_failed_one_can_be_tried_again() {
+    let with = |status| after(|facts| facts.promotion = Some(promotion(status))).0;
+    assert_eq!(with(PromotionStatus::Pending), State::Promoting);
+    assert_eq!(with(PromotionStatus::Done), State::Promoted);
+    assert_eq!(with(PromotionStatus::Refused), State::Approved);
+    assert_eq!(
+        after(|facts| facts.ending = Some(Ending::Closed)),
+        (State::Closed, vec![BlockerKind::Ended])
+    );
+}

@@ -1,1 +1,329 @@
+//! These run on SQLite, or on the PostgreSQL server that `HOLDBAY_TEST_POSTGRES` names.
 
+use std::time::Duration;
+
+use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
+use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side};
+
+use super::*;
+use crate::model::{
+    Action, Actor, BranchName, CommitId, DecisionKind, Ending, Footing, ForgeKind, Identity,
+    PromotionStatus, Reason, Revision, Task, TaskStatus, Timestamp,
+};
+use crate::token::{TokenKind, random_text};
+use crate::{ErrorKind, State, Token};
+
+struct Database {
+    url: String,
+    _folder: tempfile::TempDir,
+}
+
+impl Database {
+    async fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let url = match std::env::var("HOLDBAY_TEST_POSTGRES") {
+            Ok(server) => {
+                sqlx::any::install_default_drivers();
+                let name = format!("test_{}", random_text(12).to_lowercase());
+                let admin = AnyPool::connect(&format!("{server}/postgres")).await.unwrap();
+                let create = AssertSqlSafe(format!("CREATE DATABASE {name}"));
+                sqlx::raw_sql(create).execute(&admin).await.unwrap();
+                format!("{server}/{name}")
+            }
+            Err(_) => format!("sqlite://{}/test.db?mode=rwc", folder.path().display()),
+        };
+        Self { url, _folder: folder }
+    }
+
+    async fn open(&self) -> Store {
+        Store::open(&self.url).await.unwrap()
+    }
+}
+
+fn commit(digit: &str) -> CommitId {
+    digit.repeat(40).parse().unwrap()
+}
+
+fn branch(name: &str) -> BranchName {
+    name.parse().unwrap()
+}
+
+fn in_an_hour() -> Timestamp {
+    Timestamp::now().plus(Duration::from_hours(1))
+}
+
+fn reason() -> Reason {
+    Reason { person: "ada".into(), text: "read it".into() }
+}
+
+async fn task_with(tx: &mut Tx, token: &Token) -> Task {
+    let repo = NewRepo {
+        name: &"app".parse().unwrap(),
+        url: "/forge.git",
+        forge: ForgeKind::Git,
+        default_branch: &branch("main"),
+        branch_pattern: &<_>::default(),
+        folder: "app-1",
+        credential: None,
+    };
+    let task = TaskRow {
+        repo: tx.insert_repo(&repo).await.unwrap().id,
+        name: &"fix".parse().unwrap(),
+        description: "größe",
+        base: &branch("main"),
+        token: &token.hash(),
+        expires_at: in_an_hour(),
+    };
+    tx.insert_task(&task).await.unwrap()
+}
+
+async fn task(tx: &mut Tx) -> Task {
+    task_with(tx, &Token::generate(TokenKind::Task)).await
+}
+
+fn finding(severity: Severity) -> Finding {
+    Finding {
+        rule: "stub-body".into(),
+        category: Category::Stub,
+        severity,
+        confidence: Confidence::High,
+        path: Some("src/lib.rs".into()),
+        line: Some(u32::MAX),
+        side: Side::New,
+        commit: None,
+        message: "a stub".into(),
+        advice: "finish it".into(),
+        fingerprint: "f1".into(),
+    }
+}
+
+async fn review(tx: &mut Tx, revision: &Revision, status: CheckStatus, findings: Vec<Finding>) {
+    let checks = vec![Check { name: CheckName::Rules, status, detail: String::new() }];
+    let review = Review {
+        footing: Footing::Sound,
+        merge_base: Some(commit("b")),
+        commits: vec![revision.commit_id],
+        ci_paths: vec!["Jenkinsfile".into()],
+        digest: "digest".into(),
+        report: Report { findings, checks },
+    };
+    tx.store_review(revision.id, &review, &ReviewSettings::default()).await.unwrap();
+}
+
+async fn pushed(tx: &mut Tx, task: &Task, name: &str) -> Revision {
+    let change = tx.insert_change(task.id, &branch(name)).await.unwrap();
+    let revision = tx.insert_revision(change, commit("a"), "Title").await.unwrap();
+    review(tx, &revision, CheckStatus::Passed, Vec::new()).await;
+    tx.settle(change).await.unwrap().facts.revision
+}
+
+#[tokio::test]
+async fn only_what_is_committed_is_there_after_reopening() {
+    let database = Database::new().await;
+    let store = database.open().await;
+    let token = Token::generate(TokenKind::Task);
+    let mut tx = store.write().await.unwrap();
+    let task = task_with(&mut tx, &token).await;
+    tx.commit().await.unwrap();
+    store.write().await.unwrap().revoke_task(task.id).await.unwrap();
+    store.close().await;
+
+    let mut tx = database.open().await.read().await.unwrap();
+    let found = tx.task_with_token(&token.hash()).await.unwrap().unwrap();
+    assert_eq!((found.status(), found.description.as_str()), (TaskStatus::Active, "größe"));
+    assert!(tx.task_with_token(&Token::from("other").hash()).await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn data_of_a_newer_format_is_refused() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    sqlx::query("UPDATE _sqlx_migrations SET version = 99").execute(tx.connection()).await.unwrap();
+    tx.commit().await.unwrap();
+    let error = Store::open(&database.url).await.unwrap_err();
+    assert!(error.to_string().contains("the data is in format 99"), "{error}");
+}
+
+#[tokio::test]
+async fn a_repo_keeps_its_last_good_sync_and_takes_all_but_the_log_with_it() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let task = task(&mut tx).await;
+    pushed(&mut tx, &task, "fix").await;
+    tx.log(Actor::GATEWAY.did(Action::Reviewed, "one").in_task(&task)).await.unwrap();
+    let mut repo = tx.repo_named(&task.repo).await.unwrap().unwrap();
+    repo.credential = Some("name".into());
+    tx.update_repo(&repo).await.unwrap();
+    tx.record_sync(repo.id, Timestamp(5), None).await.unwrap();
+    tx.record_sync(repo.id, Timestamp(9), Some("down")).await.unwrap();
+    let stored = tx.repos().await.unwrap().remove(0);
+    assert_eq!((stored.synced_at, stored.sync_tried_at), (Timestamp(5), Timestamp(9)));
+    assert_eq!(stored.acts_as(), Identity::Bot);
+
+    tx.delete_repo(repo.id).await.unwrap();
+    assert_eq!(tx.repo(repo.id).await.unwrap_err().kind(), ErrorKind::NotFound);
+    assert!(
+        tx.tasks().await.unwrap().is_empty()
+            && tx.changes(ChangeFilter::All).await.unwrap().is_empty()
+    );
+    assert_eq!(tx.recent_events(10).await.unwrap()[0].detail, "one");
+}
+
+#[tokio::test]
+async fn a_waiver_follows_its_finding_across_revisions_until_the_severity_rises() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let task = task(&mut tx).await;
+    let id = pushed(&mut tx, &task, "fix").await.change_id;
+    tx.store_waiver(id, &finding(Severity::Warn), &reason()).await.unwrap();
+    let second = tx.insert_revision(id, commit("c"), "Title").await.unwrap();
+
+    review(&mut tx, &second, CheckStatus::Flagged, vec![finding(Severity::Warn)]).await;
+    let record = tx.settle(id).await.unwrap().facts.findings.remove(0);
+    assert_eq!((record.finding, record.waiver), (finding(Severity::Warn), Some(reason())));
+
+    review(&mut tx, &second, CheckStatus::Flagged, vec![finding(Severity::Block)]).await;
+    tx.settle(id).await.unwrap();
+    let summary = tx.change_summary(id).await.unwrap();
+    assert_eq!((summary.state, summary.blocks, summary.blockers.len()), (State::NeedsWork, 1, 2));
+    tx.store_waiver(id, &finding(Severity::Block), &reason()).await.unwrap();
+    assert_eq!(tx.settle(id).await.unwrap().summary.state, State::Ready);
+    assert_eq!(tx.revisions(id).await.unwrap()[1].ci_paths, ["Jenkinsfile"]);
+}
+
+#[tokio::test]
+async fn decisions_and_overrides_belong_to_one_revision() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let task = task(&mut tx).await;
+    let first = pushed(&mut tx, &task, "fix").await;
+    let id = first.change_id;
+    review(&mut tx, &first, CheckStatus::Failed, Vec::new()).await;
+    tx.store_override(first.id, CheckName::Rules, &reason()).await.unwrap();
+    tx.insert_decision(&first, DecisionKind::ChangeRequest, "ada", "no").await.unwrap();
+    tx.insert_decision(&first, DecisionKind::Approval, "ada", "").await.unwrap();
+    let change = tx.settle(id).await.unwrap();
+    assert_eq!(change.summary.state, State::Approved);
+    tx.carry_approval(&change.facts.decision.unwrap(), Some(commit("d"))).await.unwrap();
+    assert_eq!(tx.settle(id).await.unwrap().summary.state, State::Ready);
+
+    let second = tx.insert_revision(id, commit("c"), "Title").await.unwrap();
+    review(&mut tx, &second, CheckStatus::Failed, Vec::new()).await;
+    let facts = tx.change(id).await.unwrap().facts;
+    assert!(facts.decision.is_none() && facts.checks[0].overridden.is_none());
+}
+
+#[tokio::test]
+async fn a_token_ends_with_the_last_open_change() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let task = task(&mut tx).await;
+    let (one, two) = (pushed(&mut tx, &task, "one").await, pushed(&mut tx, &task, "two").await);
+    let changes = tx.changes(ChangeFilter::Of(task.id)).await.unwrap();
+    let shared = tx.shared_commits(&changes[0], one.id).await.unwrap();
+    assert_eq!((shared[0].change, &shared[0].commits), (two.change_id, &vec![commit("a")]));
+
+    for (change, status) in changes.iter().zip([TaskStatus::Active, TaskStatus::Ended]) {
+        tx.set_ending(change, Some(Ending::Closed)).await.unwrap();
+        assert_eq!(tx.task(task.id).await.unwrap().status(), status);
+    }
+    assert!(tx.changes(ChangeFilter::Open).await.unwrap().is_empty());
+    assert!(tx.open_change_on(task.id, &branch("one")).await.unwrap().is_none());
+    tx.renew_task(task.id, in_an_hour()).await.unwrap();
+    assert_eq!(tx.task(task.id).await.unwrap().status(), TaskStatus::Active);
+    tx.set_ending(&changes[0], None).await.unwrap();
+    assert_eq!(tx.changes(ChangeFilter::OpenIn(changes[0].repo_id)).await.unwrap().len(), 1);
+
+    for change in &changes {
+        tx.log(Actor::GATEWAY.did(Action::Closed, change.branch.as_str()).in_change(change))
+            .await
+            .unwrap();
+    }
+    let timeline = tx.timeline(&changes[1]).await.unwrap();
+    assert_eq!(timeline.iter().map(|event| &event.detail).collect::<Vec<_>>(), ["two"]);
+}
+
+#[tokio::test]
+async fn a_branch_that_was_given_up_stays_reserved() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let task = task(&mut tx).await;
+    let revision = pushed(&mut tx, &task, "fix").await;
+    let (change, name) =
+        (tx.change_summary(revision.change_id).await.unwrap(), branch("agent/fix"));
+    let mut promotion = tx.insert_promotion(&revision, Identity::Bot).await.unwrap();
+    tx.reserve_branch(&change, &name).await.unwrap();
+    assert!(!tx.was_sent(change.id, &name, commit("a")).await.unwrap());
+
+    (promotion.branch, promotion.status) = (Some(name.clone()), PromotionStatus::Done);
+    tx.update_promotion(&promotion).await.unwrap();
+    assert!(tx.was_sent(change.id, &name, commit("a")).await.unwrap());
+    assert_eq!(
+        tx.promotion(promotion.id).await.unwrap().branch,
+        tx.reserved_branch(change.id).await.unwrap()
+    );
+    assert_eq!(tx.settle(change.id).await.unwrap().summary.state, State::Promoted);
+
+    tx.give_up_branch(change.id).await.unwrap();
+    assert_eq!(tx.reserved_branch(change.id).await.unwrap(), None);
+    assert!(tx.is_reserved(change.repo_id, &name).await.unwrap());
+}
+
+#[tokio::test]
+async fn a_job_is_claimed_only_once_its_lease_is_over() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let job = tx.queue_job(Work::Review(crate::model::RevisionId(7)), in_an_hour()).await.unwrap();
+    assert_eq!(tx.claim_jobs(in_an_hour()).await.unwrap(), []);
+    tx.end_all_leases().await.unwrap();
+    let claimed = tx.claim_jobs(in_an_hour()).await.unwrap();
+    assert_eq!(claimed, [Job { attempts: 2, ..job }]);
+
+    // The first holder has lost its say.
+    tx.set_lease(&job, Timestamp(0)).await.unwrap();
+    assert_eq!(tx.claim_jobs(in_an_hour()).await.unwrap(), []);
+    tx.set_lease(&claimed[0], Timestamp(0)).await.unwrap();
+    assert_eq!(tx.claim_jobs(Timestamp(0)).await.unwrap().len(), 1);
+    tx.delete_job(&job).await.unwrap();
+    assert_eq!(tx.claim_jobs(in_an_hour()).await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn access_holds_only_for_its_kind_and_its_time() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let owner = tx.owner_id("ada").await.unwrap();
+    assert_eq!(tx.owner_id("another name").await.unwrap(), owner);
+    let [lasting, withdrawn, expired] = ["a", "b", "c"].map(|text| Token::from(text).hash());
+    let kind = TokenKind::Session;
+    for (token, expiry) in
+        [(&lasting, None), (&withdrawn, Some(in_an_hour())), (&expired, Some(Timestamp(1)))]
+    {
+        tx.grant_access(owner, kind, token, None, expiry).await.unwrap();
+    }
+    tx.withdraw_access(&withdrawn).await.unwrap();
+
+    assert_eq!(tx.holder(kind, &lasting).await.unwrap().unwrap().name, "ada");
+    for (kind, token) in [(TokenKind::Personal, &lasting), (kind, &withdrawn), (kind, &expired)] {
+        assert!(tx.holder(kind, token).await.unwrap().is_none());
+    }
+    tx.withdraw_all_access(owner).await.unwrap();
+    assert!(tx.holder(kind, &lasting).await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn writers_take_turns_even_from_two_stores() {
+    let database = Database::new().await;
+    let (one, two) = (database.open().await, database.open().await);
+    let count_and_log = async |store: &Store| {
+        for _ in 0..10 {
+            let mut tx = store.write().await.unwrap();
+            let count = tx.recent_events(100).await.unwrap().len();
+            tx.log(Actor::GATEWAY.did(Action::Reviewed, count.to_string())).await.unwrap();
+            tx.commit().await.unwrap();
+        }
+    };
+    tokio::join!(count_and_log(&one), count_and_log(&two));
+    let events = one.read().await.unwrap().recent_events(100).await.unwrap();
+    assert!(events.iter().map(|event| event.detail.parse::<u32>().unwrap()).eq(0..20));
+}
