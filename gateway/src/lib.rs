@@ -7,6 +7,7 @@ mod access;
 mod changes;
 mod credentials;
 mod data_dir;
+pub mod diff;
 mod error;
 mod forge;
 mod git;
