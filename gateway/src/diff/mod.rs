@@ -27,7 +27,7 @@ use crate::model::{Change, CommitId, FindingRecord, Timestamp};
 use crate::{Error, Gateway, Result, blocking};
 use budget::Budget;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Diff {
     /// Parents first.
     pub commits: Vec<Commit>,

@@ -1,9 +1,55 @@
 //! A change's diff, and the secrets that it masks.
 
-use axum::Router;
+use axum::extract::State;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use holdbay_gateway::diff::{SecretPlace, WantedSecret};
+use holdbay_gateway::model::ChangeId;
+use serde::{Deserialize, Serialize};
 
+use super::v1;
 use crate::App;
+use crate::auth::Decider;
+use crate::error::ApiResult;
+use crate::extract::{Body, Segment};
 
 pub(super) fn routes() -> Router<App> {
-    Router::new()
+    Router::new().route("/changes/{id}/diff", get(diff)).route("/changes/{id}/reveal", post(reveal))
+}
+
+async fn diff(State(app): State<App>, Segment(id): Segment<i64>) -> ApiResult<v1::Diff> {
+    let change = app.gateway.change_detail(ChangeId(id)).await?.change;
+    let patch = app.gateway.patch(&change).await?;
+    Ok(Json(v1::Diff {
+        commit: patch.commit.to_string(),
+        merge_base: patch.merge_base.to_string(),
+        patch: patch.text,
+    }))
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "give a fingerprint, or a commit and an index")]
+enum Reveal {
+    Reported { fingerprint: String },
+    At { commit: String, path: Option<String>, line: Option<u32>, index: usize },
+}
+
+#[derive(Serialize)]
+struct Revealed {
+    secret: String,
+}
+
+async fn reveal(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<Reveal>,
+) -> ApiResult<Revealed> {
+    let wanted = match request {
+        Reveal::Reported { fingerprint } => WantedSecret::Reported(fingerprint),
+        Reveal::At { commit, path, line, index } => {
+            WantedSecret::At(SecretPlace { commit: commit.parse()?, path, line, index })
+        }
+    };
+    Ok(Json(Revealed { secret: app.gateway.reveal(&person, ChangeId(id), wanted).await? }))
 }

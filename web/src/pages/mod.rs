@@ -1,9 +1,51 @@
-//! The pages that people read.
+//! The pages that people read. Each is a struct of values ready to show, bound to a template.
+//!
+//! Nothing here changes anything: a page's script calls the API, with the browser's key.
 
+mod assets;
+mod change;
+mod error;
+mod inbox;
+mod pulse;
+mod words;
+
+use askama::Template;
 use axum::Router;
+use axum::response::Html;
+use axum::routing::get;
+use holdbay_gateway::Error;
 
 use crate::App;
+use crate::auth::Reader;
+use crate::error::HttpError;
+use error::PageError;
+
+type Page = Result<Html<String>, PageError>;
+
+/// An extractor whose refusal the handler turns into a page, where it would be JSON.
+type Checked<T> = Result<T, HttpError>;
 
 pub(crate) fn routes() -> Router<App> {
     Router::new()
+        .route("/", get(inbox::page))
+        .route("/pulse", get(pulse::of_inbox))
+        .route("/changes/{id}", get(change::page))
+        .route("/changes/{id}/files/{index}", get(change::file))
+        .route("/changes/{id}/pulse", get(pulse::of_change))
+        .route("/login", get(|| async { render(&LoginPage) }))
+        .route("/assets/{*name}", get(assets::serve))
+        .fallback(unknown_address)
+}
+
+#[derive(Template)]
+#[template(path = "login.html")]
+struct LoginPage;
+
+async fn unknown_address(reader: Checked<Reader>) -> Page {
+    reader?;
+    Err(Error::not_found("there is nothing at this address").into())
+}
+
+fn render(page: &impl Template) -> Page {
+    Ok(Html(page.render().map_err(Error::internal)?))
 }

@@ -1,0 +1,43 @@
+//! Styles, scripts and the icon, embedded in the binary.
+
+use axum::http::header;
+use axum::response::IntoResponse;
+use holdbay_gateway::Error;
+
+use super::{Checked, PageError};
+use crate::extract::Segment;
+
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../assets/", $name)))),*]
+    };
+}
+
+const ASSETS: &[(&str, &str)] = embedded![
+    "icon.svg",
+    "scripts/actions.js",
+    "scripts/api.js",
+    "scripts/drafts.js",
+    "scripts/files.js",
+    "scripts/login.js",
+    "scripts/page.js",
+    "scripts/pulse.js",
+    "scripts/reveal.js",
+    "styles/base.css",
+    "styles/change.css",
+    "styles/controls.css",
+    "styles/diff.css",
+    "styles/inbox.css",
+];
+
+pub(super) async fn serve(name: Checked<Segment<String>>) -> Result<impl IntoResponse, PageError> {
+    let Segment(wanted) = name?;
+    let asset = ASSETS.iter().find(|(name, _)| *name == wanted);
+    let &(name, text) = asset.ok_or_else(|| Error::not_found("there is no such file"))?;
+    let media_type = match name.split_once('/') {
+        Some(("scripts", _)) => "text/javascript; charset=utf-8",
+        Some(("styles", _)) => "text/css; charset=utf-8",
+        _ => "image/svg+xml",
+    };
+    Ok(([(header::CONTENT_TYPE, media_type)], text))
+}

@@ -1,0 +1,53 @@
+//! A finding, as a card that stands on its line in the diff or in the list above it.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use holdbay_config::{Category, Severity};
+use holdbay_gateway::model::{Change, FindingRecord, Reason};
+use holdbay_reviewer::{Finding, Side};
+
+use crate::pages::words::Badge;
+
+#[derive(Template)]
+#[template(path = "change/finding.html")]
+pub(super) struct FindingCard<'a> {
+    pub(super) finding: &'a Finding,
+    pub(super) badge: Badge,
+    pub(super) place: String,
+    waiver: Option<&'a Reason>,
+    /// The short id of the commit that has it, if the diff does not.
+    only_in_commit: Option<String>,
+    offers_waiver: bool,
+    offers_reveal: bool,
+}
+
+impl HtmlSafe for FindingCard<'_> {}
+
+impl<'a> FindingCard<'a> {
+    /// In the order of the revision's findings, which a diff's lines index.
+    pub(super) fn all(change: &'a Change) -> Vec<Self> {
+        let is_open = change.facts.ending.is_none();
+        change.facts.findings.iter().map(|record| Self::new(record, is_open)).collect()
+    }
+
+    fn new(record: &'a FindingRecord, is_open: bool) -> Self {
+        let FindingRecord { finding, waiver } = record;
+        let (label, tone) = match finding.severity {
+            _ if waiver.is_some() => ("Waived", "quiet"),
+            Severity::Block => ("Block", "bad"),
+            Severity::Warn => ("Warning", "caution"),
+            Severity::Note => ("Note", "info"),
+        };
+        let is_in_old_file = finding.side == Side::History && finding.path.is_some();
+        let commit = finding.commit.as_ref().filter(|_| is_in_old_file);
+        Self {
+            finding,
+            badge: Badge { label, tone },
+            place: record.place(),
+            waiver: waiver.as_ref(),
+            only_in_commit: commit.map(|id| format!("{id:.7}")),
+            offers_waiver: is_open && waiver.is_none(),
+            offers_reveal: finding.category == Category::Secret,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Words the gateway's state and blockers, and picks the buttons that fit them.
+//!
+//! A button is only an offer: the gateway decides again when it is pressed.
+
+use holdbay_gateway::model::{Change, DecisionKind, PromotionStatus};
+use holdbay_gateway::{BlockerKind, ChangeDetail, State};
+
+use crate::pages::words::{count, sentence, state_badge};
+
+pub(super) struct Verdict<'a> {
+    pub(super) tone: &'static str,
+    pub(super) headline: String,
+    /// What stands between the change and promotion.
+    pub(super) obstacles: Vec<String>,
+    /// What a person asked the agent to change.
+    pub(super) request: Option<&'a str>,
+    /// Why the last promotion failed, in the forge's own words where there are any.
+    pub(super) failure: Option<String>,
+}
+
+impl<'a> Verdict<'a> {
+    pub(super) fn on(detail: &'a ChangeDetail) -> Self {
+        let Change { summary, facts } = &detail.change;
+        let failure = failure(&detail.change).map(sentence);
+        let (branch, target) = (&detail.forge_branch, &summary.target);
+        let headline = match summary.state {
+            State::Reviewing => format!("Revision {} is being reviewed", summary.revision),
+            State::NeedsWork => "Waiting for the agent".to_owned(),
+            State::Ready if awaits_only_approval(&detail.change) => {
+                "Ready for your decision".to_owned()
+            }
+            State::Ready => "A required check has no result".to_owned(),
+            State::Approved if failure.is_some() => "Approved, but not promoted".to_owned(),
+            State::Approved => "Approved, and ready to promote".to_owned(),
+            State::Promoting => format!("Promoting to {branch}"),
+            State::Promoted => format!("Promoted to {branch}"),
+            State::Merged => format!("Merged into {target}"),
+            State::Closed => "Closed".to_owned(),
+        };
+        let request = facts.decision.as_ref().filter(|it| it.kind == DecisionKind::ChangeRequest);
+        Self {
+            tone: if failure.is_some() { "bad" } else { state_badge(summary).tone },
+            headline,
+            obstacles: obstacles(&detail.change),
+            request: request.map(|decision| decision.message.as_str()),
+            failure,
+        }
+    }
+}
+
+fn obstacles(Change { summary, facts }: &Change) -> Vec<String> {
+    // Findings have a list of their own, so here they are only counted.
+    let findings = (summary.blocks > 0 && facts.ending.is_none())
+        .then(|| format!("{} must be fixed or waived", count(summary.blocks, "blocking finding")));
+    let others = summary.blockers.iter();
+    let others = others.filter(|it| !matches!(it.kind, BlockerKind::Finding | BlockerKind::Ended));
+    findings.into_iter().chain(others.map(|blocker| sentence(&blocker.message))).collect()
+}
+
+fn failure(change: &Change) -> Option<&str> {
+    let promotion = change.facts.promotion.as_ref().filter(|_| change.facts.ending.is_none())?;
+    let has_failed = matches!(promotion.status, PromotionStatus::Refused | PromotionStatus::Failed);
+    promotion.error.as_deref().filter(|_| has_failed)
+}
+
+fn awaits_only_approval(change: &Change) -> bool {
+    let blockers = &change.summary.blockers;
+    !blockers.is_empty() && blockers.iter().all(|blocker| blocker.kind.yields_to_approval())
+}
+
+pub(super) struct Offers {
+    pub(super) main: MainAction,
+    /// Requesting changes, rechecking and closing.
+    pub(super) takes_decisions: bool,
+}
+
+pub(super) enum MainAction {
+    None,
+    Approve,
+    Promote,
+    RetryPromotion,
+    Reopen,
+}
+
+impl Offers {
+    pub(super) fn on(change: &Change, shows_diff: bool) -> Self {
+        let state = change.summary.state;
+        let main = match state {
+            State::Closed => MainAction::Reopen,
+            State::Approved if failure(change).is_some() => MainAction::RetryPromotion,
+            State::Approved => MainAction::Promote,
+            _ if shows_diff && awaits_only_approval(change) => MainAction::Approve,
+            _ => MainAction::None,
+        };
+        let takes_decisions = !matches!(state, State::Promoting | State::Merged | State::Closed);
+        Self { main, takes_decisions }
+    }
+}

@@ -1,0 +1,55 @@
+//! Lets an open page ask, cheaply, whether it is still up to date.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use axum::Json;
+use axum::extract::State;
+use holdbay_gateway::model::{Change, ChangeId, ChangeSummary};
+use serde::Serialize;
+
+use crate::App;
+use crate::auth::Reader;
+use crate::error::ApiResult;
+use crate::extract::Segment;
+
+#[derive(Serialize)]
+pub(super) struct Pulse {
+    /// Differs from the one that the page was rendered with once there is news.
+    stamp: String,
+    revision: Option<i64>,
+}
+
+pub(super) async fn of_inbox(State(app): State<App>, _: Reader) -> ApiResult<Pulse> {
+    let changes = app.gateway.changes(false).await?;
+    Ok(Json(Pulse { stamp: inbox_stamp(&changes), revision: None }))
+}
+
+pub(super) async fn of_change(
+    State(app): State<App>,
+    _: Reader,
+    Segment(id): Segment<i64>,
+) -> ApiResult<Pulse> {
+    let change = app.gateway.change_detail(ChangeId(id)).await?.change;
+    Ok(Json(Pulse { stamp: change_stamp(&change), revision: Some(change.summary.revision) }))
+}
+
+pub(super) fn inbox_stamp<'a>(open: impl IntoIterator<Item = &'a ChangeSummary>) -> String {
+    let mut changes: Vec<_> = open.into_iter().map(essentials).collect();
+    changes.sort_unstable();
+    stamp(changes)
+}
+
+pub(super) fn change_stamp(Change { summary, facts }: &Change) -> String {
+    let checks: Vec<&str> = facts.checks.iter().map(|record| record.check.status.into()).collect();
+    stamp((essentials(summary), facts.revision.merge_base, checks))
+}
+
+fn essentials(change: &ChangeSummary) -> (ChangeId, i64, String, i64, i64) {
+    (change.id, change.revision, change.state.to_string(), change.blocks, change.warnings)
+}
+
+fn stamp(facts: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    facts.hash(&mut hasher);
+    format!("{:x}", hasher.finish())
+}

@@ -1,0 +1,68 @@
+//! Turns values into the words and colours that every page uses for them.
+
+use std::borrow::Borrow;
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+use holdbay_gateway::State;
+use holdbay_gateway::model::{ChangeSummary, Timestamp};
+
+/// A word on a coloured ground. The word carries the meaning, so colour is never needed.
+#[derive(Template)]
+#[template(source = r#"<span class="badge {{ tone }}">{{ label }}</span>"#, ext = "html")]
+pub(super) struct Badge {
+    pub(super) label: &'static str,
+    /// A class of `base.css`: `good`, `bad`, `caution`, `info` or `quiet`.
+    pub(super) tone: &'static str,
+}
+
+impl HtmlSafe for Badge {}
+
+pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
+        let (label, tone) = match change.state {
+            State::Reviewing => ("Reviewing", "quiet"),
+            State::NeedsWork => ("Needs work", "bad"),
+            State::Ready => ("Ready", "info"),
+            State::Approved => ("Approved", "good"),
+            State::Promoting => ("Promoting", "info"),
+            State::Promoted => ("Promoted", "good"),
+            State::Merged => ("Merged", "good"),
+            State::Closed => ("Closed", "quiet"),
+        };
+        Badge { label, tone }
+}
+
+/// How long ago something was, with the exact time on hover.
+#[derive(Template)]
+#[template(source = r#"<time datetime="{{ at }}" title="{{ at }}">{{ age }}</time>"#, ext = "html")]
+pub(super) struct Moment {
+    at: Timestamp,
+    age: String,
+}
+
+impl HtmlSafe for Moment {}
+
+pub(super) fn ago(at: impl Borrow<Timestamp>) -> Moment {
+    let at = *at.borrow();
+    let age = match Timestamp::now().since(at).as_secs() / 60 {
+        0 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2880 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / (24 * 60)),
+    };
+    Moment { at, age }
+}
+
+/// A number with its noun: "1 file", "2 files".
+pub(super) fn count(number: impl ToString, noun: &str) -> String {
+    match number.to_string().as_str() {
+        "1" => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+/// The gateway's messages start in lower case, to follow "error:" on a terminal.
+pub(super) fn sentence(message: &str) -> String {
+    let mut rest = message.chars();
+    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).collect()
+}
