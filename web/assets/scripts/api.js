@@ -1,0 +1,45 @@
+// Calls the server with the key that only this origin can read.
+
+const KEY = "holdbay-key";
+
+/**
+ * Posts JSON. A refusal is thrown as an error with the server's words.
+ * @param {string} path
+ * @param {object} body
+ * @returns {Promise<Record<string, string>>}
+ */
+export async function post(path, body) {
+  const response = await fetch(path, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "X-Holdbay-Key": localStorage.getItem(KEY) ?? "" },
+    body: JSON.stringify(body),
+  }).catch(() => {
+    throw new Error("Holdbay does not answer. Is it still running?");
+  });
+  if (response.ok) return response.json();
+  const reply = await response.json().catch(() => null);
+  const { message, hint } = reply?.error ?? { message: `Holdbay answered ${response.status}` };
+  throw new Error(hint ? `${message}\n${hint}` : message);
+}
+
+/** @param {string} token the one-time token of a sign-in link */
+export async function signIn(token) {
+  const { key } = await post("/login", { token });
+  localStorage.setItem(KEY, key);
+}
+
+export async function signOut() {
+  await post("/logout", {});
+  localStorage.removeItem(KEY);
+  sessionStorage.clear();
+}
+
+/**
+ * Shows an error in an element's alert, or clears the alert.
+ * @param {ParentNode} container
+ * @param {unknown} [error]
+ */
+export function report(container, error) {
+  const alert = container.querySelector(".error");
+  if (alert) alert.textContent = error instanceof Error ? error.message : "";
+}

@@ -1,0 +1,14 @@
+// The entry point of the pages behind sign-in.
+
+import { enableActions } from "./actions.js";
+import { keepDrafts } from "./drafts.js";
+import { loadFilesOnDemand } from "./files.js";
+import { watchForNews } from "./pulse.js";
+import { enableReveal } from "./reveal.js";
+
+const page = document.querySelector("main")?.dataset ?? {};
+enableActions(page);
+enableReveal(page);
+loadFilesOnDemand(page);
+keepDrafts();
+watchForNews(page);

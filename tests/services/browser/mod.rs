@@ -1,0 +1,7 @@
+//! Stories told by clicking, in headless Chromium.
+
+#![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
+
+mod decisions;
+mod driver;
+mod reading;
