@@ -57,7 +57,12 @@ struct Row {
     new: u32,
 }
 
-pub(super) fn build(old: &Source<'_>, new: &Source<'_>, edits: &[Edit], marks: &Marks) -> Vec<Hunk> {
+pub(super) fn build(
+    old: &Source<'_>,
+    new: &Source<'_>,
+    edits: &[Edit],
+    marks: &Marks,
+) -> Vec<Hunk> {
     let rows = align(edits, old.line_count());
     let (mut heading, mut searched) = (String::new(), 0);
     let hunk = |range: Range<usize>| {

@@ -11,13 +11,31 @@ const USUAL_ENCODING: &str = "UTF-8";
 /// In each pair, a side is `None` where the file is absent or is of another kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Note {
-    Mode { old: Option<Mode>, new: Option<Mode> },
-    Submodule { old: Option<CommitId>, new: Option<CommitId> },
+    Mode {
+        old: Option<Mode>,
+        new: Option<Mode>,
+    },
+    Submodule {
+        old: Option<CommitId>,
+        new: Option<CommitId>,
+    },
     /// With the sizes in bytes.
-    Binary { old: Option<u64>, new: Option<u64> },
-    TooLarge { old: Option<u64>, new: Option<u64> },
-    Encoding { old: Option<&'static str>, new: Option<&'static str> },
-    LineEndings { old: Option<&'static str>, new: Option<&'static str> },
+    Binary {
+        old: Option<u64>,
+        new: Option<u64>,
+    },
+    TooLarge {
+        old: Option<u64>,
+        new: Option<u64>,
+    },
+    Encoding {
+        old: Option<&'static str>,
+        new: Option<&'static str>,
+    },
+    LineEndings {
+        old: Option<&'static str>,
+        new: Option<&'static str>,
+    },
     Empty,
 }
 

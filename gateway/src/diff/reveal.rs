@@ -81,7 +81,8 @@ fn reported(
     fingerprint: &str,
 ) -> Result<Option<(SecretPlace, String)>> {
     let mut findings = facts.findings.iter().map(|record| &record.finding);
-    let finding = findings.find(|it| it.category == Category::Secret && it.fingerprint == fingerprint);
+    let finding =
+        findings.find(|it| it.category == Category::Secret && it.fingerprint == fingerprint);
     let Some(finding) = finding else { return Ok(None) };
     let commit = match finding.side {
         Side::New => Some(facts.revision.commit_id),
@@ -99,7 +100,11 @@ pub(super) fn named_by(finding: &Finding, mut candidates: Vec<String>) -> Option
     let is_named = |secret: &String| {
         let abbreviation = secrets::abbreviate(secret);
         let is_nameless = abbreviation == "…";
-        if is_nameless { !finding.message.contains('…') } else { finding.message.contains(&abbreviation) }
+        if is_nameless {
+            !finding.message.contains('…')
+        } else {
+            finding.message.contains(&abbreviation)
+        }
     };
     let index = candidates.iter().position(is_named).unwrap_or(0);
     (index < candidates.len()).then(|| candidates.swap_remove(index))
@@ -144,10 +149,13 @@ fn find_entry(
     for child in &repository.find_tree(tree)? {
         let is_folder = child.kind() == Some(ObjectType::Tree);
         let path = [folder, child.name_bytes(), if is_folder { b"/" } else { b"" }].concat();
-        let mode = if child.kind() == Some(ObjectType::Commit) { Mode::Submodule } else { Mode::File };
+        let mode =
+            if child.kind() == Some(ObjectType::Commit) { Mode::Submodule } else { Mode::File };
         let entry = Entry { path, mode, id: child.id() };
         match displayed.strip_prefix(&entry.display_path()) {
-            Some(_) if is_folder => return find_entry(repository, entry.id, &entry.path, displayed),
+            Some(_) if is_folder => {
+                return find_entry(repository, entry.id, &entry.path, displayed);
+            }
             Some("") => return Ok(Some(entry)),
             _ => {}
         }

@@ -43,8 +43,18 @@ impl History {
         for &(path, mode, content) in files {
             let never = IndexTime::new(0, 0);
             let entry = IndexEntry {
-                path: path.into(), mode, id: self.repository.blob(content).unwrap(),
-                ctime: never, mtime: never, dev: 0, ino: 0, uid: 0, gid: 0, file_size: 0, flags: 0, flags_extended: 0,
+                path: path.into(),
+                mode,
+                id: self.repository.blob(content).unwrap(),
+                ctime: never,
+                mtime: never,
+                dev: 0,
+                ino: 0,
+                uid: 0,
+                gid: 0,
+                file_size: 0,
+                flags: 0,
+                flags_extended: 0,
             };
             index.add(&entry).unwrap();
         }

@@ -19,17 +19,17 @@ pub(super) struct Badge {
 impl HtmlSafe for Badge {}
 
 pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
-        let (label, tone) = match change.state {
-            State::Reviewing => ("Reviewing", "quiet"),
-            State::NeedsWork => ("Needs work", "bad"),
-            State::Ready => ("Ready", "info"),
-            State::Approved => ("Approved", "good"),
-            State::Promoting => ("Promoting", "info"),
-            State::Promoted => ("Promoted", "good"),
-            State::Merged => ("Merged", "good"),
-            State::Closed => ("Closed", "quiet"),
-        };
-        Badge { label, tone }
+    let (label, tone) = match change.state {
+        State::Reviewing => ("Reviewing", "quiet"),
+        State::NeedsWork => ("Needs work", "bad"),
+        State::Ready => ("Ready", "info"),
+        State::Approved => ("Approved", "good"),
+        State::Promoting => ("Promoting", "info"),
+        State::Promoted => ("Promoted", "good"),
+        State::Merged => ("Merged", "good"),
+        State::Closed => ("Closed", "quiet"),
+    };
+    Badge { label, tone }
 }
 
 /// How long ago something was, with the exact time on hover.

@@ -74,6 +74,7 @@ pub(super) struct Offers {
     pub(super) takes_decisions: bool,
 }
 
+#[derive(PartialEq)]
 pub(super) enum MainAction {
     None,
     Approve,
