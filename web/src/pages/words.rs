@@ -1,6 +1,7 @@
 //! Turns values into the words and colours that every page uses for them.
 
 use std::borrow::Borrow;
+use std::fmt::Display;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
@@ -54,7 +55,7 @@ pub(super) fn ago(at: impl Borrow<Timestamp>) -> Moment {
 }
 
 /// A number with its noun: "1 file", "2 files".
-pub(super) fn count(number: impl ToString, noun: &str) -> String {
+pub(super) fn count(number: impl Display, noun: &str) -> String {
     match number.to_string().as_str() {
         "1" => format!("1 {noun}"),
         number => format!("{number} {noun}s"),
