@@ -1,1 +1,3 @@
 //! Stories that need more than git. `tests/services/run` installs and starts what they need.
+
+mod browser;
