@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use holdbay_reviewer::text::safe_lines;
+use humantime::format_duration;
 
 use crate::model::{
     Action, BranchName, Repo, RepoName, Task, TaskId, TaskName, TaskStatus, Timestamp,
@@ -45,7 +46,7 @@ impl Gateway {
             expires_at: Timestamp::now().plus(new.ttl),
         };
         let task = tx.insert_task(&row).await?;
-        let detail = format!("made task {} on {base}, good until {}", task.name, task.expires_at);
+        let detail = format!("made task {} on {base}, for {}", task.name, format_duration(new.ttl));
         tx.log(person.actor().did(Action::TaskCreated, detail).in_task(&task).at_commit(tip))
             .await?;
         let storage = self.task_storage(&task.repo_folder, task.id);
@@ -68,7 +69,7 @@ impl Gateway {
         }
         tx.renew_task(id, Timestamp::now().plus(ttl)).await?;
         let task = tx.task(id).await?;
-        let detail = format!("renewed the task until {}", task.expires_at);
+        let detail = format!("renewed the task for {}", format_duration(ttl));
         tx.log(person.actor().did(Action::TaskRenewed, detail).in_task(&task)).await?;
         tx.commit().await?;
         Ok(task)

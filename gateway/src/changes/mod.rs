@@ -37,6 +37,10 @@ impl Gateway {
         self.0.store.read().await?.changes(filter).await
     }
 
+    pub async fn change_summary(&self, id: ChangeId) -> Result<ChangeSummary> {
+        self.0.store.read().await?.change_summary(id).await
+    }
+
     pub async fn change_detail(&self, id: ChangeId) -> Result<ChangeDetail> {
         let mut tx = self.0.store.read().await?;
         let change = tx.change(id).await?;

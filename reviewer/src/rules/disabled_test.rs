@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
         what: "A test that is skipped, ignored, expected to fail, compiled out, commented out, \
                cut short or hidden from the runner, and a focus marker that silences the others. \
                It blocks when a test that ran now never runs. It warns when a condition is added \
-               or widened, a table loses cases, a skip list grows, or a new test never runs.",
+               or widened, a table loses cases, a skip list grows, or a new test starts out skipped.",
         why: "Switching a failing test off is the quickest way to a green build, and the build \
               then says nothing about what the test covered.",
         example: Some(Example {
@@ -87,13 +87,11 @@ fn setback(old: Option<&Test>, Located { file, test }: Located<'_>) -> Option<Se
     let severity = match (old, after.is_always()) {
         (Some(_), true) => Severity::Block,
         (Some(_), false) if after.rewords(&before) => Severity::Note,
-
         // Helper classes in test files can have methods that are named like tests.
         (None, true) if *kind == HindranceKind::Uncollected => Severity::Note,
-        (Some(_), false) | (None, true) => Severity::Warn,
         // A new test for one platform or feature takes nothing away.
         (None, false) if *kind == HindranceKind::CompiledOut => return None,
-        (None, false) => Severity::Note,
+        (Some(_), false) | (None, _) => Severity::Warn,
     };
     let condition = (!after.is_always()).then(|| gained.to_string());
     Some(Setback {

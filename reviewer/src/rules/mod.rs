@@ -4,6 +4,8 @@ mod deleted_test;
 mod disabled_test;
 mod hardcoded_secret;
 mod hollow_test;
+#[cfg(test)]
+mod manual;
 mod stub_body;
 mod tally;
 mod unread_file;

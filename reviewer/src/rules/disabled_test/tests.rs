@@ -240,7 +240,7 @@ fn a_new_focus_marker_blocks() {
 fn a_new_test_warns_only_if_it_never_runs() {
     let new = |marker: &str| format!("{RUST}{marker}\n#[test]\nfn b() {{ assert!(other()); }}");
     rust(&new("#[ignore]"), &["warn test b is new and already ignored"]);
-    rust(&new("#[cfg_attr(miri, ignore)]"), &["note test b is new and already ignored when miri"]);
+    rust(&new("#[cfg_attr(miri, ignore)]"), &["warn test b is new and already ignored when miri"]);
     rust(&new("#[cfg(unix)]"), &[]);
 }
 
