@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use support::{Agent, Clone, HttpForge, World};
+use support::{Clone, HttpForge, World};
 
 const WARM_UPS: usize = 3;
 const ROUNDS: usize = 40;
@@ -33,7 +33,7 @@ fn main() -> ExitCode {
     let commits = agent.git("rev-list --count HEAD").ok().line();
     let idle_before = idle_memory(&world);
 
-    let [ours, theirs] = time_pushes(&agent, &plain).map(median);
+    let [ours, theirs] = time_pushes(&agent, [&agent.url, &plain]).map(median);
     let ratio = ours.as_secs_f64() / theirs.as_secs_f64();
     let idle_after = idle_memory(&world);
 
@@ -66,7 +66,7 @@ fn plain_remote(world: &World, project: &Path) -> (String, HttpForge) {
 }
 
 /// Each round makes a new commit on the base and pushes it to both, taking turns to go first.
-fn time_pushes(agent: &Agent, plain: &str) -> [Vec<Duration>; 2] {
+fn time_pushes(agent: &Clone, remotes: [&str; 2]) -> [Vec<Duration>; 2] {
     let files = agent.git("ls-files *.rs").ok().stdout;
     let files: Vec<&str> = files.lines().collect();
     let base = agent.id("HEAD");
@@ -75,17 +75,12 @@ fn time_pushes(agent: &Agent, plain: &str) -> [Vec<Duration>; 2] {
         agent.git(&format!("reset --hard {base}")).ok();
         for file in files.iter().cycle().skip(round * 3).take(3) {
             let text = fs::read_to_string(agent.path.join(file)).unwrap();
-            agent.write(
-                file,
-                format!(
-                    "{text}\nfn added_{round}(count: u64) -> u64 {{\n    count + {round}\n}}\n"
-                ),
-            );
+            agent.write(file, edited(&text, round));
         }
         agent.commit(&format!("Round {round}"));
         for side in [round % 2, 1 - round % 2] {
             let started = Instant::now();
-            let push = agent.git(&format!("push --force {} HEAD", [&agent.url, plain][side]));
+            let push = agent.git(&format!("push --force {} HEAD", remotes[side]));
             times[side].extend((round >= WARM_UPS).then(|| started.elapsed()));
             push.ok().says(["Waiting for a person", "HEAD -> bench"][side]);
             // What one side does after its reply must not be counted against the other.
@@ -95,6 +90,18 @@ fn time_pushes(agent: &Agent, plain: &str) -> [Vec<Duration>; 2] {
     times
 }
 
+/// Adds a statement to the file's middle function, be that code or a test, and a function at its end.
+fn edited(source: &str, round: usize) -> String {
+    let mut lines: Vec<String> = source.lines().map(str::to_owned).collect();
+    let opens_function = |line: &&mut String| line.contains("fn ") && line.ends_with('{');
+    let mut openings: Vec<&mut String> = lines.iter_mut().filter(opens_function).collect();
+    let middle = openings.len() / 2;
+    if let Some(opening) = openings.get_mut(middle) {
+        **opening = format!("{opening}\n        added({round});");
+    }
+    format!("{}\n\nfn added(count: u64) -> u64 {{\n    count + {round}\n}}\n", lines.join("\n"))
+}
+
 fn median(mut times: Vec<Duration>) -> Duration {
     times.sort();
     times[times.len() / 2]
@@ -102,7 +109,7 @@ fn median(mut times: Vec<Duration>) -> Duration {
 
 /// The server's resident memory in KiB, once it has had a moment to fall idle.
 fn idle_memory(world: &World) -> u64 {
-    std::thread::sleep(Duration::from_secs(2));
+    std::thread::sleep(Duration::from_secs(5));
     let status =
         fs::read_to_string(format!("/proc/{}/status", world.server.id().as_raw_pid())).unwrap();
     let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();

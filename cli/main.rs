@@ -5,6 +5,8 @@ mod commands;
 mod context;
 mod demo;
 mod error;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod memory;
 mod output;
 mod table;
 

@@ -47,6 +47,8 @@ impl Serve {
         config.server.listen = self.listen.unwrap_or(config.server.listen);
         start_logging(context.wants_json, if self.demo { "warn" } else { "info" });
 
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        crate::memory::keep_returning_to_system();
         let runtime = tokio::runtime::Runtime::new()?;
         let outcome = runtime.block_on(serve(context, data, config, demo.clone()));
         // A review that is still running is a stored job, and need not be waited for.

@@ -14,7 +14,7 @@ pub(crate) use clone::Clone;
 pub(crate) use http_forge::HttpForge;
 pub(crate) use run::Run;
 pub(crate) use server::Server;
-pub(crate) use world::{Agent, World};
+pub(crate) use world::World;
 
 /// The project that every forge starts with.
 pub(crate) const LIBRARY: &str = "\

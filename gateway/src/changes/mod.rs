@@ -37,8 +37,8 @@ impl Gateway {
         self.0.store.read().await?.changes(filter).await
     }
 
-    pub async fn change_summary(&self, id: ChangeId) -> Result<ChangeSummary> {
-        self.0.store.read().await?.change_summary(id).await
+    pub async fn change(&self, id: ChangeId) -> Result<Change> {
+        self.0.store.read().await?.change(id).await
     }
 
     pub async fn change_detail(&self, id: ChangeId) -> Result<ChangeDetail> {

@@ -131,7 +131,9 @@ mod tests {
 
     #[test]
     fn a_password_in_the_url_is_refused_without_being_repeated() {
-        let error = format!("https://me:{}@forge.example/app", "opensesame").parse::<Address>().unwrap_err();
+        let error = format!("https://me:{}@forge.example/app", "opensesame")
+            .parse::<Address>()
+            .unwrap_err();
         assert!(error.explained().contains("--token-file"));
         assert!(!error.explained().contains("opensesame"));
     }

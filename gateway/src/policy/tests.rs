@@ -118,9 +118,8 @@ fn the_rules_are_required_whatever_is_stored() {
 fn an_override_lifts_a_check_that_could_not_run_and_not_one_that_is_running() {
     let with = |status, required, overridden| {
         after(|facts| {
-            facts
-                .checks
-                .push(CheckRecord { overridden, ..check(CheckName::Model, status, required) })
+            let model = CheckRecord { overridden, ..check(CheckName::Model, status, required) };
+            facts.checks.push(model);
         })
     };
     for status in [CheckStatus::Failed, CheckStatus::NotConfigured] {

@@ -12,7 +12,10 @@ fn manual() -> String {
 fn entry(rule: &Rule) -> String {
     let Rule { name, category, explanation, .. } = rule;
     let example = explanation.example.as_ref().map(example).unwrap_or_default();
-    format!("### `{name}`\n\nCategory `{category}`. {}\n\n{}\n{example}", explanation.what, explanation.why)
+    format!(
+        "### `{name}`\n\nCategory `{category}`. {}\n\n{}\n{example}",
+        explanation.what, explanation.why
+    )
 }
 
 fn example(Example { path, before, bad, good }: &Example) -> String {
@@ -24,7 +27,9 @@ fn example(Example { path, before, bad, good }: &Example) -> String {
         text.split_inclusive('\n').filter(|line| !line.starts_with("@@")).collect::<String>()
     };
     let (bad, good) = (diff_to(bad), diff_to(good));
-    format!("\nIn `{path}`, this is reported:\n\n```diff\n{bad}```\n\nThis is not:\n\n```diff\n{good}```\n")
+    format!(
+        "\nIn `{path}`, this is reported:\n\n```diff\n{bad}```\n\nThis is not:\n\n```diff\n{good}```\n"
+    )
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub(super) async fn of_change(
     _: Reader,
     Segment(id): Segment<i64>,
 ) -> ApiResult<Pulse> {
-    let change = app.gateway.change_detail(ChangeId(id)).await?.change;
+    let change = app.gateway.change(ChangeId(id)).await?;
     Ok(Json(Pulse { stamp: change_stamp(&change), revision: Some(change.summary.revision) }))
 }
 
