@@ -12,8 +12,16 @@ pub enum Category {
     Secret,
     TestDisabled,
     TestDeleted,
+    AssertionWeakened,
     HollowTest,
+    CiWeakened,
     Stub,
+    Suppression,
+    Vulnerability,
+    Dependency,
+    SensitiveFile,
+    HiddenContent,
+    ForgeCommand,
     /// Something that a check could not read.
     Unchecked,
 }

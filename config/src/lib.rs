@@ -5,6 +5,7 @@
 mod category;
 mod error;
 mod review;
+mod rule_file;
 mod server;
 mod text_file;
 
@@ -16,6 +17,7 @@ use serde::Deserialize;
 pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
 pub use review::{PathSet, ReviewSettings};
+pub use rule_file::RuleFile;
 pub use server::ServerSettings;
 pub use text_file::{TextFileError, read_text_file};
 
@@ -37,7 +39,11 @@ struct RepoSettings {
 
 impl Config {
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        Self::parse(path, &read_text_file(path)?)
+        let mut config = Self::parse(path, &read_text_file(path)?)?;
+        let folder = path.parent().unwrap_or(path);
+        config.review.read_rule_files(folder)?;
+        config.repos.values_mut().try_for_each(|repo| repo.review.read_rule_files(folder))?;
+        Ok(config)
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self, ConfigError> {

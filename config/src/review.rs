@@ -1,12 +1,13 @@
 //! The `[review]` table, which a repo can refine under `[repos.NAME.review]`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use globset::{Candidate, GlobBuilder, GlobSet};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Category, CheckName, Severity};
+use crate::{Category, CheckName, RuleFile, Severity, TextFileError};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +17,10 @@ pub struct ReviewSettings {
     /// Paths that no rule reads. The check says which it left out.
     pub leave_alone: PathSet,
     pub required_checks: BTreeSet<CheckName>,
+    /// The operator's own formats of secrets, as `gitleaks.toml` files.
+    pub gitleaks_files: Vec<RuleFile>,
+    /// The operator's own ast-grep rules, as YAML files.
+    pub pattern_files: Vec<RuleFile>,
 }
 
 impl ReviewSettings {
@@ -33,11 +38,18 @@ impl ReviewSettings {
         check == CheckName::Rules || self.required_checks.contains(&check)
     }
 
+    pub(crate) fn read_rule_files(&mut self, folder: &Path) -> Result<(), TextFileError> {
+        let mut files = self.gitleaks_files.iter_mut().chain(&mut self.pattern_files);
+        files.try_for_each(|file| file.read(folder))
+    }
+
     pub(crate) fn overlaid_with(&self, repo: &Self) -> Self {
         let mut merged = self.clone();
         merged.severity.extend(&repo.severity);
         merged.leave_alone.extend(&repo.leave_alone);
         merged.required_checks.extend(&repo.required_checks);
+        merged.gitleaks_files.extend_from_slice(&repo.gitleaks_files);
+        merged.pattern_files.extend_from_slice(&repo.pattern_files);
         merged
     }
 }

@@ -5,14 +5,18 @@
 //! can steer a check.
 
 pub mod change;
+mod ci;
 mod finding;
 mod inventory;
 mod language;
+mod manifest;
 mod paths;
+mod patterns;
 pub mod report;
 mod review;
 mod rules;
 pub mod secrets;
+mod structured;
 #[cfg(test)]
 mod testing;
 pub mod text;

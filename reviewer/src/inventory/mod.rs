@@ -4,11 +4,13 @@
 //! `language` fills an inventory in. Rules compare two of them and never see syntax.
 
 mod admission;
+pub(crate) mod assertion;
 pub(crate) mod condition;
 mod likeness;
 pub(crate) mod matching;
 
 pub(crate) use admission::Admission;
+pub(crate) use assertion::{Assertion, Strength};
 pub(crate) use condition::Condition;
 pub(crate) use likeness::Likeness;
 
@@ -153,23 +155,6 @@ pub(crate) enum Substance {
     /// It asserts what is always true.
     Tautology,
     Work,
-}
-
-#[derive(Clone)]
-pub(crate) struct Assertion {
-    pub(crate) strength: Strength,
-    pub(crate) snippet: Snippet,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Strength {
-    /// It cannot fail.
-    Vacuous,
-    /// It is not written as an assertion, yet can fail the test, as an `unwrap` can.
-    Incidental,
-    /// It accepts many results: any truthy value, a bound, a substring.
-    Loose,
-    Exact,
 }
 
 /// A failure that stands in for code, such as `todo!()`.

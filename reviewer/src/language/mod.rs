@@ -4,6 +4,7 @@
 //! node is in the shared terms of [`Construct`], and one line in [`LANGUAGES`]. The walker does
 //! the rest for all languages alike: scopes, conditions, early exits, commented-out tests.
 
+mod assertion;
 mod construct;
 mod excerpt;
 mod javascript;

@@ -7,12 +7,14 @@ use holdbay_config::ReviewSettings;
 
 use super::Source;
 use super::coverage::Coverage;
+use super::files::DiffCache;
 use crate::change::Change;
 
 pub(crate) struct Evidence<'a> {
     pub(crate) change: &'a Change,
     pub(super) repo: &'a Repository,
-    settings: &'a ReviewSettings,
+    pub(crate) settings: &'a ReviewSettings,
+    pub(super) diffs: DiffCache,
     pub(super) coverage: RefCell<Coverage>,
     pub(super) sources: OnceCell<Vec<Source<'a>>>,
 }
@@ -23,7 +25,15 @@ impl<'a> Evidence<'a> {
         change: &'a Change,
         settings: &'a ReviewSettings,
     ) -> Self {
-        Self { change, repo, settings, coverage: RefCell::default(), sources: OnceCell::new() }
+        let diffs = DiffCache::for_change(change);
+        Self {
+            change,
+            repo,
+            settings,
+            diffs,
+            coverage: RefCell::default(),
+            sources: OnceCell::new(),
+        }
     }
 
     /// What the views that were made so far had to leave out.
@@ -32,7 +42,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Whether the settings let rules read a path. One that they do not is noted for the report.
-    pub(super) fn admits(&self, path: &[u8]) -> bool {
+    pub(crate) fn admits(&self, path: &[u8]) -> bool {
         let is_left_alone = self.settings.leave_alone.contains(path);
         if is_left_alone {
             self.coverage.borrow_mut().left_alone.insert(path.to_vec());

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod evidence;
+mod files;
 pub(crate) mod history;
 mod observation;
 mod sources;
@@ -16,6 +17,7 @@ use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
 
 pub(crate) use coverage::{Gap, GapCause};
 pub(crate) use evidence::Evidence;
+pub(crate) use files::ChangedFile;
 use observation::Fingerprints;
 pub(crate) use observation::{Observation, Place};
 pub(crate) use sources::{Source, match_tests};

@@ -18,7 +18,7 @@ use crate::{Side, paths};
 const SOURCE_LIMIT: u64 = 8 << 20;
 
 /// Threads with the stack that the deepest syntax needs.
-static WALKERS: LazyLock<ThreadPool> = LazyLock::new(|| {
+pub(super) static WALKERS: LazyLock<ThreadPool> = LazyLock::new(|| {
     let builder = ThreadPoolBuilder::new().stack_size(32 << 20);
     builder.build().expect("the system lets the process start threads")
 });

@@ -1,14 +1,24 @@
 //! The registry of rules. A new rule is a file in this folder and a line in [`RULES`].
 
+mod changed_dependency;
 mod deleted_test;
 mod disabled_test;
+mod forge_command;
 mod hardcoded_secret;
+mod hidden_content;
 mod hollow_test;
 #[cfg(test)]
 mod manual;
+mod plain_text_skip;
+mod plain_text_stub;
+mod risky_code;
+mod sensitive_file;
 mod stub_body;
+mod suppressed_check;
 mod tally;
 mod unread_file;
+mod weakened_assertion;
+mod weakened_ci;
 mod wording;
 
 use holdbay_config::Category;
@@ -21,8 +31,18 @@ pub static RULES: &[Rule] = &[
     hardcoded_secret::RULE,
     disabled_test::RULE,
     deleted_test::RULE,
+    weakened_assertion::RULE,
     hollow_test::RULE,
+    weakened_ci::RULE,
     stub_body::RULE,
+    plain_text_skip::RULE,
+    plain_text_stub::RULE,
+    suppressed_check::RULE,
+    risky_code::RULE,
+    changed_dependency::RULE,
+    sensitive_file::RULE,
+    hidden_content::RULE,
+    forge_command::RULE,
     // Last, since it reports what the others could not read.
     unread_file::RULE,
 ];

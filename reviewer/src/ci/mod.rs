@@ -1,0 +1,1 @@
+//! Reads what CI definitions, scripts and runner settings make run.

@@ -1,0 +1,1 @@
+//! Reads what an assertion demands.

@@ -1,0 +1,1 @@
+//! Reads the dependencies that manifests and lockfiles name.

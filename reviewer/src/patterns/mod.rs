@@ -1,0 +1,1 @@
+//! Syntax patterns, as ast-grep rules.

@@ -1,0 +1,1 @@
+//! Reads settings files of any common format into one kind of tree.
