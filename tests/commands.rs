@@ -22,6 +22,11 @@ fn checkout_brings_the_newest_revision_into_a_clone_and_runs_no_hook() {
         clone.path.join("hooks/post-checkout").exists() && !clone.path.join("hook-ran").exists()
     );
     world.holdbay("checkout 1").exits(2).says("inside your clone");
+    clone.git("switch --orphan elsewhere").ok();
+    clone.commit("Another project");
+    Run::of(world.command().current_dir(&clone.path).args(["checkout", "1"]))
+        .exits(1)
+        .says("shares no history");
 }
 
 #[test]

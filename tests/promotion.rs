@@ -14,7 +14,8 @@ fn repeating_it_is_harmless_and_a_later_revision_updates_the_same_branch() {
         .ok()
         .says("as you, with your own git credentials");
     world.holdbay(&format!("promote 1 --approve {first}")).ok();
-    world.holdbay("promote 1").ok().says(&format!("Pushed {first:.7} to agent/fix."));
+    world.holdbay("promote 1").ok().says(&format!("{first:.7} is on agent/fix."));
+    assert_eq!(world.json("promote 1 --new-branch")["branch"], "agent/fix");
     assert_eq!(fs::read_to_string(world.forge.path.join("pushes")).unwrap().lines().count(), 1);
 
     agent.git("commit --amend --message Reworded").ok();
@@ -72,9 +73,13 @@ fn the_lease_protects_a_branch_that_appears_between_the_fetch_and_the_push() {
 fn each_change_gets_a_branch_that_nobody_else_has() {
     let world = World::new();
     world.forge.git("branch agent/taken main").ok();
-    for (id, task, branch) in
-        [(1, "fix", "agent/fix"), (2, "fix", "agent/fix-2"), (3, "taken", "agent/taken-3")]
-    {
+    world.forge.git("branch agent/nested/old main").ok();
+    for (id, task, branch) in [
+        (1, "fix", "agent/fix"),
+        (2, "fix", "agent/fix-2"),
+        (3, "taken", "agent/taken-3"),
+        (4, "nested", "agent/nested-4"),
+    ] {
         let (_, commit) = world.pushed(task);
         assert_eq!(world.json(&format!("promote {id} --approve {commit}"))["branch"], branch);
     }
@@ -124,6 +129,7 @@ fn an_approval_stands_when_the_target_moves_on_even_by_taking_some_of_its_commit
     let (agent, first) = world.pushed("fix");
     let second = agent.commit_file("second.txt");
     agent.git("push origin HEAD:stacked").ok();
+    world.holdbay("diff 2").ok().says("commits of change 1");
     let approval = world.holdbay(&format!("approve 2 {second}")).ok();
     approval.says(&format!("commits of change 1, which is not approved: {first:.7}"));
 
@@ -152,11 +158,44 @@ fn changed_ci_definitions_need_an_acknowledgement() {
 fn a_task_can_aim_at_another_base_and_is_stopped_if_that_goes_away() {
     let world = World::new();
     world.forge.git("branch release/1 main~").ok();
-    world.holdbay("task new app fix --base release/l").exits(2).says("Did you mean release/1?");
+    world
+        .holdbay("task new app fix --base origin/release/l")
+        .exits(2)
+        .says("Did you mean release/1?");
     let agent = world.agent_for("app fix --base release/1");
     let commit = agent.commit_file("fix.txt");
     agent.push();
     assert_eq!(world.json(&format!("approve 1 {commit}"))["target"], "release/1");
     world.forge.git("branch --delete release/1").ok();
     world.holdbay("promote 1").exits(1).says("target branch is gone");
+}
+
+#[test]
+fn a_branch_that_someone_reset_to_an_earlier_revision_is_not_overwritten_either() {
+    let world = World::new();
+    let (agent, first) = world.pushed("fix");
+    world.holdbay(&format!("promote 1 --approve {first}")).ok();
+    let second = agent.commit_file("unwanted.txt");
+    agent.push();
+    world.holdbay(&format!("promote 1 --approve {second}")).ok();
+    world.forge.git(&format!("branch --force agent/fix {first}")).ok();
+    world.holdbay("promote 1").exits(1).says("someone else has moved agent/fix");
+    world.holdbay("list").ok().says("promotion failed");
+    assert_eq!(world.forge.id("agent/fix"), first);
+}
+
+#[test]
+fn repeating_it_puts_a_deleted_branch_back_and_a_failed_repeat_changes_nothing() {
+    let world = World::new();
+    let (_, commit) = world.pushed("fix");
+    world.holdbay(&format!("promote 1 --approve {commit}")).ok();
+    fs::rename(&world.forge.path, world.path("away")).unwrap();
+    world.holdbay("promote 1 --new-branch").exits(2);
+    world.holdbay("task new app next").ok().says("the forge cannot be read");
+    assert_eq!(world.state(1), "promoted");
+
+    fs::rename(world.path("away"), &world.forge.path).unwrap();
+    world.forge.git("branch --delete --force agent/fix").ok();
+    world.holdbay("promote 1").ok();
+    assert_eq!(world.forge.id("agent/fix"), commit);
 }

@@ -23,9 +23,19 @@ pub(crate) struct Approve {
     id: i64,
     /// The commit's id, or a start of it that only one revision has
     commit: String,
+    #[command(flatten)]
+    seen: Seen,
+}
+
+/// What an approver confirms beyond the commit.
+#[derive(clap::Args)]
+pub(super) struct Seen {
     /// You have read its changes to CI definitions, which can run with the repository's secrets
     #[arg(long)]
     acknowledge_ci: bool,
+    /// Where the diff that you read began. Needed if the target's history has since been rewritten
+    #[arg(long, value_name = "COMMIT")]
+    merge_base: Option<String>,
 }
 
 impl Approve {
@@ -33,7 +43,7 @@ impl Approve {
         let client = context.client()?;
         let detail = client.change(self.id)?;
         let commit = full_id(&detail, &self.commit)?;
-        context.show(&approve(&client, &detail, commit, self.acknowledge_ci)?, |detail| {
+        context.show(&approve(&client, &detail, commit, self.seen)?, |detail| {
             let v1::Change { id, revision, commit, .. } = &detail.change.summary;
             format!(
                 "Approved revision {revision} at {commit:.7}. Publish it with: holdbay promote {id}"
@@ -46,13 +56,12 @@ pub(super) fn approve(
     client: &Client,
     detail: &ChangeDetail,
     commit: String,
-    acknowledge_ci: bool,
+    Seen { acknowledge_ci, merge_base }: Seen,
 ) -> Result<ChangeDetail> {
     for note in shared_commits_notes(detail) {
         output::warn(&note);
     }
-    let request =
-        v1::Approve { commit, merge_base: detail.change.merge_base.clone(), acknowledge_ci };
+    let request = v1::Approve { commit, merge_base, acknowledge_ci };
     client.post(&format!("changes/{}/approve", detail.change.summary.id), &request)
 }
 

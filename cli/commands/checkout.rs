@@ -38,6 +38,12 @@ impl Checkout {
         if self.fetch_only {
             return context.show(&revision, |_| format!("Fetched {commit:.7} to {pin}."));
         }
+        if plain_git().args(["merge-base", "HEAD", commit]).output()?.status.code() == Some(1) {
+            return Err(CliError::refused(
+                format!("this clone shares no history with change {}", self.id),
+                format!("Run this in a clone of its repo, or switch to {pin} yourself."),
+            ));
+        }
         // An ignored file may be the person's only copy of something, such as a `.env`.
         let switch =
             ["switch", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--detach"];

@@ -3,6 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use holdbay_web::api::v1;
 
+use super::show::shared_commits_notes;
 use crate::context::Context;
 use crate::error::{Result, Status};
 use crate::output::{self, GOOD, STRONG};
@@ -18,7 +19,8 @@ pub(crate) struct Diff {
 
 impl Diff {
     pub(super) fn run(self, context: &Context) -> Result {
-        let diff: v1::Diff = context.client()?.get(&format!("changes/{}/diff", self.id))?;
+        let client = context.client()?;
+        let diff: v1::Diff = client.get(&format!("changes/{}/diff", self.id))?;
         if context.wants_json {
             output::print_json(&diff)?;
             return Ok(Status::Done);
@@ -28,8 +30,14 @@ impl Diff {
         } else {
             output::print(&coloured(&diff.patch))?;
         }
+        for note in shared_commits_notes(&client.change(self.id)?) {
+            output::warn(&note);
+        }
         // Last, where it is seen: it is the id to approve, whatever has been pushed since.
-        output::notice(&format!("That is commit {}, from {:.7}.", diff.commit, diff.merge_base));
+        output::notice(&format!(
+            "That is commit {}, from merge-base {}.",
+            diff.commit, diff.merge_base
+        ));
         Ok(Status::Done)
     }
 }

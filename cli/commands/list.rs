@@ -39,7 +39,10 @@ fn row(change: &Change) -> [String; 8] {
     let is_cut = change.title.chars().count() > LONGEST_TITLE;
     [
         change.id.to_string(),
-        coloured(&change.state),
+        match (change.state.as_str(), &change.promotion_error) {
+            ("approved", Some(_)) => format!("{BAD}approved, promotion failed{BAD:#}"),
+            (state, _) => coloured(state),
+        },
         format!("{}/{}", change.repo, change.task),
         change.revision.to_string(),
         format!("{:.7}", change.commit),

@@ -2,9 +2,9 @@
 
 use holdbay_web::api::v1;
 
-use super::approve::{approve, full_id};
+use super::approve::{Seen, approve, full_id};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Result, Status};
 use crate::output;
 
 /// Push a change's approved commit to its branch on the forge
@@ -17,9 +17,8 @@ pub(crate) struct Promote {
     /// Approve this commit first
     #[arg(long, value_name = "COMMIT")]
     approve: Option<String>,
-    /// With --approve: you have read its changes to CI definitions
-    #[arg(long, requires = "approve")]
-    acknowledge_ci: bool,
+    #[command(flatten)]
+    seen: Seen,
     /// Leave the change's branch on the forge as it is, and take a new one
     #[arg(long)]
     new_branch: bool,
@@ -34,15 +33,21 @@ impl Promote {
             Some(given) => full_id(&detail, given)?,
             None => change.commit.clone(),
         };
-        if self.approve.is_some() && change.state != "merged" {
-            approve(&client, &detail, commit.clone(), self.acknowledge_ci)?;
+        // An approval that has lapsed is given again on purpose, and not by repeating a command.
+        let was_approved = detail.change.decision.as_ref().is_some_and(|it| it.kind == "approval");
+        if self.approve.is_some() && !was_approved {
+            approve(&client, &detail, commit.clone(), self.seen)?;
         }
         let request = v1::Promote { commit, new_branch: self.new_branch };
         let promotion: v1::Promotion =
             client.post(&format!("changes/{}/promote", self.id), &request)?;
         context.show(&promotion, |promotion| {
             let branch = promotion.branch.as_deref().unwrap_or("the forge");
-            format!("Pushed {:.7} to {branch}.", promotion.commit)
+            if detail.promotion.as_ref().is_some_and(|earlier| earlier.status == "done") {
+                format!("{:.7} is on {branch}.", promotion.commit)
+            } else {
+                format!("Pushed {:.7} to {branch}.", promotion.commit)
+            }
         })?;
         if promotion.acted_as == "person" {
             output::notice(&format!(
@@ -51,6 +56,6 @@ impl Promote {
                 change.repo
             ));
         }
-        Ok(crate::error::Status::Done)
+        Ok(Status::Done)
     }
 }

@@ -51,7 +51,7 @@ impl Task {
         let client = context.client()?;
         match self {
             Self::New { repo, name, base, ttl, description } => {
-                let request = v1::NewTask { repo, name, base, description, ttl };
+                let request = v1::NewTask { repo: repo.clone(), name, base, description, ttl };
                 context.show(&client.post("tasks", &request)?, |created: &v1::CreatedTask| {
                     let (id, expiry) = (created.task.id, relative(&created.task.expires_at));
                     format!(
@@ -59,6 +59,7 @@ impl Task {
                         created.clone_url
                     )
                 })?;
+                warn_if_stale(&client.get("repos")?, &repo);
                 output::warn(
                     "an agent that runs as you can read Holdbay's data folder and approve itself. \
                      Run it in a container or as another user.",
@@ -78,6 +79,17 @@ impl Task {
                     .show(&task, |_| format!("Task {id}'s token is revoked. What it pushed stays."))
             }
         }
+    }
+}
+
+fn warn_if_stale(list: &v1::Repos, name: &str) {
+    if let Some(repo) =
+        list.repos.iter().find(|repo| repo.name == name && repo.sync_error.is_some())
+    {
+        output::warn(&format!(
+            "the forge cannot be read, so the base is as it was {}. `holdbay repo list` says why.",
+            relative(&repo.synced_at)
+        ));
     }
 }
 

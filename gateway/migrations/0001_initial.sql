@@ -70,6 +70,7 @@ CREATE TABLE revisions (
     pushed_at BIGINT NOT NULL,
     footing TEXT NOT NULL,
     merge_base TEXT,
+    grown_at BIGINT,
     ci_paths TEXT NOT NULL,
     review_digest TEXT NOT NULL,
     UNIQUE (change_id, number)
@@ -150,6 +151,7 @@ CREATE TABLE promotions (
     change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
     revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
     commit_id TEXT NOT NULL,
+    destination TEXT NOT NULL,
     status TEXT NOT NULL,
     branch TEXT,
     acted_as TEXT NOT NULL,

@@ -123,10 +123,9 @@ impl Gateway {
 
     pub async fn sign_in(&self, link: &Token) -> Result<Session> {
         let mut tx = self.0.store.write().await?;
-        let holder = tx.holder(TokenKind::SignInLink, &link.hash()).await?.ok_or_else(|| {
-            unauthenticated("this sign-in link has been used, or has expired")
-                .with_hint("Run `holdbay open` for a fresh one.")
-        })?;
+        let holder = tx.holder(TokenKind::SignInLink, &link.hash()).await?;
+        let holder = holder
+            .ok_or_else(|| unauthenticated("this sign-in link has been used, or has expired"))?;
         let person = Person { id: holder.person_id, name: holder.name };
         let cookie = Token::generate(TokenKind::Session);
         let key = Token::generate(TokenKind::BrowserKey);

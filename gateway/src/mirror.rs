@@ -34,6 +34,23 @@ impl Mirror {
         tip_of(&Repository::open_bare(&self.0)?, &branch.full_ref())
     }
 
+    /// Whether the commit is on the branch, at its tip or under what others have added.
+    pub(crate) fn holds(&self, branch: &BranchName, commit: CommitId) -> Result<bool> {
+        let repository = Repository::open_bare(&self.0)?;
+        let Some(tip) = tip_of(&repository, &branch.full_ref())? else { return Ok(false) };
+        Ok(tip == commit
+            || repository.odb()?.exists(commit.0)
+                && repository.graph_descendant_of(tip.0, commit.0)?)
+    }
+
+    /// Whether the forge has neither this branch nor one under it, which would rule it out.
+    pub(crate) fn has_room_for(&self, branch: &BranchName) -> Result<bool> {
+        let repository = Repository::open_bare(&self.0)?;
+        let name = branch.full_ref();
+        let has_nested = repository.references_glob(&format!("{name}/*"))?.next().is_some();
+        Ok(!has_nested && tip_of(&repository, &name)?.is_none())
+    }
+
     /// The tip of a branch that a person named.
     pub(crate) async fn require_tip(self, branch: &BranchName) -> Result<CommitId> {
         let branch = branch.clone();
@@ -50,7 +67,8 @@ impl Mirror {
             .branches(Some(BranchType::Local))?
             .filter_map(|found| Some(found.ok()?.0.name().ok()??.to_owned()))
             .collect();
-        let hint = match nearest_name(branch.as_str(), names.iter().map(String::as_str)) {
+        let meant = branch.as_str().trim_start_matches("origin/");
+        let hint = match nearest_name(meant, names.iter().map(String::as_str)) {
             Some(nearest) => {
                 format!("Did you mean {}?", holdbay_reviewer::text::safe_line(nearest))
             }

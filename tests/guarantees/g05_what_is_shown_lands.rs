@@ -83,7 +83,26 @@ fn a_target_rewound_after_approval_stops_the_promotion() {
 
     world.holdbay("promote 1").exits(1).says("more would land than was approved");
     assert_eq!(world.forge.refs(), ["refs/heads/main"]);
+    world.holdbay(&format!("promote 1 --approve {commit}")).exits(1);
     world.holdbay("diff 1").ok().says("+purged.txt");
+    world.holdbay(&format!("approve 1 {commit}")).ok();
+}
+
+#[test]
+fn a_target_rewound_between_reading_and_approving_stops_the_approval() {
+    let world = World::new();
+    let read_from = world.maintainer.commit_file("purged.txt");
+    world.maintainer.push();
+    let (_, commit) = world.pushed("fix");
+    world.holdbay("diff 1").ok().omits("purged.txt");
+    world.maintainer.git("reset --hard HEAD~").ok();
+    world.maintainer.push();
+    world.holdbay("repo sync app").ok();
+
+    let promote = format!("promote 1 --approve {commit}");
+    world.holdbay(&promote).exits(1).says("now brings more");
+    world.holdbay(&format!("{promote} --merge-base {read_from}")).exits(1);
+    world.holdbay(&format!("{promote} --merge-base {}", world.forge.id("main"))).ok();
 }
 
 #[test]

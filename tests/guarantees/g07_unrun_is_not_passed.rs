@@ -45,6 +45,8 @@ fn a_tree_of_a_billion_paths_fails_the_check_and_stops_promotion() {
         .says("rules review: could not finish");
     assert_eq!(world.json("show 1")["checks"][0]["status"], "failed");
     world.holdbay(&format!("promote 1 --approve {commit}")).exits(1).says("could not finish");
+    world.holdbay("override 1 rules -m big").ok();
+    world.holdbay(&format!("promote 1 --approve {commit}")).exits(1).says("too large to compare");
     world
         .holdbay(&format!("scan --repo agent-1 HEAD..{commit} --format json"))
         .exits(2)

@@ -55,7 +55,7 @@ fn what_a_killed_push_left_is_swept_at_the_start() {
 #[test]
 fn a_promotion_whose_reply_is_lost_in_a_crash_finishes_and_pushes_once() {
     let mut world = World::new();
-    let (_, commit) = world.pushed("fix");
+    let (agent, commit) = world.pushed("fix");
     world.holdbay(&format!("approve 1 {commit}")).ok();
     // The forge takes the push, and then keeps its reply back until it is told.
     world.forge_hook("post-receive", "cat >>pushes; while [ -e hold ]; do sleep 0.05; done");
@@ -66,13 +66,18 @@ fn a_promotion_whose_reply_is_lost_in_a_crash_finishes_and_pushes_once() {
     let mut promote = world.command().args(["promote", "1"]).stderr(Stdio::null()).spawn().unwrap();
     wait_until("the forge has it", || pushes() == 1);
     assert_eq!(world.state(1), "promoting");
+    // A newer revision hides the promotion from the state, and must not hide it from `close`.
+    agent.commit_file("more.txt");
+    agent.push();
     world.holdbay("close 1").exits(1).says("is being promoted");
     world.server.kill();
     fs::remove_file(world.forge.path.join("hold")).unwrap();
     assert_eq!(promote.wait().unwrap().code(), Some(2));
 
     world.restart();
-    wait_until("it is promoted", || world.state(1) == "promoted");
+    wait_until("it is promoted", || {
+        world.holdbay("log 1").stdout.contains("pushed revision 1 to agent/fix")
+    });
     assert_eq!(world.forge.refs(), ["refs/heads/agent/fix", "refs/heads/main"]);
     assert_eq!(pushes(), 1);
 }

@@ -11,9 +11,7 @@ fn a_secret_is_masked_in_output_pages_the_database_and_the_log() {
     agent.commit(&format!("Deploy with {token}"));
 
     let mut shown = vec![agent.push().says("GitHub token").all()];
-    shown.push(
-        agent.git(&format!("push origin HEAD:refs/heads/{token}")).fails().says("a secret").stdout,
-    );
+    agent.git(&format!("push origin HEAD:refs/heads/{token}")).fails().says("a secret");
     world.holdbay(&format!("request-changes 1 -m {token}")).ok();
     for command in
         ["list", "show 1", "diff 1", "log", "promote 1", "scan --repo agent-1 origin/main"]

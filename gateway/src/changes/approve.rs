@@ -48,7 +48,7 @@ impl Gateway {
         let message = note(message, "the message")?;
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
-        ensure_not_promoting(&change)?;
+        ensure_not_promoting(&mut tx, id).await?;
         let revision = &change.facts.revision;
         tx.insert_decision(revision, DecisionKind::ChangeRequest, person.name(), &message).await?;
         let detail = format!("asked for changes to revision {}: {message}", revision.number);
@@ -70,6 +70,18 @@ fn ensure_seen(change: &Change, approval: Approval) -> Result<()> {
     if approval.merge_base.is_some_and(|seen| Some(seen) != revision.merge_base) {
         return Err(Error::refused("the diff has changed since you loaded it, as the target did")
             .with_hint("Read it again, then approve."));
+    }
+    // Whoever approves a second time has been told why the first approval lapsed.
+    let is_repeated =
+        change.facts.decision.as_ref().is_some_and(|it| it.kind == DecisionKind::Approval);
+    if revision.grown_at.is_some() && approval.merge_base.is_none() && !is_repeated {
+        return Err(Error::refused(format!(
+            "the history of {} has changed, so this commit now brings more than it did when pushed",
+            change.summary.target
+        ))
+        .with_hint(format!(
+            "Read `holdbay diff {id}` again, then approve with the --merge-base that it names."
+        )));
     }
     if !revision.ci_paths.is_empty() && !approval.acknowledges_ci {
         return Err(Error::refused(format!(

@@ -63,7 +63,7 @@ impl Gateway {
     pub async fn recheck(&self, person: &Person, id: ChangeId) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
-        ensure_not_promoting(&change)?;
+        ensure_not_promoting(&mut tx, id).await?;
         let job = self.queue_review(&mut tx, &change.summary.repo, &change.facts.revision).await?;
         let detail = format!("asked for revision {} to be reviewed again", change.summary.revision);
         tx.log(person.actor().did(Action::RecheckRequested, detail).in_change(&change.summary))

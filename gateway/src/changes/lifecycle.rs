@@ -12,7 +12,7 @@ impl Gateway {
             return Ok(());
         }
         let change = open_change(&mut tx, id).await?;
-        ensure_not_promoting(&change)?;
+        ensure_not_promoting(&mut tx, id).await?;
         tx.set_ending(&change.summary, Some(Ending::Closed)).await?;
         let event = person.actor().did(Action::Closed, "closed the change");
         tx.log(event.in_change(&change.summary)).await?;

@@ -84,9 +84,9 @@ async fn open_change(tx: &mut Tx, id: ChangeId) -> Result<Change> {
 }
 
 /// A push that has set off cannot be called back, so nothing may pretend to stop it.
-fn ensure_not_promoting(change: &Change) -> Result<()> {
-    if change.summary.state == State::Promoting {
-        return Err(Error::refused(format!("change {} is being promoted", change.summary.id))
+async fn ensure_not_promoting(tx: &mut Tx, id: ChangeId) -> Result<()> {
+    if tx.is_promoting(id).await? {
+        return Err(Error::refused(format!("change {id} is being promoted"))
             .with_hint("Wait for that to end, then try again."));
     }
     Ok(())
@@ -142,9 +142,7 @@ pub(crate) fn blocked(action: &str, id: ChangeId, blockers: &[&crate::Blocker]) 
              or go without it: `holdbay override {id} CHECK -m REASON`."
         ),
         Some(NotApproved | ChangesRequested) => {
-            format!(
-                "Read it with `holdbay diff {id}`, then `holdbay promote {id} --approve COMMIT`."
-            )
+            format!("Read it with `holdbay diff {id}`, then `holdbay approve {id} COMMIT`.")
         }
         Some(Footing) => "The agent must push a new revision.".to_owned(),
         Some(Ended) | None => format!("`holdbay show {id}` tells what became of it."),

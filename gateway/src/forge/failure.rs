@@ -9,6 +9,7 @@ enum Cause {
     UnknownHost,
     Unreachable,
     Certificate,
+    ChangedHostKey,
     HostKey,
     SshKey,
     Credentials,
@@ -21,6 +22,7 @@ enum Cause {
 const SIGNS: &[(Cause, &[&str])] = &[
     (Cause::UnknownHost, &["could not resolve"]),
     (Cause::Certificate, &["certificate"]),
+    (Cause::ChangedHostKey, &["identification has changed"]),
     (Cause::HostKey, &["host key verification failed"]),
     (Cause::SshKey, &["permission denied (", "permission denied, please"]),
     (
@@ -62,6 +64,10 @@ pub(super) fn explain(verb: &str, address: &Address, words: &str, has_token: boo
         Some(Cause::Certificate) => (
             "the host's certificate is not trusted",
             "For a private authority, name its file in git's http.sslCAInfo setting.",
+        ),
+        Some(Cause::ChangedHostKey) => (
+            "the host's key is not the one that ssh knows",
+            "Someone may be posing as the forge. Compare the key with the one that it publishes.",
         ),
         Some(Cause::HostKey) => (
             "ssh does not know the host's key",
@@ -122,6 +128,10 @@ mod tests {
         for (words, expected) in [
             ("git@a.example: Permission denied (publickey).", Cause::SshKey),
             ("Host key verification failed.", Cause::HostKey),
+            (
+                "HOST IDENTIFICATION HAS CHANGED!\nHost key verification failed.",
+                Cause::ChangedHostKey,
+            ),
             ("ssh: Could not resolve hostname a.example: Name not found", Cause::UnknownHost),
             ("ssh: connect to host a.example port 22: Connection refused", Cause::Unreachable),
             ("ERROR: Repository not found.", Cause::NoRepository),

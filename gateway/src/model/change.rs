@@ -40,6 +40,8 @@ pub struct ChangeSummary {
     /// How many blocks of the newest revision are not waived.
     pub blocks: i64,
     pub warnings: i64,
+    /// Why the newest revision's last promotion failed, if it did.
+    pub promotion_error: Option<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
@@ -74,6 +76,8 @@ pub struct Revision {
     pub footing: Footing,
     /// Where the review, and so the diff, starts.
     pub merge_base: Option<CommitId>,
+    /// When a change in the target's history last added to that diff.
+    pub(crate) grown_at: Option<Timestamp>,
     /// The CI definitions that it changes.
     #[sqlx(try_from = "Json")]
     pub ci_paths: Vec<String>,
@@ -95,6 +99,8 @@ pub enum Footing {
     /// The target was replaced by another history.
     Unrelated,
     TargetGone,
+    /// Its trees are too wide or too deep to compare, so no diff can show it.
+    TooLarge,
 }
 
 #[derive(Clone, Debug)]
@@ -158,6 +164,7 @@ pub struct Promotion {
     pub(crate) change_id: ChangeId,
     pub(crate) revision_id: RevisionId,
     pub commit_id: CommitId,
+    pub(crate) destination: Destination,
     pub status: PromotionStatus,
     /// Recorded before anything is sent, so that an interrupted push can be recognised.
     pub branch: Option<BranchName>,
@@ -175,6 +182,15 @@ pub enum PromotionStatus {
     Refused,
     /// It could not be carried out.
     Failed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Destination {
+    /// The branch that the change has on the forge, or else its first.
+    OwnBranch,
+    /// The change leaves the branch that it had as it is.
+    NewBranch,
 }
 
 /// Whose credential the forge sees.

@@ -9,8 +9,8 @@ mod task;
 mod time;
 
 pub use change::{
-    Change, ChangeSummary, CheckRecord, Decision, DecisionKind, Ending, Facts, FindingRecord,
-    Footing, Identity, Promotion, PromotionStatus, Reason, Revision, SharedCommits,
+    Change, ChangeSummary, CheckRecord, Decision, DecisionKind, Destination, Ending, Facts,
+    FindingRecord, Footing, Identity, Promotion, PromotionStatus, Reason, Revision, SharedCommits,
 };
 pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};

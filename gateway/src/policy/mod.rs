@@ -97,6 +97,7 @@ fn footing_blocker(footing: Footing) -> Option<Blocker> {
              rebase it onto the target"
         }
         Footing::Unrelated => "it no longer shares history with its target; rebase it",
+        Footing::TooLarge => "it is too large to compare with its target; split it up",
         Footing::TargetGone => "its target branch is gone from the forge",
     };
     Some(blocker(BlockerKind::Footing, message))

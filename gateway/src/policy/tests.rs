@@ -3,8 +3,8 @@ use holdbay_reviewer::{Check, Confidence, Finding, Side};
 
 use super::*;
 use crate::model::{
-    ChangeId, CommitId, FindingRecord, Identity, Promotion, PromotionId, Reason, RevisionId,
-    Timestamp,
+    ChangeId, CommitId, Destination, FindingRecord, Identity, Promotion, PromotionId, Reason,
+    RevisionId, Timestamp,
 };
 
 fn commit(digit: &str) -> CommitId {
@@ -42,6 +42,7 @@ fn promotion(status: PromotionStatus) -> Promotion {
         change_id: ChangeId(1),
         revision_id: RevisionId(1),
         commit_id: commit("a"),
+        destination: Destination::OwnBranch,
         status,
         branch: None,
         acted_as: Identity::Bot,
@@ -61,6 +62,7 @@ fn after(change: impl FnOnce(&mut Facts)) -> (State, Vec<BlockerKind>) {
             pushed_at: Timestamp(0),
             footing: Footing::Sound,
             merge_base: Some(commit("b")),
+            grown_at: None,
             ci_paths: Vec::new(),
             review_digest: String::new(),
         },

@@ -17,17 +17,22 @@ pub(super) fn examine(
     settings: &ReviewSettings,
 ) -> Result<Review> {
     let (footing, merge_base) = footing(repository, target, head)?;
-    let unreviewed = |reason: &str| {
+    let unreviewed = |footing: Footing, reason: &str| {
         let checks = vec![check(CheckName::Rules, CheckStatus::Failed, reason)];
         let report = Report { findings: Vec::new(), checks };
         let (commits, ci_paths) = (Vec::new(), Vec::new());
         Ok(Review { footing, merge_base, commits, ci_paths, digest: digest(settings)?, report })
     };
-    let Some(target) = target else { return unreviewed("there is no target to compare it with") };
+    let Some(target) = target else {
+        return unreviewed(footing, "there is no target to compare it with");
+    };
     let change = match Change::read(repository, target.0, head.0) {
         Ok(change) => change,
         Err(ChangeError::Git(error)) => return Err(error.into()),
-        Err(error) => return unreviewed(&error.to_string()),
+        Err(error @ (ChangeError::TooManyPaths { .. } | ChangeError::TooDeep { .. })) => {
+            return unreviewed(Footing::TooLarge, &error.to_string());
+        }
+        Err(error) => return unreviewed(footing, &error.to_string()),
     };
     Ok(Review {
         footing,

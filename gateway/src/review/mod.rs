@@ -67,12 +67,10 @@ impl Gateway {
         {
             mark_merged(&mut tx, &change.summary, &revision, &settings).await?;
         } else {
-            if let Some(decision) = tx.latest_decision(id).await?
-                && decision.kind == DecisionKind::Approval
-                && decision.merge_base == revision.merge_base
-                && shows_nothing_new
-            {
-                tx.carry_approval(&decision, review.merge_base).await?;
+            if shows_nothing_new {
+                carry_approval(&mut tx, &revision, &review).await?;
+            } else if revision.merge_base.is_some() {
+                tx.mark_grown(id).await?;
             }
             store(&mut tx, &change.summary, &revision, &review, &settings).await?;
         }
@@ -119,9 +117,10 @@ impl Gateway {
             examine::footing(&storage.open()?, target, head)
         });
         let digest = digest(&self.0.config.review_for(change.repo.as_str()))?;
-        if stands.await? == (revision.footing, revision.merge_base)
-            && revision.review_digest == digest
-        {
+        // That a diff is too large shows only on reading it, and holds while its merge-base does.
+        let known =
+            if revision.footing == Footing::TooLarge { Footing::Sound } else { revision.footing };
+        if stands.await? == (known, revision.merge_base) && revision.review_digest == digest {
             return Ok(());
         }
         self.review(revision.id).await
@@ -131,6 +130,18 @@ impl Gateway {
         let mut tx = self.0.store.read().await?;
         let revision = tx.revision(id).await?;
         Ok((tx.change_summary(revision.change_id).await?, revision))
+    }
+}
+
+async fn carry_approval(tx: &mut Tx, revision: &Revision, review: &Review) -> Result<()> {
+    match tx.latest_decision(revision.id).await? {
+        Some(decision)
+            if decision.kind == DecisionKind::Approval
+                && decision.merge_base == revision.merge_base =>
+        {
+            tx.carry_approval(&decision, review.merge_base).await
+        }
+        _ => Ok(()),
     }
 }
 

@@ -16,7 +16,9 @@ macro_rules! select_changes {
         concat!(
             "SELECT c.*, c.newest_revision AS revision, v.commit_id, v.title,
                     t.repo_id, t.name AS task, t.base AS target,
-                    r.name AS repo, r.folder AS repo_folder
+                    r.name AS repo, r.folder AS repo_folder,
+                    (SELECT error FROM promotions WHERE revision_id = v.id ORDER BY id DESC LIMIT 1)
+                        AS promotion_error
              FROM changes c
              JOIN revisions v ON v.change_id = c.id AND v.number = c.newest_revision
              JOIN tasks t ON t.id = c.task_id

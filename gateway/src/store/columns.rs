@@ -9,9 +9,9 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
 use crate::model::{
-    Action, ActorKind, BranchName, BranchPattern, ChangeId, CommitId, DecisionKind, Ending,
-    Footing, ForgeKind, Identity, PromotionId, PromotionStatus, RepoId, RepoName, RevisionId,
-    TaskId, TaskName, Timestamp,
+    Action, ActorKind, BranchName, BranchPattern, ChangeId, CommitId, DecisionKind, Destination,
+    Ending, Footing, ForgeKind, Identity, PromotionId, PromotionStatus, RepoId, RepoName,
+    RevisionId, TaskId, TaskName, Timestamp,
 };
 use crate::policy::State;
 
@@ -57,7 +57,7 @@ columns! {
 }
 columns! {
     String, |ours| ours.to_string(), |stored| stored.parse()?,
-    CommitId, Action, ActorKind, DecisionKind, Ending, Footing, ForgeKind, Identity,
+    CommitId, Action, ActorKind, DecisionKind, Destination, Ending, Footing, ForgeKind, Identity,
     PromotionStatus, State
 }
 columns! {

@@ -4,7 +4,7 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
 use crate::model::{
-    BranchName, ChangeId, ChangeSummary, CommitId, Identity, Promotion, PromotionId,
+    BranchName, ChangeId, ChangeSummary, CommitId, Destination, Identity, Promotion, PromotionId,
     PromotionStatus, RepoId, Revision, RevisionId,
 };
 use crate::{Error, Result};
@@ -13,15 +13,17 @@ impl Tx {
     pub(crate) async fn insert_promotion(
         &mut self,
         revision: &Revision,
+        destination: Destination,
         acted_as: Identity,
     ) -> Result<Promotion> {
         let insert = query_as(
-            "INSERT INTO promotions (change_id, revision_id, commit_id, status, acted_as)
-             VALUES ($1, $2, $3, $4, $5) RETURNING *",
+            "INSERT INTO promotions (change_id, revision_id, commit_id, destination, status, acted_as)
+             VALUES ($1, $2, $3, $4, $5, $6) RETURNING *",
         )
         .bind(revision.change_id)
         .bind(revision.id)
         .bind(revision.commit_id)
+        .bind(destination)
         .bind(PromotionStatus::Pending)
         .bind(acted_as);
         Ok(insert.fetch_one(self.connection()).await?)
@@ -57,15 +59,23 @@ impl Tx {
         Ok(())
     }
 
-    /// Whether we ever set out to put this commit on this branch. A reply may have been lost.
-    pub(crate) async fn was_sent(
+    /// Whether any revision of the change is on its way to the forge.
+    pub(crate) async fn is_promoting(&mut self, change: ChangeId) -> Result<bool> {
+        let found = query("SELECT id FROM promotions WHERE change_id = $1 AND status = 'pending'");
+        Ok(found.bind(change).fetch_optional(self.connection()).await?.is_some())
+    }
+
+    /// Whether our last push to a branch, or a later one whose reply was lost, sent this commit.
+    pub(crate) async fn may_have_left(
         &mut self,
         change: ChangeId,
         branch: &BranchName,
         commit: CommitId,
     ) -> Result<bool> {
         let found: Option<PromotionId> = query_scalar(
-            "SELECT id FROM promotions WHERE change_id = $1 AND branch = $2 AND commit_id = $3 LIMIT 1",
+            "SELECT id FROM promotions WHERE change_id = $1 AND branch = $2 AND commit_id = $3
+             AND id >= (SELECT COALESCE(MAX(id), 0) FROM promotions
+                        WHERE change_id = $1 AND branch = $2 AND status = 'done')",
         )
         .bind(change)
         .bind(branch)

@@ -11,7 +11,7 @@ use super::{Json, Tx};
 use crate::Result;
 use crate::model::{
     ChangeId, ChangeSummary, CheckRecord, CommitId, FindingRecord, Footing, Reason, Revision,
-    RevisionId, SharedCommits,
+    RevisionId, SharedCommits, Timestamp,
 };
 
 /// The outcome of one review of one revision.
@@ -58,6 +58,12 @@ impl Tx {
             self.insert_finding(revision, position, finding).await?;
         }
         self.store_checks(revision, &review.report.checks, settings).await
+    }
+
+    pub(crate) async fn mark_grown(&mut self, revision: RevisionId) -> Result<()> {
+        let update = query("UPDATE revisions SET grown_at = $2 WHERE id = $1");
+        update.bind(revision).bind(Timestamp::now()).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub(crate) async fn store_checks(

@@ -7,8 +7,8 @@ use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side};
 
 use super::*;
 use crate::model::{
-    Action, Actor, BranchName, CommitId, DecisionKind, Ending, Footing, ForgeKind, Identity,
-    PromotionStatus, Reason, Revision, Task, TaskStatus, Timestamp,
+    Action, Actor, BranchName, CommitId, DecisionKind, Destination, Ending, Footing, ForgeKind,
+    Identity, PromotionStatus, Reason, Revision, Task, TaskStatus, Timestamp,
 };
 use crate::token::{TokenKind, random_text};
 use crate::{ErrorKind, State, Token};
@@ -251,13 +251,17 @@ async fn a_branch_that_was_given_up_stays_reserved() {
     let revision = pushed(&mut tx, &task, "fix").await;
     let (change, name) =
         (tx.change_summary(revision.change_id).await.unwrap(), branch("agent/fix"));
-    let mut promotion = tx.insert_promotion(&revision, Identity::Bot).await.unwrap();
+    let mut promotion =
+        tx.insert_promotion(&revision, Destination::OwnBranch, Identity::Bot).await.unwrap();
+    assert!(tx.is_promoting(change.id).await.unwrap());
+    tx.mark_grown(revision.id).await.unwrap();
+    assert!(tx.revision(revision.id).await.unwrap().grown_at.is_some());
     tx.reserve_branch(&change, &name).await.unwrap();
-    assert!(!tx.was_sent(change.id, &name, commit("a")).await.unwrap());
+    assert!(!tx.may_have_left(change.id, &name, commit("a")).await.unwrap());
 
     (promotion.branch, promotion.status) = (Some(name.clone()), PromotionStatus::Done);
     tx.update_promotion(&promotion).await.unwrap();
-    assert!(tx.was_sent(change.id, &name, commit("a")).await.unwrap());
+    assert!(tx.may_have_left(change.id, &name, commit("a")).await.unwrap());
     assert_eq!(
         tx.promotion(promotion.id).await.unwrap().branch,
         tx.reserved_branch(change.id).await.unwrap()

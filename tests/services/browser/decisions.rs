@@ -82,10 +82,7 @@ fn ci_changes_are_acknowledged_and_a_refused_promotion_is_retried() {
     assert_eq!(browser.evaluate("document.activeElement.name"), "acknowledge_ci");
     browser.click("[name=acknowledge_ci]");
     browser.press("Approve and promote");
-    browser.sees("#verdict .error", "closed for the holidays");
-
-    browser.open("/changes/1");
-    browser.sees("#verdict pre", "closed for the holidays");
+    browser.sees("#verdict .command", "closed for the holidays");
     world.forge_hook("pre-receive", "exit 0");
     browser.press("Try again");
     browser.sees("#verdict", "Promoted to agent/ci");

@@ -39,12 +39,18 @@ async function submit(page, form, button) {
   if (form.querySelector("[aria-busy]")) return;
   button.ariaBusy = "true";
   report(form);
+  let stepsTaken = 0;
   try {
     const fields = Object.fromEntries(new FormData(form));
-    for (const step of button.value.split(" ")) await take(step, page, fields);
+    for (const step of button.value.split(" ")) {
+      await take(step, page, fields);
+      stepsTaken += 1;
+    }
     forgetDraft(form);
     location.reload();
   } catch (error) {
+    // An approval went through, so this page is out of date. The new one shows what stopped it.
+    if (stepsTaken > 0) location.reload();
     report(form, error);
     button.ariaBusy = null;
   }

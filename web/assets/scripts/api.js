@@ -41,5 +41,8 @@ export async function signOut() {
  */
 export function report(container, error) {
   const alert = container.querySelector(".error");
-  if (alert) alert.textContent = error instanceof Error ? error.message : "";
+  const parts = (error instanceof Error ? error.message : "").split("`");
+  // The server's words put commands between backticks.
+  const asCode = (/** @type {string} */ textContent) => Object.assign(document.createElement("code"), { textContent });
+  alert?.replaceChildren(...parts.map((part, index) => (index % 2 === 1 ? asCode(part) : part)));
 }

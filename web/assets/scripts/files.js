@@ -3,6 +3,9 @@
 import { report } from "./api.js";
 import { restoreDrafts } from "./drafts.js";
 
+// The browser lays the page out once for each batch, and that is most of the wait.
+const BATCH = 25;
+
 /** @param {DOMStringMap} page */
 export function loadFilesOnDemand(page) {
   // `toggle` does not bubble, so it is caught on its way down.
@@ -16,7 +19,8 @@ export function loadFilesOnDemand(page) {
   const loadAll = document.getElementById("load-all");
   loadAll?.addEventListener("click", async () => {
     loadAll.ariaBusy = "true";
-    for (const stub of document.querySelectorAll("details")) await load(page, stub);
+    const stubs = [...document.querySelectorAll("details")];
+    while (stubs.length > 0) await Promise.all(stubs.splice(0, BATCH).map((stub) => load(page, stub)));
     loadAll.ariaBusy = null;
   });
 }

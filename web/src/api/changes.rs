@@ -3,7 +3,7 @@
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use holdbay_gateway::model::ChangeId;
+use holdbay_gateway::model::{ChangeId, Destination};
 use holdbay_gateway::{Approval, Error};
 
 use super::{optional, v1};
@@ -62,7 +62,9 @@ async fn promote(
     Body(request): Body<v1::Promote>,
 ) -> ApiResult<v1::Promotion> {
     let commit = request.commit.parse()?;
-    Ok(Json(app.gateway.promote(&person, ChangeId(id), commit, request.new_branch).await?.into()))
+    let destination =
+        if request.new_branch { Destination::NewBranch } else { Destination::OwnBranch };
+    Ok(Json(app.gateway.promote(&person, ChangeId(id), commit, destination).await?.into()))
 }
 
 async fn request_changes(

@@ -18,7 +18,7 @@ pub(super) fn routes() -> Router<App> {
 }
 
 async fn diff(State(app): State<App>, Segment(id): Segment<i64>) -> ApiResult<v1::Diff> {
-    let change = app.gateway.change_detail(ChangeId(id)).await?.change;
+    let change = app.gateway.change(ChangeId(id)).await?;
     let patch = app.gateway.patch(&change).await?;
     Ok(Json(v1::Diff {
         commit: patch.commit.to_string(),

@@ -24,6 +24,7 @@ pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
         State::Reviewing => ("Reviewing", "quiet"),
         State::NeedsWork => ("Needs work", "bad"),
         State::Ready => ("Ready", "info"),
+        State::Approved if change.promotion_error.is_some() => ("Promotion failed", "bad"),
         State::Approved => ("Approved", "good"),
         State::Promoting => ("Promoting", "info"),
         State::Promoted => ("Promoted", "good"),

@@ -25,6 +25,7 @@ pub struct Change {
     pub blockers: Vec<Blocker>,
     pub blocks: i64,
     pub warnings: i64,
+    pub promotion_error: Option<String>,
     pub created_at: String,
     pub updated_at: String,
 }
@@ -182,6 +183,7 @@ impl From<model::ChangeSummary> for Change {
                 .collect(),
             blocks: change.blocks,
             warnings: change.warnings,
+            promotion_error: change.promotion_error,
             created_at: change.created_at.to_string(),
             updated_at: change.updated_at.to_string(),
         }

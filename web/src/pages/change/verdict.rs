@@ -2,7 +2,7 @@
 //!
 //! A button is only an offer: the gateway decides again when it is pressed.
 
-use holdbay_gateway::model::{Change, DecisionKind, PromotionStatus};
+use holdbay_gateway::model::{Change, DecisionKind};
 use holdbay_gateway::{BlockerKind, ChangeDetail, State};
 
 use crate::pages::words::{count, sentence, state_badge};
@@ -16,6 +16,7 @@ pub(super) struct Verdict<'a> {
     pub(super) request: Option<&'a str>,
     /// Why the last promotion failed, in the forge's own words where there are any.
     pub(super) failure: Option<String>,
+    pub(super) is_promoted: bool,
 }
 
 impl<'a> Verdict<'a> {
@@ -44,6 +45,7 @@ impl<'a> Verdict<'a> {
             obstacles: obstacles(&detail.change),
             request: request.map(|decision| decision.message.as_str()),
             failure,
+            is_promoted: summary.state == State::Promoted,
         }
     }
 }
@@ -58,9 +60,7 @@ fn obstacles(Change { summary, facts }: &Change) -> Vec<String> {
 }
 
 fn failure(change: &Change) -> Option<&str> {
-    let promotion = change.facts.promotion.as_ref().filter(|_| change.facts.ending.is_none())?;
-    let has_failed = matches!(promotion.status, PromotionStatus::Refused | PromotionStatus::Failed);
-    promotion.error.as_deref().filter(|_| has_failed)
+    change.summary.promotion_error.as_deref().filter(|_| change.facts.ending.is_none())
 }
 
 fn awaits_only_approval(change: &Change) -> bool {
