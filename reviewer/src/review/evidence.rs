@@ -6,7 +6,7 @@ use git2::Repository;
 use holdbay_config::ReviewSettings;
 
 use super::Source;
-use super::coverage::Coverage;
+use super::coverage::{Coverage, Gap};
 use super::files::DiffCache;
 use crate::change::Change;
 
@@ -39,6 +39,11 @@ impl<'a> Evidence<'a> {
     /// What the views that were made so far had to leave out.
     pub(crate) fn coverage(&self) -> Ref<'_, Coverage> {
         self.coverage.borrow()
+    }
+
+    /// Notes a file that a rule had to give up on, which becomes an `unchecked` finding.
+    pub(crate) fn record_gap(&self, gap: Gap) {
+        self.coverage.borrow_mut().gaps.push(gap);
     }
 
     /// Whether the settings let rules read a path. One that they do not is noted for the report.
