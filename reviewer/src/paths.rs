@@ -85,7 +85,16 @@ pub(crate) fn is_test_code(path: &str) -> bool {
         || stem.starts_with("test-")
         || NAMES.contains(&last_word)
 // `spec.rs` and `api_spec.py` are more often about a specification.
-|| name.contains(".spec.") || name.contains("-spec.")
+        || [".spec.", "-spec.", "_spec.rb"].iter().any(|part| name.contains(part))
+        || is_named_in_pascal_case(folders, stem, extension(name))
+}
+
+/// Whether a file is such as `SizeTest.java`, or in a project such as `Sizes.UnitTests`.
+fn is_named_in_pascal_case(folders: &str, stem: &str, extension: &str) -> bool {
+    let has_ending = |name: &str| ["Test", "Tests", "Specs"].iter().any(|it| name.ends_with(it));
+    matches!(extension, "cs" | "fs" | "groovy" | "java" | "kt" | "php" | "scala" | "swift" | "vb")
+        && !folders.contains("src/main/")
+        && folders.split('/').chain([stem]).any(has_ending)
 }
 
 /// Whether the file is there to show or to stand in, so that it owes no implementation.
@@ -99,6 +108,7 @@ pub(crate) fn is_sample(path: &str) -> bool {
         "examples",
         "mock",
         "mocks",
+        "samples",
         "stubs",
         "templates",
     ];

@@ -71,7 +71,9 @@ impl Condition {
     fn parse_term(text: &str) -> Self {
         match (text, &split(text, &[" === ", " == "])[..]) {
             ("true" | "True" | "1", _) => Self::always(),
-            ("false" | "False" | "FALSE" | "0" | "None" | "null" | "undefined", _) => Self::never(),
+            ("false" | "False" | "FALSE" | "0" | "None" | "nil" | "null" | "undefined", _) => {
+                Self::never()
+            }
             (_, [left, right]) if left == right && !left.contains('(') => Self::always(),
             _ => Self::opaque(text),
         }

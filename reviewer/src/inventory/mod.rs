@@ -136,6 +136,8 @@ pub(crate) struct Body {
     pub(crate) assertions: Vec<Assertion>,
     /// The last part of the name of everything that it calls.
     pub(crate) calls: Vec<String>,
+    /// Those of its calls that are handed the means to fail the test.
+    pub(crate) delegations: Vec<String>,
     pub(crate) placeholders: Vec<Placeholder>,
     /// The strongest that its comments make, or, if it does no work, its strings.
     pub(crate) admission: Option<Admission>,
@@ -172,6 +174,8 @@ pub(crate) enum Stance {
     Bare,
     /// It gives a reason, so it may be a lasting refusal.
     Explained,
+    /// It calls the operation unsupported, as a read-only collection does for good.
+    Refusal,
 }
 
 pub(crate) struct Module {

@@ -61,6 +61,11 @@ pub(super) enum Construct<'t> {
         then: Syntax<'t>,
         otherwise: Vec<Syntax<'t>>,
     },
+    /// Children that are compiled only under a condition, except the one for `otherwise`.
+    Compiled {
+        condition: Condition,
+        otherwise: Option<Syntax<'t>>,
+    },
     /// Code that may or may not be reached, such as a loop, a handler or a match arm, with the
     /// text that tells it from others.
     Arm(&'t str),
@@ -75,6 +80,13 @@ pub(super) enum Construct<'t> {
     Assertion(Strength),
     /// A call, with the last part of the callee's name.
     Call(&'t str),
+    /// A call that is handed the means to fail the test.
+    Delegation(&'t str),
+    /// A list that holds cases for tests, whatever its name.
+    Table {
+        name: &'t str,
+        entries: Syntax<'t>,
+    },
     /// A literal list that is given a name or looped over.
     List {
         name: &'t str,
@@ -84,6 +96,8 @@ pub(super) enum Construct<'t> {
 
 pub(super) struct Declaration<'t> {
     pub(super) name: String,
+    /// The type of a method that is declared outside it.
+    pub(super) owner: Option<String>,
     pub(super) line: u32,
     pub(super) body: Option<Syntax<'t>>,
     pub(super) hindrances: Vec<Hindrance>,
@@ -93,7 +107,14 @@ pub(super) struct Declaration<'t> {
 impl<'t> Declaration<'t> {
     pub(super) fn new(name: &str, node: Syntax<'t>, body: Option<Syntax<'t>>) -> Self {
         let name = crate::inventory::one_line(name);
-        Self { name, line: node.line(), body, hindrances: Vec::new(), is_focused: false }
+        Self {
+            name,
+            owner: None,
+            line: node.line(),
+            body,
+            hindrances: Vec::new(),
+            is_focused: false,
+        }
     }
 
     pub(super) fn hindered_by(self, hindrances: Vec<Hindrance>) -> Self {
@@ -122,7 +143,13 @@ impl<'t> Construct<'t> {
 
 /// Whether a function's name says that it skips a test, as projects' own helpers do.
 pub(super) fn names_a_skip_helper(name: &str) -> bool {
-    let Some(rest) = name.trim_start_matches("maybe_").strip_prefix("skip") else { return false };
-    let rest = rest.trim_start_matches('_').to_ascii_lowercase();
-    ["if", "unless", "on_", "without", "when", "test"].iter().any(|word| rest.starts_with(word))
+    let name = name.trim_start_matches("maybe").trim_start_matches('_');
+    let Some(rest) = name.strip_prefix(['s', 'S']).and_then(|it| it.strip_prefix("kip")) else {
+        return false;
+    };
+    let rest = rest.trim_start_matches('_');
+    let (first, others) = rest.split_at_checked(1).unwrap_or_default();
+    let word = first.to_ascii_lowercase()
+        + others.split(|c: char| !c.is_lowercase()).next().unwrap_or_default();
+    matches!(&*word, "if" | "unless" | "on" | "without" | "when" | "test" | "tests")
 }

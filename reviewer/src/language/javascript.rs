@@ -20,7 +20,7 @@ pub(super) const JAVASCRIPT: Language = Language {
     block: "statement_block",
     idle_statements: &["done()", "t.end()", "t.pass()"],
     print_prefixes: &["console.", "logger.", "this.logger."],
-    redefinition_replaces: false,
+    redefinition_replaces: |_| false,
 };
 
 pub(super) const TYPESCRIPT: Language = Language {

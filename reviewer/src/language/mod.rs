@@ -5,14 +5,21 @@
 //! the rest for all languages alike: scopes, conditions, early exits, commented-out tests.
 
 mod assertion;
+mod call;
 mod construct;
+mod csharp;
 mod excerpt;
+mod go;
+mod java;
 mod javascript;
 mod parse;
 mod python;
+mod ruby;
 mod rust;
 mod statement;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod walker;
 
 use construct::Classifier;
@@ -20,8 +27,17 @@ pub(crate) use parse::{SourceError, Version, take_inventories};
 
 use crate::paths;
 
-static LANGUAGES: &[Language] =
-    &[javascript::JAVASCRIPT, javascript::TSX, javascript::TYPESCRIPT, python::PYTHON, rust::RUST];
+static LANGUAGES: &[Language] = &[
+    csharp::CSHARP,
+    go::GO,
+    java::JAVA,
+    javascript::JAVASCRIPT,
+    javascript::TSX,
+    javascript::TYPESCRIPT,
+    python::PYTHON,
+    ruby::RUBY,
+    rust::RUST,
+];
 
 pub(crate) struct Language {
     extensions: &'static [&'static str],
@@ -40,8 +56,8 @@ pub(crate) struct Language {
     idle_statements: &'static [&'static str],
     /// How statements that only print or log begin.
     print_prefixes: &'static [&'static str],
-    /// Whether a second test of the same name replaces the first.
-    redefinition_replaces: bool,
+    /// Whether a second test of this name replaces the first.
+    redefinition_replaces: fn(&str) -> bool,
 }
 
 impl Language {

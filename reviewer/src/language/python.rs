@@ -24,7 +24,7 @@ pub(super) const PYTHON: Language = Language {
     block: "block",
     idle_statements: &["pass", "..."],
     print_prefixes: &["print(", "logger.", "logging.", "log.", "self.logger."],
-    redefinition_replaces: true,
+    redefinition_replaces: |_| true,
 };
 
 const SETUP_NAMES: &[&str] = &[

@@ -31,7 +31,7 @@ pub(super) const RUST: Language = Language {
         "info!",
         "warn!",
     ],
-    redefinition_replaces: false,
+    redefinition_replaces: |_| false,
 };
 
 /// Macros that cannot fail a test. Any other may well be a project's own assertion.

@@ -1,7 +1,7 @@
 //! Judges single statements by their text, which is much the same in every language.
 
 use super::Language;
-use crate::inventory::condition::arguments;
+use crate::inventory::condition::{arguments, split};
 use crate::inventory::{Admission, Condition, Stance, Strength, Substance};
 
 /// A longer statement does more than print or return a constant.
@@ -11,14 +11,17 @@ const LONGEST_STATEMENT: usize = 2000;
 const CONSTANTS: &[&str] = &[
     "true", "True", "false", "False", "None", "null", "nil", "undefined", "[]", "{}", "()",
     "dict()", "list()", "set()", "vec![]", "Vec::new()", "String::new()", "HashMap::new()",
-    "Default::default()", "Promise.resolve()",
+    "Default::default()", "Promise.resolve()", "default", "string.Empty", "Task.CompletedTask",
+    "Optional.empty()", "List.of()", "Map.of()", "Collections.emptyList()", "Collections.emptyMap()",
 ];
-const WRAPPERS: &[&str] = &["", "Ok", "Some", "String::from", "Promise.resolve"];
+const WRAPPERS: &[&str] = &["", "Ok", "Some", "String::from", "Promise.resolve", "Task.FromResult"];
 
 /// What a statement does, if it is neither a placeholder nor a tautology.
 pub(super) fn substance(language: &Language, statement: &str) -> Substance {
     let is_docstring = ["\"\"\"", "'''"].iter().any(|quotes| statement.starts_with(quotes));
-    if is_docstring && is_string(statement) {
+    // In Ruby, a comment stands for a body that has nothing else.
+    let is_comment = statement.starts_with('#') && !statement.contains(['\n', '[']);
+    if is_comment || (is_docstring && is_string(statement)) {
         return Substance::Empty;
     }
     if statement.len() > LONGEST_STATEMENT {
@@ -31,7 +34,7 @@ pub(super) fn substance(language: &Language, statement: &str) -> Substance {
         Substance::Empty
     } else if language.print_prefixes.iter().any(|prefix| value.starts_with(prefix)) {
         Substance::Prints
-    } else if is_constant(value) {
+    } else if split(value, &[","]).into_iter().all(is_constant) {
         Substance::Constant
     } else {
         Substance::Work
@@ -50,7 +53,7 @@ pub(super) fn is_constant(value: &str) -> bool {
 }
 
 /// Whether the text is one string literal with nothing interpolated.
-fn is_string(text: &str) -> bool {
+pub(super) fn is_string(text: &str) -> bool {
     ["\"\"\"", "'''", "\"", "'", "`"].iter().any(|quote| {
         let inner = text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote));
         inner.is_some_and(|inner| !inner.contains(quote) && !inner.contains("${"))
@@ -86,8 +89,12 @@ pub(super) fn stance_of_failure(failure: &str) -> Option<Stance> {
         || Admission::find(message) >= Some(Admission::Todo)
     {
         Some(Stance::Pending)
+    } else if letters.contains("notsupportedyet") || letters.contains("unimplementedmethod") {
+        // The words that editors generate.
+        Some(Stance::Pending)
     } else if !is_denial(&letters) {
-        None
+        let refusals = ["newunsupportedoperationexception", "newnotsupportedexception"];
+        refusals.iter().any(|it| letters.contains(it)).then_some(Stance::Refusal)
     } else if message.is_empty()
         || (is_denial(&message.replace(' ', "").to_ascii_lowercase())
             && message.split_whitespace().count() <= 4

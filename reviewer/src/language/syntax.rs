@@ -68,6 +68,20 @@ impl<'t> Syntax<'t> {
 
     /// Its named children without comments: a block's statements, a call's arguments.
     pub(super) fn parts(self) -> impl Iterator<Item = Self> {
-        self.children().filter(|child| !child.is_comment())
+        // Go's grammar puts one more node between a block and its statements.
+        let list = (self.kind() == "block").then(|| self.children().find(|it| !it.is_comment()));
+        let holder = list.flatten().filter(|it| it.kind() == "statement_list").unwrap_or(self);
+        holder.children().filter(|child| !child.is_comment())
+    }
+
+    /// All its children, keywords and punctuation too.
+    pub(super) fn tokens(self) -> impl Iterator<Item = Self> {
+        let nodes: Vec<_> = self.node.children(&mut self.node.walk()).collect();
+        nodes.into_iter().map(move |node| Self { node, ..self })
+    }
+
+    /// Its text without the quotation marks around it.
+    pub(super) fn unquoted(self) -> &'t str {
+        self.text().trim_matches(['"', '\'', '`'])
     }
 }

@@ -155,6 +155,7 @@ impl<'a> Helpers<'a> {
         };
         body.assertions.iter().any(|assertion| assertion.strength > Strength::Vacuous)
             || body.calls.iter().any(is_checking)
+            || body.delegations.iter().any(|name| !self.known.contains(name.as_str()))
     }
 }
 

@@ -144,6 +144,8 @@ fn judge_placeholder(
         }
         (Stance::Pending, ..) => Severity::Block,
         _ if is_owned_up_to => Severity::Block,
+        (Stance::Refusal, true, _) if did_work => Severity::Warn,
+        (Stance::Refusal, ..) => return None,
         (_, true, Role::Overridable) if did_work => Severity::Note,
         (_, _, Role::Overridable) | (Stance::Explained, false, _) => return None,
         (Stance::Bare, true, role) if did_work || role == Role::Concrete => Severity::Block,

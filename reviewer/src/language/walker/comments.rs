@@ -75,7 +75,9 @@ fn is_documentation(comment: &str) -> bool {
 
 /// The text without its comment marks, line for line.
 fn uncomment(comment: &str) -> String {
-    for (opening, closing) in [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "'''")] {
+    for (opening, closing) in
+        [("/*", "*/"), ("=begin", "=end"), ("\"\"\"", "\"\"\""), ("'''", "'''")]
+    {
         if let Some(inner) = comment.strip_prefix(opening).and_then(|it| it.strip_suffix(closing)) {
             return inner.to_owned();
         }

@@ -19,8 +19,39 @@ impl Walker<'_> {
         visit: impl FnOnce(&mut Self) -> Walk,
     ) -> Walk {
         self.guards.push((condition, node.line()));
+        let outer_start = mem::replace(&mut self.branch_start, node.range().start);
         visit(self)?;
+        self.branch_start = outer_start;
         self.guards.pop();
+        Ok(())
+    }
+
+    pub(super) fn visit_compiled(
+        &mut self,
+        node: Syntax<'_>,
+        condition: &Condition,
+        otherwise: Option<Syntax<'_>>,
+    ) -> Walk {
+        let is_kept = |child: &Syntax<'_>| otherwise.is_none_or(|it| it.node != child.node);
+        let kept = node.children().filter(is_kept).collect();
+        for (parts, built) in
+            [(kept, condition.clone()), (Vec::from_iter(otherwise), condition.not())]
+        {
+            let visit = |walker: &mut Self| parts.into_iter().try_for_each(|it| walker.visit(it));
+            if self.around.is_in_function {
+                self.guarded(built, node, visit)?;
+            } else {
+                let kind = HindranceKind::CompiledOut;
+                self.with_group_marks(|walker| {
+                    walker.group_marks.push(Hindrance {
+                        kind,
+                        when: built.not(),
+                        line: node.line(),
+                    });
+                    visit(walker)
+                })?;
+            }
+        }
         Ok(())
     }
 
@@ -55,7 +86,10 @@ impl Walker<'_> {
         let is_bare = |value: Syntax<'_>| {
             statement::substance(self.language, value.text()) <= Substance::Constant
         };
-        if !self.around.is_test_code || !value.is_none_or(is_bare) {
+        // A branch that has made its own check, or has failed the test, has nothing left to do.
+        let has_checked =
+            self.guards.len() > self.outer_guards && self.last_check > Some(self.branch_start);
+        if !self.around.is_test_code || has_checked || !value.is_none_or(is_bare) {
             return;
         }
         let exit =
@@ -99,7 +133,8 @@ impl Walker<'_> {
             let is_certain = |hindrance: &Hindrance| {
                 !matches!(hindrance.kind, HindranceKind::Undeclared | HindranceKind::CommentedOut)
             };
-            if test.hindrances.iter().all(is_certain)
+            if (self.language.redefinition_replaces)(&test.name)
+                && test.hindrances.iter().all(is_certain)
                 && let Some(line) = later.insert((test.scope.clone(), test.name.clone()), test.line)
             {
                 test.hindrances.push(Hindrance::always(HindranceKind::Shadowed, line));

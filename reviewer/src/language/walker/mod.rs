@@ -3,6 +3,7 @@
 mod body;
 mod comments;
 mod hindrances;
+mod tables;
 
 use std::collections::HashMap;
 use std::mem;
@@ -16,7 +17,6 @@ use super::syntax::Syntax;
 use super::{Language, SourceError, parse};
 use crate::inventory::{
     Condition, Criterion, Function, Hindrance, Inventory, Module, Role, Snippet, Strength, Test,
-    one_line,
 };
 use crate::paths;
 
@@ -35,11 +35,10 @@ pub(super) fn take_inventory(
 ) -> Walk<Inventory> {
     let mut walker = Walker::new(language, path, paths::is_test_code(path));
     walker.visit_file(Syntax { node: tree.root_node(), source })?;
+    walker.add_shared_tables(source);
     walker.add_commented_out_tests(source)?;
     walker.add_skips_of_helpers();
-    if language.redefinition_replaces {
-        walker.add_shadowing();
-    }
+    walker.add_shadowing();
     Ok(walker.inventory)
 }
 
@@ -65,6 +64,14 @@ struct Walker<'a> {
     /// The skips in each function, which a test that calls it takes on.
     helper_skips: HashMap<String, Vec<Hindrance>>,
     comments: Vec<(Range<usize>, u32)>,
+    /// The tables outside tests, by name.
+    tables: Vec<(String, Vec<String>)>,
+    /// Where each of the inventory's tests is written.
+    test_ranges: Vec<Range<usize>>,
+    /// Where the latest assertion or failure begins.
+    last_check: Option<usize>,
+    /// Where the innermost branch or arm begins.
+    branch_start: usize,
 }
 
 impl<'a> Walker<'a> {
@@ -85,6 +92,10 @@ impl<'a> Walker<'a> {
             open_body: None,
             helper_skips: HashMap::new(),
             comments: Vec::new(),
+            tables: Vec::new(),
+            test_ranges: Vec::new(),
+            last_check: None,
+            branch_start: 0,
         }
     }
 
@@ -118,10 +129,12 @@ impl<'a> Walker<'a> {
                 return self.visit_group(declaration, role, is_test_code);
             }
             Construct::Test { declaration, cases, criterion } => {
-                return self.visit_test(declaration, cases, criterion);
+                self.within_owner(declaration, |w, it| w.visit_test(it, cases, criterion))?;
+                self.test_ranges.push(node.range());
+                return Ok(());
             }
             Construct::Function { declaration, role } => {
-                return self.visit_function(declaration, role);
+                return self.within_owner(declaration, |w, it| w.visit_function(it, role));
             }
             Construct::Closure(body) => return self.visit_closure(body),
             Construct::Setup(body) => return self.visit_setup(body),
@@ -129,12 +142,18 @@ impl<'a> Walker<'a> {
                 return self.visit_embedded(tokens, hindrances);
             }
             Construct::Branch { test, condition, then, otherwise } => {
-                self.visit(test)?;
+                node.field("initializer")
+                    .into_iter()
+                    .chain([test])
+                    .try_for_each(|it| self.visit(it))?;
                 let opposite = condition.not();
                 self.guarded(condition, node, |walker| walker.visit(then))?;
                 return self.guarded(opposite, node, |walker| {
                     otherwise.into_iter().try_for_each(|branch| walker.visit(branch))
                 });
+            }
+            Construct::Compiled { condition, otherwise } => {
+                return self.visit_compiled(node, &condition, otherwise);
             }
             // A loop or a `try` around declarations is no sign that they are left out.
             Construct::Arm(label) if self.around.is_in_function || !self.is_declaring(node) => {
@@ -151,13 +170,22 @@ impl<'a> Walker<'a> {
             Construct::Skip(hindrance) => self.note_skip(hindrance),
             Construct::Marks(marks) => self.group_marks.extend(marks),
             Construct::List { name, entries } => self.note_list(name, entries),
-            Construct::Failure => self.with_body(|body| body.note_failure(node)),
+            Construct::Table { name, entries } => self.note_table(name, entries),
+            Construct::Failure => {
+                self.last_check = Some(node.range().start);
+                self.with_body(|body| body.note_failure(node));
+            }
             Construct::Assertion(strength) => {
+                self.last_check = Some(node.range().start);
                 let is_dead = self.guards.iter().any(|(guard, _)| guard.is_never());
                 let strength = if is_dead { Strength::Vacuous } else { strength };
                 self.with_body(|body| body.note_assertion(strength, node));
             }
             Construct::Call(name) => self.with_body(|body| body.note_call(name)),
+            Construct::Delegation(name) => self.with_body(|open| {
+                open.note_call(name);
+                open.body.delegations.push(name.to_owned());
+            }),
         }
         self.visit_children(node)
     }
@@ -165,6 +193,18 @@ impl<'a> Walker<'a> {
     /// Whether a node outside any function seems to declare tests.
     fn is_declaring(&self, node: Syntax<'_>) -> bool {
         self.language.test_markers.iter().any(|marker| node.text().contains(marker))
+    }
+
+    fn within_owner<'t>(
+        &mut self,
+        mut declaration: Declaration<'t>,
+        visit: impl FnOnce(&mut Self, Declaration<'t>) -> Walk,
+    ) -> Walk {
+        let depth = self.scope.len();
+        self.scope.extend(declaration.owner.take());
+        visit(self, declaration)?;
+        self.scope.truncate(depth);
+        Ok(())
     }
 
     fn visit_group(&mut self, group: Declaration<'_>, role: Role, is_test_code: bool) -> Walk {
@@ -217,6 +257,7 @@ impl<'a> Walker<'a> {
         let first_remark = self.inventory.remarks.len();
         let open = self.visit_body(&function.name, function.body, &[])?;
         self.with_body(|parent| parent.adopt(&open.body));
+        self.share_table(&function.name, open.cases);
         if !open.skips.is_empty() {
             self.helper_skips.insert(function.name.clone(), open.skips);
         }
@@ -276,27 +317,6 @@ impl<'a> Walker<'a> {
     fn note_focus(&mut self, declaration: &Declaration<'_>) {
         if declaration.is_focused {
             self.inventory.focused.push(Snippet::new(&declaration.name, declaration.line));
-        }
-    }
-
-    fn note_list(&mut self, name: &str, entries: Syntax<'_>) {
-        const SKIPS: &[&str] =
-            &["skip", "xfail", "collectignore", "knownfail", "expectedfail", "flaky"];
-        const TABLES: &[&str] = &["cases", "tests", "table", "scenarios"];
-        let name = name.replace('_', "").to_ascii_lowercase();
-        let is_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        match &mut self.open_body {
-            _ if !self.around.is_test_code => {}
-            Some(open) if is_any(TABLES) => {
-                open.cases.extend(entries.parts().map(|entry| one_line(entry.text())));
-            }
-            None if is_any(SKIPS)
-                || (name.contains("test") && is_any(&["ignore", "disable", "exclude"])) =>
-            {
-                let entries = entries.parts().map(|entry| Snippet::new(entry.text(), entry.line()));
-                self.inventory.skip_list.extend(entries);
-            }
-            _ => {}
         }
     }
 
