@@ -7,7 +7,7 @@ use crate::support::World;
 #[test]
 fn repeating_it_is_harmless_and_a_later_revision_updates_the_same_branch() {
     let world = World::new();
-    world.forge_hook("post-receive", "cat >>pushes");
+    world.forge.hook("post-receive", "cat >>pushes");
     let (agent, first) = world.pushed("fix");
     world
         .holdbay(&format!("promote 1 --approve {first}"))
@@ -102,13 +102,13 @@ fn a_repo_has_its_own_pattern_which_never_yields_the_target() {
 fn a_forges_refusal_is_shown_in_its_own_words_and_can_be_retried() {
     let world = World::new();
     let (_, commit) = world.pushed("fix");
-    world.forge_hook("pre-receive", "echo 'Branch is protected until Monday'; exit 1");
+    world.forge.hook("pre-receive", "echo 'Branch is protected until Monday'; exit 1");
     world.holdbay(&format!("promote 1 --approve {commit}")).exits(1).says("protected until Monday");
     assert_eq!(world.state(1), "approved");
     world.holdbay("show 1").ok().says("protected until Monday");
     assert!(world.page("/changes/1").contains("protected until Monday"));
 
-    world.forge_hook("pre-receive", "exit 0");
+    world.forge.hook("pre-receive", "exit 0");
     assert_eq!(world.json("promote 1")["branch"], "agent/fix");
 }
 

@@ -43,7 +43,7 @@ impl Serve {
         let demo = self.demo.then(|| Demo::prepare(context)).transpose()?;
         let data = demo.as_ref().map_or_else(|| context.data(), |demo| Ok(demo.data().clone()))?;
         let file = self.config.or_else(|| Some(data.config_file()).filter(|file| file.exists()));
-        let mut config = file.as_deref().map(Config::load).transpose()?.unwrap_or_default();
+        let mut config = crate::settings::load(file.as_deref())?;
         config.server.listen = self.listen.unwrap_or(config.server.listen);
         start_logging(context.wants_json, if self.demo { "warn" } else { "info" });
 

@@ -58,7 +58,7 @@ fn a_promotion_whose_reply_is_lost_in_a_crash_finishes_and_pushes_once() {
     let (agent, commit) = world.pushed("fix");
     world.holdbay(&format!("approve 1 {commit}")).ok();
     // The forge takes the push, and then keeps its reply back until it is told.
-    world.forge_hook("post-receive", "cat >>pushes; while [ -e hold ]; do sleep 0.05; done");
+    world.forge.hook("post-receive", "cat >>pushes; while [ -e hold ]; do sleep 0.05; done");
     world.forge.write("hold", "").write("pushes", "");
     let pushes = world.forge.path.join("pushes");
     let pushes = || fs::read_to_string(&pushes).unwrap().lines().count();

@@ -8,7 +8,7 @@ use crate::support::World;
 fn the_forge_gets_one_branch_and_no_other_object_tag_or_option() {
     let world = World::new();
     world.forge.git("config receive.advertisePushOptions true").ok();
-    world.forge_hook("pre-receive", "echo \"options: $GIT_PUSH_OPTION_COUNT\" >>seen; cat >>seen");
+    world.forge.hook("pre-receive", "echo \"options: $GIT_PUSH_OPTION_COUNT\" >>seen; cat >>seen");
     let settings = "[push]\n\tfollowTags = true\n\tpushOption = merge_request.create\n";
     fs::write(world.path(".gitconfig"), settings).unwrap();
 

@@ -1,6 +1,7 @@
 //! A git repository that someone works in.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -36,6 +37,13 @@ impl Clone {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
         self
+    }
+
+    /// Installs a shell script as a hook.
+    pub(crate) fn hook(&self, name: &str, script: &str) {
+        let file = self.git(&format!("rev-parse --git-path hooks/{name}")).ok().line();
+        self.write(&file, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(self.path.join(file), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// Commits everything, and returns the commit's id.

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::ops::Deref;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -151,13 +150,6 @@ impl World {
             .as_str()
             .unwrap()
             .to_owned()
-    }
-
-    /// Installs a shell script as one of the forge's hooks.
-    pub(crate) fn forge_hook(&self, name: &str, script: &str) {
-        let file = format!("hooks/{name}");
-        self.forge.write(&file, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(self.forge.path.join(file), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// Kills the server if it still runs, and starts another at its address.

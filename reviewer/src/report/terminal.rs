@@ -5,6 +5,7 @@ use std::fmt::{self, Formatter};
 use anstyle::{AnsiColor, Style};
 use holdbay_config::Severity;
 
+use super::Snippets;
 use crate::{Check, CheckStatus, Finding, Report, Side};
 
 const BOLD: Style = Style::new().bold();
@@ -14,16 +15,16 @@ const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 const GREEN: Style = AnsiColor::Green.on_default();
 
 /// The report with colour codes, which the caller strips where they are not wanted.
-pub fn text(report: &Report) -> String {
+pub fn text(report: &Report, snippets: &Snippets) -> String {
     fmt::from_fn(|out| {
-        report.findings.iter().try_for_each(|finding| write_finding(out, finding))?;
+        report.findings.iter().try_for_each(|it| write_finding(out, it, snippets))?;
         report.checks.iter().try_for_each(|check| write_check(out, check))?;
         write_totals(out, &report.findings)
     })
     .to_string()
 }
 
-fn write_finding(out: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
+fn write_finding(out: &mut Formatter<'_>, finding: &Finding, snippets: &Snippets) -> fmt::Result {
     let Finding { severity, message, advice, rule, fingerprint, .. } = finding;
     let colour = match severity {
         Severity::Block => RED,
@@ -31,6 +32,10 @@ fn write_finding(out: &mut Formatter<'_>, finding: &Finding) -> fmt::Result {
         Severity::Note => DIM,
     };
     writeln!(out, "{colour}{severity:<5}{colour:#}  {BOLD}{}{BOLD:#}  {message}", place(finding))?;
+    for (number, line) in snippets.of(finding) {
+        let mark = if Some(*number) == finding.line { '>' } else { ' ' };
+        writeln!(out, "  {colour}{mark}{colour:#}{DIM}{number:>6} |{DIM:#} {line}")?;
+    }
     writeln!(out, "       {advice}")?;
     writeln!(out, "       {DIM}{rule} {fingerprint}{DIM:#}\n")
 }

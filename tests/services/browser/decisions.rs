@@ -74,7 +74,7 @@ fn ci_changes_are_acknowledged_and_a_refused_promotion_is_retried() {
     let agent = world.agent("ci");
     let commit = agent.write(".github/workflows/ci.yml", "on: push\n").commit("Add CI");
     agent.push();
-    world.forge_hook("pre-receive", "echo closed for the holidays; exit 1");
+    world.forge.hook("pre-receive", "echo closed for the holidays; exit 1");
     let browser = Browser::signed_in(&world);
     browser.open("/changes/1");
 
@@ -83,7 +83,7 @@ fn ci_changes_are_acknowledged_and_a_refused_promotion_is_retried() {
     browser.click("[name=acknowledge_ci]");
     browser.press("Approve and promote");
     browser.sees("#verdict .command", "closed for the holidays");
-    world.forge_hook("pre-receive", "exit 0");
+    world.forge.hook("pre-receive", "exit 0");
     browser.press("Try again");
     browser.sees("#verdict", "Promoted to agent/ci");
     assert_eq!(world.forge.id("agent/ci"), commit);
