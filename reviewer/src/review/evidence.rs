@@ -12,7 +12,7 @@ use crate::change::Change;
 
 pub(crate) struct Evidence<'a> {
     pub(crate) change: &'a Change,
-    pub(super) repo: &'a Repository,
+    pub(crate) repo: &'a Repository,
     pub(crate) settings: &'a ReviewSettings,
     pub(super) diffs: DiffCache,
     pub(super) coverage: RefCell<Coverage>,
