@@ -5,15 +5,19 @@
 //! attributes from the branch.
 
 mod content;
+mod novelty;
 mod renames;
 #[cfg(test)]
 mod tests;
 mod trees;
 
+use std::sync::Once;
+
 use git2::{ErrorCode, Oid, Repository, Sort};
 
 pub use content::{Content, Edit, FileDiff, SIZE_LIMIT};
 pub(crate) use content::{decode_utf16, read_blob};
+pub(crate) use novelty::novel_parts;
 pub(crate) use trees::changed_files;
 
 use crate::text;
@@ -30,6 +34,7 @@ pub struct Change {
 
 impl Change {
     pub fn read(repo: &Repository, target: Oid, head: Oid) -> Result<Self, ChangeError> {
+        trust_object_ids();
         let merge_base = merge_base(repo, target, head)?;
         let tree_of = |commit| repo.find_commit(commit).map(|commit| commit.tree_id());
         let files = changed_files(repo, Some(tree_of(merge_base)?), tree_of(head)?)?;
@@ -40,6 +45,13 @@ impl Change {
             files: renames::pair(&repo.odb()?, files),
         })
     }
+}
+
+/// Git works out an object's id as it stores the object, and does not hash it again to read it.
+/// libgit2 does unless told not to, which costs more than all the rest of a scan for secrets.
+fn trust_object_ids() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| git2::opts::strict_hash_verification(false));
 }
 
 /// The one commit from which the head and the target went their own ways.

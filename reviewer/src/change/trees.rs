@@ -130,10 +130,16 @@ fn align<'a>(
             (None, None) => return None,
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
+            (Some(before), Some(after)) if is_same_slot(before, after) => Ordering::Equal,
             (Some(before), Some(after)) => sort_key(before).cmp(sort_key(after)),
         };
         Some((old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge())))
     })
+}
+
+/// The usual case, which is much quicker to recognise than to sort.
+fn is_same_slot(a: &TreeEntry<'_>, b: &TreeEntry<'_>) -> bool {
+    a.filemode_raw() == b.filemode_raw() && a.name_bytes() == b.name_bytes()
 }
 
 /// Git sorts a folder as if its name ended in a slash.

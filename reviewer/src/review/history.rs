@@ -1,8 +1,8 @@
 //! The change commit by commit, for what reaches the forge even if the head no longer has it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use git2::Oid;
+use git2::{Odb, OdbObject, Oid};
 use rayon::prelude::*;
 
 use super::{Evidence, Gap, GapCause};
@@ -10,6 +10,12 @@ use crate::change::{self, ChangeError, Commit, Entry, Mode, SIZE_LIMIT, changed_
 
 /// Bounds the memory and time of a history whose every commit is just within its own limit.
 const VERSION_LIMIT: usize = 1_000_000;
+
+/// How many versions one thread reads in a row. The first of a run has no predecessor to lean on.
+const LONGEST_RUN: usize = 128;
+
+/// A blob that was just examined, with the result. It is mostly an earlier version of the next.
+pub(crate) type Predecessor<'a, T> = Option<(&'a [u8], &'a T)>;
 
 /// What one commit does.
 pub(crate) struct Step {
@@ -69,7 +75,7 @@ impl Evidence<'_> {
     pub(crate) fn examine_brought<T: Send>(
         &self,
         steps: &[Step],
-        examine: impl Fn(&[u8]) -> T + Sync,
+        examine: impl Fn(&[u8], Predecessor<'_, T>) -> T + Sync,
     ) -> Result<HashMap<Oid, T>, git2::Error> {
         let brought =
             || steps.iter().flat_map(|step| step.brought.iter().map(|e| (step.commit, e)));
@@ -92,17 +98,41 @@ impl Evidence<'_> {
     pub(crate) fn examine<'e, T: Send>(
         &self,
         entries: impl Iterator<Item = &'e Entry>,
-        examine: impl Fn(&[u8]) -> T + Sync,
+        examine: impl Fn(&[u8], Predecessor<'_, T>) -> T + Sync,
     ) -> Result<HashMap<Oid, Result<T, GapCause>>, git2::Error> {
         let odb = self.repo.odb()?;
-        let mut ids: Vec<Oid> =
-            entries.filter(|e| e.mode != Mode::Submodule).map(|e| e.id).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        let read = |id| match change::read_blob(&odb, id)? {
-            Ok(blob) => Ok(examine(blob.data())),
-            Err(oversized) => Err(GapCause::TooLarge { size: oversized.0, limit: SIZE_LIMIT }),
-        };
-        Ok(ids.into_par_iter().map(|id| (id, read(id))).collect())
+        let mut seen = HashSet::new();
+        let mut entries: Vec<_> =
+            entries.filter(|e| e.mode != Mode::Submodule && seen.insert(e.id)).collect();
+        // A pack stores a file's versions as deltas of each other, and few bases stay cached.
+        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        let runs = entries.chunk_by(|a, b| a.path == b.path).flat_map(|v| v.chunks(LONGEST_RUN));
+        let runs: Vec<_> = runs.collect();
+        Ok(runs.into_par_iter().flat_map_iter(|run| examine_run(&odb, run, &examine)).collect())
     }
+}
+
+fn examine_run<T>(
+    odb: &Odb<'_>,
+    versions: &[&Entry],
+    examine: impl Fn(&[u8], Predecessor<'_, T>) -> T,
+) -> Vec<(Oid, Result<T, GapCause>)> {
+    let mut results: Vec<(Oid, Result<T, GapCause>)> = Vec::with_capacity(versions.len());
+    let mut last_blob: Option<OdbObject<'_>> = None;
+    for entry in versions {
+        let result = read(odb, entry.id).map(|blob| {
+            let last_result = results.last().and_then(|(_, result)| result.as_ref().ok());
+            let predecessor = last_blob.as_ref().map(OdbObject::data).zip(last_result);
+            let result = examine(blob.data(), predecessor);
+            last_blob = Some(blob);
+            result
+        });
+        results.push((entry.id, result));
+    }
+    results
+}
+
+fn read<'odb>(odb: &'odb Odb<'_>, id: Oid) -> Result<OdbObject<'odb>, GapCause> {
+    change::read_blob(odb, id)?
+        .map_err(|oversized| GapCause::TooLarge { size: oversized.0, limit: SIZE_LIMIT })
 }

@@ -6,8 +6,8 @@ use git2::Oid;
 use holdbay_config::{Category, Severity};
 
 use super::{Example, Explanation, Outcome, Rule};
-use crate::change::{Change, decode_utf16};
-use crate::review::history::Step;
+use crate::change::{Change, decode_utf16, novel_parts};
+use crate::review::history::{Predecessor, Step};
 use crate::review::{Evidence, Observation, Place};
 use crate::secrets::{self, Certainty, Secret};
 use crate::{Confidence, Side};
@@ -136,7 +136,16 @@ fn places_in_head<'a>(change: &Change, blobs: &'a SightingsByBlob) -> HashMap<&'
     places
 }
 
-fn scan_blob(bytes: &[u8]) -> Vec<Sighting> {
+fn scan_blob(bytes: &[u8], predecessor: Predecessor<'_, Vec<Sighting>>) -> Vec<Sighting> {
+    // After a version without secrets, one can only show up near an edit.
+    if let Some((old, sightings)) = predecessor
+        && sightings.is_empty()
+        && memchr::memchr(0, bytes).is_none()
+        && (novel_parts(old, bytes, secrets::REACH).into_iter())
+            .all(|part| secrets::find(&bytes[part]).is_empty())
+    {
+        return Vec::new();
+    }
     // Decoding gives the right lines. The raw bytes still count, since a byte order mark can lie.
     let mut sightings =
         decode_utf16(bytes).map_or_else(Vec::new, |(text, _)| scan(text.as_bytes()));

@@ -12,6 +12,9 @@ mod url_password;
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// How many bytes around an edit, beyond their lines, decide whether it makes a secret.
+pub(crate) const REACH: usize = 640;
+
 /// Where the secrets in a text are: sorted, disjoint and on character boundaries.
 pub fn locate(text: &str) -> Vec<Range<usize>> {
     let ranges = find(text.as_bytes()).into_iter().map(|secret| secret.range);
