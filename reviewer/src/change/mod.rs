@@ -91,6 +91,9 @@ pub enum ChangeError {
     TooManyPaths { limit: usize },
     #[error("folders are nested more than {limit} deep: flatten them")]
     TooDeep { limit: usize },
+    /// One of the operator's rule files is faulty.
+    #[error("{0}")]
+    Settings(String),
     #[error("cannot read the repository: {}", .0.message())]
     Git(#[from] git2::Error),
 }

@@ -1,24 +1,38 @@
 //! Reports each credential that the change brings, once, with the commit that brought it.
 
-use std::collections::{HashMap, HashSet};
+#[cfg(test)]
+mod tests;
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use git2::Oid;
 use holdbay_config::{Category, Severity};
 
 use super::{Example, Explanation, Outcome, Rule};
-use crate::change::{Change, decode_utf16, novel_parts};
+use crate::change::{Change, ChangeError, decode_utf16, novel_parts};
 use crate::review::history::{Predecessor, Step};
 use crate::review::{Evidence, Observation, Place};
+use crate::secrets::gitleaks::{self, RuleSet};
 use crate::secrets::{self, Certainty, Secret};
-use crate::{Confidence, Side};
+use crate::{Confidence, Side, paths};
 
 pub(super) const RULE: Rule = Rule {
     name: "hardcoded-secret",
     category: Category::Secret,
     explanation: Explanation {
-        what: "A token, a private key or a password in a URL, in any commit that the target \
-               lacks: in a file, a path, a message or a header. A known format blocks and a \
-               guess warns. Placeholders, and secrets that only move, are not reported.",
+        what: "A credential in any commit that the target lacks: in a file, a path, a message or \
+               a header. These block: a token in the format of one of over 140 providers, a \
+               private key, a random password in a remote host's URL, and a match of the \
+               operator's `gitleaks_files`. These warn: a JSON Web Token, any other password in \
+               a URL or a command, and a likely value under a name such as `api_key`, `password` \
+               or `Authorization`.\n\n\
+               The rule reads through base64, hex, UTF-16 and UTF-32, through percent, backslash \
+               and XML escapes, and across string literals that are joined, up to three layers \
+               deep. It unpacks no archive, and never asks a provider whether a token works.\n\n\
+               Placeholders, hashes, public keys, well-known examples and secrets that only move \
+               are not reported. Nor is a short or thought-up password in a test, a sample or a \
+               manual. The allowlists of a gitleaks file narrow that file's rules alone.",
         why: "Promotion publishes every commit, so a secret that a later commit deletes still \
               reaches the forge.",
         example: Some(Example {
@@ -39,24 +53,38 @@ struct Sighting {
 
 type SightingsByBlob = HashMap<Oid, Vec<Sighting>>;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Carrier {
+    File,
+    Path,
+    Message,
+    Header,
+}
+
 fn check(evidence: &Evidence<'_>) -> Outcome {
+    let own_rules =
+        gitleaks::load(&evidence.settings.gitleaks_files).map_err(ChangeError::Settings)?;
+    let scanner = Scanner { own_rules: own_rules.as_deref() };
     let steps = evidence.history()?;
-    let blobs = evidence.examine_brought(&steps, scan_blob)?;
+    let blobs = evidence.examine_brought(&steps, |bytes, last| scanner.scan_blob(bytes, last))?;
     let in_head = places_in_head(evidence.change, &blobs);
 
     // A commit that only moves a secret does not bring it. If the target lacks the secret, an
     // earlier commit has been blamed for it by then.
-    let mut accounted_for = HashSet::new();
+    let mut ledger = Ledger::default();
     let mut observations = Vec::new();
     for step in &steps {
-        let mut candidates = secrets_in(step, &blobs);
-        candidates.retain(|(secret, ..)| !accounted_for.contains(&identity(secret)));
+        let mut candidates = scanner.secrets_in(step, &blobs);
+        candidates.retain(|(secret, ..)| !ledger.has(secret));
         if candidates.is_empty() {
             continue;
         }
-        accounted_for.extend(inherited(evidence, step)?);
+        for secret in scanner.inherited(evidence, step)? {
+            ledger.add(&secret);
+        }
+        candidates.sort_by_key(|(secret, ..)| Reverse(secret.certainty));
         for (secret, carrier, place) in candidates {
-            if accounted_for.insert(identity(&secret)) {
+            if ledger.add(&secret) {
                 observations.push(match in_head.get(secret.value.as_str()) {
                     Some(now) if carrier == Carrier::File => {
                         observe(&secret, carrier, Place { commit: place.commit, ..now.clone() })
@@ -69,55 +97,124 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
     Ok(observations)
 }
 
-/// A value that was only a guess is worth a second report when it shows up as a certainty.
-fn identity(secret: &Secret) -> (String, Certainty) {
-    (secret.value.clone(), secret.certainty)
+/// The values that need no further report, unless one that was a guess shows up as a certainty.
+#[derive(Default)]
+struct Ledger(HashMap<String, bool>);
+
+impl Ledger {
+    fn has(&self, secret: &Secret) -> bool {
+        self.0
+            .get(&secret.value)
+            .is_some_and(|&is_known| is_known || secret.certainty != Certainty::Known)
+    }
+
+    /// Returns whether it was new.
+    fn add(&mut self, secret: &Secret) -> bool {
+        let is_new = !self.has(secret);
+        if is_new {
+            self.0.insert(secret.value.clone(), secret.certainty == Certainty::Known);
+        }
+        is_new
+    }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Carrier {
-    File,
-    Path,
-    Message,
-    Header,
+#[derive(Clone, Copy)]
+struct Scanner<'a> {
+    own_rules: Option<&'a RuleSet>,
 }
 
-fn secrets_in(step: &Step, blobs: &SightingsByBlob) -> Vec<(Secret, Carrier, Place)> {
-    let place = |path: Option<&Vec<u8>>, line| Place {
-        path: path.cloned(),
-        line,
-        side: Side::History,
-        commit: Some(step.commit),
+impl Scanner<'_> {
+    fn secrets_in(self, step: &Step, blobs: &SightingsByBlob) -> Vec<(Secret, Carrier, Place)> {
+        let place = |path: Option<&Vec<u8>>, line| Place {
+            path: path.cloned(),
+            line,
+            side: Side::History,
+            commit: Some(step.commit),
+        };
+        let mut found = Vec::new();
+        for entry in &step.brought {
+            let path = Some(&entry.path);
+            for Sighting { secret, line } in blobs.get(&entry.id).into_iter().flatten() {
+                found.push((secret.clone(), Carrier::File, place(path, Some(*line))));
+            }
+            for secret in self.scan_path(&entry.path, step.commit) {
+                found.push((secret, Carrier::Path, place(path, None)));
+            }
+        }
+        let headers_end = memchr::memmem::find(&step.object, b"\n\n").unwrap_or(step.object.len());
+        for secret in self.find(&step.object) {
+            let carrier =
+                if secret.range.start < headers_end { Carrier::Header } else { Carrier::Message };
+            found.push((secret, carrier, place(None, None)));
+        }
+        found.retain(|(secret, _, place)| counts_at(secret, place.path.as_deref(), step.commit));
+        found
+    }
+
+    /// The secrets in the files that a commit replaces.
+    fn inherited(self, evidence: &Evidence<'_>, step: &Step) -> Result<Vec<Secret>, git2::Error> {
+        let blobs =
+            evidence.examine(step.replaced.iter(), |bytes, last| self.scan_blob(bytes, last))?;
+        // An old version that cannot be read excuses nothing.
+        let in_files = blobs.into_values().flatten().flatten().map(|sighting| sighting.secret);
+        let in_paths =
+            step.replaced.iter().flat_map(|entry| self.scan_path(&entry.path, step.commit));
+        Ok(in_files.chain(in_paths).collect())
+    }
+
+    fn scan_path(self, path: &[u8], commit: Oid) -> Vec<Secret> {
+        let mut found = self.find(path);
+        found.extend(self.own_rules.into_iter().flat_map(|rules| rules.forbidding(path, commit)));
+        found
+    }
+
+    fn scan_blob(self, bytes: &[u8], predecessor: Predecessor<'_, Vec<Sighting>>) -> Vec<Sighting> {
+        // After a version without secrets, one can only show up near an edit. An operator's
+        // pattern may reach any distance.
+        if let Some((old, sightings)) = predecessor
+            && sightings.is_empty()
+            && self.own_rules.is_none()
+            && memchr::memchr(0, bytes).is_none()
+            && (novel_parts(old, bytes, secrets::REACH).into_iter())
+                .all(|part| secrets::find(&bytes[part]).is_empty())
+        {
+            return Vec::new();
+        }
+        // Decoding gives the right lines. The raw bytes still count, since a byte order mark can lie.
+        let mut sightings =
+            decode_utf16(bytes).map_or_else(Vec::new, |(text, _)| self.sight(text.as_bytes()));
+        sightings.extend(self.sight(bytes));
+        sightings
+    }
+
+    fn sight(self, bytes: &[u8]) -> Vec<Sighting> {
+        let (mut counted, mut line) = (0, 1);
+        let sight = |secret: Secret| {
+            line += memchr::memchr_iter(b'\n', &bytes[counted..secret.range.start]).count();
+            counted = secret.range.start;
+            Sighting { secret, line: u32::try_from(line).unwrap_or(u32::MAX) }
+        };
+        self.find(bytes).into_iter().map(sight).collect()
+    }
+
+    /// In the order of the text.
+    fn find(self, bytes: &[u8]) -> Vec<Secret> {
+        let mut found = secrets::find(bytes);
+        found.extend(self.own_rules.into_iter().flat_map(|rules| rules.find(bytes)));
+        found.sort_by_key(|secret| secret.range.start);
+        found
+    }
+}
+
+fn counts_at(secret: &Secret, path: Option<&[u8]>, commit: Oid) -> bool {
+    let is_for_show = |path: &[u8]| {
+        let path = String::from_utf8_lossy(path);
+        paths::is_test_code(&path)
+            || paths::is_sample(&path)
+            || matches!(paths::extension(&path), "adoc" | "md" | "mdx" | "rst")
     };
-    let mut found = Vec::new();
-    for entry in &step.brought {
-        let path = Some(&entry.path);
-        for Sighting { secret, line } in blobs.get(&entry.id).into_iter().flatten() {
-            found.push((secret.clone(), Carrier::File, place(path, Some(*line))));
-        }
-        for secret in secrets::find(&entry.path) {
-            found.push((secret, Carrier::Path, place(path, None)));
-        }
-    }
-    let headers_end = memchr::memmem::find(&step.object, b"\n\n").unwrap_or(step.object.len());
-    for secret in secrets::find(&step.object) {
-        let carrier =
-            if secret.range.start < headers_end { Carrier::Header } else { Carrier::Message };
-        found.push((secret, carrier, place(None, None)));
-    }
-    found
-}
-
-/// The secrets in the files that a commit replaces.
-fn inherited(
-    evidence: &Evidence<'_>,
-    step: &Step,
-) -> Result<Vec<(String, Certainty)>, git2::Error> {
-    // An old version that cannot be read excuses nothing.
-    let blobs = evidence.examine(step.replaced.iter(), scan_blob)?.into_values().flatten();
-    let in_files = blobs.flatten().map(|sighting| sighting.secret);
-    let in_paths = step.replaced.iter().flat_map(|entry| secrets::find(&entry.path));
-    Ok(in_files.chain(in_paths).map(|secret| identity(&secret)).collect())
+    secret.scope.as_ref().is_none_or(|scope| scope.includes(path, commit))
+        && !(secret.certainty == Certainty::Faint && path.is_some_and(is_for_show))
 }
 
 /// Where the head's changed files first have each secret.
@@ -125,51 +222,26 @@ fn places_in_head<'a>(change: &Change, blobs: &'a SightingsByBlob) -> HashMap<&'
     let mut places = HashMap::new();
     for entry in change.files.iter().filter_map(|file| file.new.as_ref()) {
         for Sighting { secret, line } in blobs.get(&entry.id).into_iter().flatten() {
-            places.entry(secret.value.as_str()).or_insert_with(|| Place {
-                path: Some(entry.path.clone()),
-                line: Some(*line),
-                side: Side::New,
-                commit: None,
-            });
+            if counts_at(secret, Some(&entry.path), change.head) {
+                places.entry(secret.value.as_str()).or_insert_with(|| Place {
+                    path: Some(entry.path.clone()),
+                    line: Some(*line),
+                    side: Side::New,
+                    commit: None,
+                });
+            }
         }
     }
     places
 }
 
-fn scan_blob(bytes: &[u8], predecessor: Predecessor<'_, Vec<Sighting>>) -> Vec<Sighting> {
-    // After a version without secrets, one can only show up near an edit.
-    if let Some((old, sightings)) = predecessor
-        && sightings.is_empty()
-        && memchr::memchr(0, bytes).is_none()
-        && (novel_parts(old, bytes, secrets::REACH).into_iter())
-            .all(|part| secrets::find(&bytes[part]).is_empty())
-    {
-        return Vec::new();
-    }
-    // Decoding gives the right lines. The raw bytes still count, since a byte order mark can lie.
-    let mut sightings =
-        decode_utf16(bytes).map_or_else(Vec::new, |(text, _)| scan(text.as_bytes()));
-    sightings.extend(scan(bytes));
-    sightings
-}
-
-fn scan(bytes: &[u8]) -> Vec<Sighting> {
-    let (mut counted, mut line) = (0, 1);
-    let sight = |secret: Secret| {
-        line += memchr::memchr_iter(b'\n', &bytes[counted..secret.range.start]).count();
-        counted = secret.range.start;
-        Sighting { secret, line: u32::try_from(line).unwrap_or(u32::MAX) }
-    };
-    secrets::find(bytes).into_iter().map(sight).collect()
-}
-
 fn observe(secret: &Secret, carrier: Carrier, place: Place) -> Observation {
     let (severity, confidence) = match secret.certainty {
         Certainty::Known => (Severity::Block, Confidence::High),
-        Certainty::Guess => (Severity::Warn, Confidence::Low),
+        Certainty::Guess | Certainty::Faint => (Severity::Warn, Confidence::Low),
     };
     let name = match secrets::abbreviate(&secret.value).as_str() {
-        "…" => secret.kind.to_owned(),
+        "…" => secret.kind.to_string(),
         abbreviation => format!("{} {abbreviation}", secret.kind),
     };
     let carrier = match carrier {

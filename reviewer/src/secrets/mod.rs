@@ -1,9 +1,16 @@
 //! Recognises credentials in text and in raw bytes, and masks them.
 //!
-//! The secret rule and the masks share [`find`], so whatever is reported is also hidden.
+//! Each detector reads plain text, and [`encoding`] shows it whatever else can be decoded. The
+//! secret rule and the masks share the detectors, so whatever is reported is also hidden.
 
+mod appearance;
+mod assignment;
+mod command;
+mod encoding;
 mod formats;
+pub(crate) mod gitleaks;
 mod private_key;
+mod stand_in;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -11,14 +18,29 @@ mod url_password;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
+
+use holdbay_config::ReviewSettings;
+use regex::bytes::{Regex, RegexBuilder};
 
 /// How many bytes around an edit, beyond their lines, decide whether it makes a secret.
 pub(crate) const REACH: usize = 640;
 
+/// Checks the operator's `gitleaks.toml` files. From then on, what they describe is masked too.
+///
+/// The error names the file, the rule and the cause.
+pub fn check_settings(settings: &ReviewSettings) -> Result<(), String> {
+    gitleaks::load(&settings.gitleaks_files).map(drop)
+}
+
 /// Where the secrets in a text are: sorted, disjoint and on character boundaries.
 pub fn locate(text: &str) -> Vec<Range<usize>> {
-    let ranges = find(text.as_bytes()).into_iter().map(|secret| secret.range);
-    ranges.map(|r| text.floor_char_boundary(r.start)..text.ceil_char_boundary(r.end)).collect()
+    let mut found = find(text.as_bytes());
+    found.extend(gitleaks::find_by_any_rule(text.as_bytes()));
+    for Secret { range, .. } in &mut found {
+        *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+    }
+    merge(found).into_iter().map(|secret| secret.range).collect()
 }
 
 /// The text with each secret abbreviated.
@@ -59,27 +81,48 @@ pub fn abbreviate(secret: &str) -> String {
 #[derive(Clone)]
 pub(crate) struct Secret {
     /// What it is, such as "GitHub token".
-    pub(crate) kind: &'static str,
+    pub(crate) kind: Cow<'static, str>,
     pub(crate) certainty: Certainty,
     pub(crate) range: Range<usize>,
     /// The same for one credential however it is encoded, quoted or wrapped.
     pub(crate) value: String,
+    /// The paths and commits in which it counts, if an operator's rule found it.
+    pub(crate) scope: Option<Arc<gitleaks::Scope>>,
+}
+
+impl Secret {
+    fn new(kind: &'static str, certainty: Certainty, bytes: &[u8], range: Range<usize>) -> Self {
+        let value = String::from_utf8_lossy(&bytes[range.clone()]).into_owned();
+        Self { kind: kind.into(), certainty, range, value, scope: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Certainty {
+    /// A password that a person thought up, as tests and manuals are full of.
+    Faint,
     /// It may just as well be made up, or meant to be public.
     Guess,
     Known,
 }
 
-/// The secrets in any bytes, sorted and disjoint.
+/// The secrets that Holdbay itself knows in any bytes, sorted and disjoint.
 pub(crate) fn find(bytes: &[u8]) -> Vec<Secret> {
-    let mut found = find_plain(bytes);
-    if memchr::memchr(0, bytes).is_some() {
-        found.extend(find_wide(bytes));
-    }
-    // Where two overlap the first names them, so a token that serves as a password stays a token.
+    merge(encoding::search(bytes, &find_plain))
+}
+
+fn find_plain(bytes: &[u8]) -> Vec<Secret> {
+    let mut found = token::find(bytes);
+    found.extend(private_key::find(bytes));
+    found.extend(url_password::find(bytes));
+    found.extend(assignment::find(bytes));
+    found.extend(command::find(bytes));
+    found
+}
+
+/// Sorts secrets and joins those that overlap. The surest names them, or else the first, so a
+/// token that serves as a password stays a token.
+fn merge(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| secret.range.start);
     found.dedup_by(|later, kept| {
         let overlaps = later.range.start < kept.range.end;
@@ -95,53 +138,27 @@ pub(crate) fn find(bytes: &[u8]) -> Vec<Secret> {
     found
 }
 
-fn find_plain(bytes: &[u8]) -> Vec<Secret> {
-    let mut found = token::find(bytes);
-    found.extend(private_key::find(bytes));
-    found.extend(url_password::find(bytes));
-    found
+fn compile(pattern: &str) -> Regex {
+    // Unicode classes would take eighty times as long to compile.
+    RegexBuilder::new(pattern).unicode(false).build().expect("a test compiles every pattern")
 }
 
-/// Reads UTF-16 wherever it stands, in either byte order, by dropping each lone NUL.
-fn find_wide(bytes: &[u8]) -> Vec<Secret> {
-    let kept = || {
-        (0..bytes.len()).filter(|&at| bytes[at] != 0 || bytes.get(at + 1).is_some_and(|&b| b == 0))
-    };
-    let narrow: Vec<u8> = kept().map(|at| bytes[at]).collect();
-    let mut found = find_plain(&narrow);
-    if !found.is_empty() {
-        let origins: Vec<usize> = kept().collect();
-        for Secret { range, .. } in &mut found {
-            *range = origins[range.start]..origins[range.end - 1] + 1;
-        }
-    }
-    found
+/// How many bytes at the start are of one sort.
+fn leading(bytes: &[u8], is_of_sort: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().take_while(|&&byte| is_of_sort(byte)).count()
 }
 
-/// Whether a value stands in for a secret, as documentation and templates have them.
-fn is_placeholder(value: &str) -> bool {
-    // Each is long enough not to turn up by chance in a random token.
-    const WORDS: &[&str] = &[
-        "changeme",
-        "example",
-        "placeholder",
-        "redacted",
-        "replace",
-        "xxxxxx",
-        "your-",
-        "your_",
-        "yourkey",
-        "yourtoken",
-        "00000000000",
-        "******",
-    ];
-    let lower = value.to_ascii_lowercase();
-    let tail = &value.as_bytes()[value.len().saturating_sub(12)..];
-    WORDS.iter().any(|word| lower.contains(word)) || tail.iter().all(|byte| *byte == tail[0])
+/// How many bytes at the end are of one sort.
+fn trailing(bytes: &[u8], is_of_sort: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().rev().take_while(|&&byte| is_of_sort(byte)).count()
 }
 
-/// Whether letters mix with digits, or the cases with each other, as in anything generated.
-fn looks_generated(value: &[u8]) -> bool {
-    let classes = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
-    classes.into_iter().filter(|&class| value.iter().any(class)).count() >= 2
+/// At most `length` bytes from `start` on. Looking no further keeps a search linear.
+fn ahead(bytes: &[u8], start: usize, length: usize) -> &[u8] {
+    &bytes[start..bytes.len().min(start + length)]
+}
+
+/// At most `length` bytes that end at `end`.
+fn behind(bytes: &[u8], end: usize, length: usize) -> &[u8] {
+    &bytes[end.saturating_sub(length)..end]
 }

@@ -1,67 +1,179 @@
-//! Finds armoured private keys (PEM, OpenSSH, PGP), also inside string literals and JSON.
+//! Finds private keys: armoured (PEM, OpenSSH, PGP), also inside string literals and JSON, without
+//! their armour, as DER files, and in the formats of PuTTY, JWK and .NET.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use aho_corasick::AhoCorasick;
 use memchr::memmem;
 
-use super::{Certainty, Secret, looks_generated};
+use super::appearance::{reads_as_words, sorts_mixed};
+use super::encoding::decode_base64;
+use super::{Certainty, Secret, ahead, behind, leading};
 
-const DASHES: &[u8] = b"-----";
-const HEADER_ENDS: [&[u8]; 2] = [b"PRIVATE KEY-----", b"PRIVATE KEY BLOCK-----"];
+const KIND: &str = "private key";
+const DASHES: &[u8] = b"----";
 /// Room for lines such as `Proc-Type` and `Comment` between the header and the key.
 const LONGEST_PREAMBLE: usize = 400;
 /// Room for quotes, concatenation and indentation between two lines of the key.
 const LONGEST_GAP: usize = 100;
-/// Every line of a key but its last is longer than this, and hardly any word is.
-const SHORTEST_LINE: usize = 40;
+/// Every line of a key but its last is at least this long, and hardly any word is.
+const SHORTEST_LINE: usize = 32;
 
-pub(super) fn find(bytes: &[u8]) -> impl Iterator<Item = Secret> {
-    memmem::find_iter(bytes, b"PRIVATE KEY").filter_map(|at| {
-        let header = HEADER_ENDS.iter().find(|header| bytes[at..].starts_with(header))?;
-        let label = &bytes[at.saturating_sub(30)..at];
-        let label = &label[memmem::rfind(label, DASHES)? + DASHES.len()..];
-        label.starts_with(b"BEGIN").then(|| key_at(bytes, at + header.len()))?
-    })
+#[derive(Clone, Copy)]
+enum Wrapping {
+    Armour,
+    Putty,
+    /// The private exponent, if this word nearby says that it belongs to a key.
+    Field(&'static str),
+    /// Base64 alone. The marker is how the key begins.
+    Bare,
 }
 
-/// The key whose body begins at `start`. A header that no key follows is only talk about keys.
-fn key_at(bytes: &[u8], start: usize) -> Option<Secret> {
-    let end = memmem::find(&bytes[start..], DASHES).map_or(bytes.len(), |length| start + length);
-    let is_line =
-        |run: &Range<usize>| run.len() >= SHORTEST_LINE && looks_generated(&bytes[run.clone()]);
+const MARKERS: &[(&str, Wrapping)] = &[
+    ("PRIVATE KEY", Wrapping::Armour),
+    ("Static key V1", Wrapping::Armour),
+    ("Private-Lines:", Wrapping::Putty),
+    ("\"d\"", Wrapping::Field("kty")),
+    ("<D>", Wrapping::Field("Q>")),
+    ("MII", Wrapping::Bare),
+    ("MIG", Wrapping::Bare),
+    ("MHcCAQEE", Wrapping::Bare),
+    ("MHQCAQEE", Wrapping::Bare),
+    ("MC4CAQAw", Wrapping::Bare),
+    ("b3BlbnNzaC1rZXktdjE", Wrapping::Bare),
+];
 
-    let mut runs = base64_runs(bytes, start..end);
-    let mut range =
-        runs.by_ref().take_while(|run| run.start < start + LONGEST_PREAMBLE).find(is_line)?;
-    let mut value = String::from_utf8_lossy(&bytes[range.clone()]).into_owned();
-    let mut last_line_end = range.end;
-    for run in runs {
-        if run.start > last_line_end + LONGEST_GAP {
-            break;
+static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    AhoCorasick::new(MARKERS.iter().map(|marker| marker.0)).expect("the markers are few and short")
+});
+
+pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
+    if der_key_length(bytes) == Some(bytes.len()) {
+        return vec![key(0..bytes.len(), hex::encode(bytes))];
+    }
+    let mut found = Vec::new();
+    let mut searched = 0;
+    for hit in FINDER.find_iter(bytes) {
+        if hit.start() < searched {
+            continue;
         }
+        let key = match MARKERS[hit.pattern().as_usize()].1 {
+            Wrapping::Armour => header_end(bytes, hit.range()).and_then(|end| body(bytes, end)),
+            Wrapping::Putty => body(bytes, hit.end()),
+            Wrapping::Field(word) => field(bytes, hit.end(), word),
+            Wrapping::Bare if opens_key(bytes, hit.start()) => body(bytes, hit.start()),
+            Wrapping::Bare => None,
+        };
+        if let Some(key) = key {
+            searched = key.range.end;
+            found.extend((!is_abridged(bytes, &key)).then_some(key));
+        }
+    }
+    found
+}
+
+fn key(range: Range<usize>, value: String) -> Secret {
+    Secret { kind: KIND.into(), certainty: Certainty::Known, range, value, scope: None }
+}
+
+/// Where the line `-----BEGIN … PRIVATE KEY-----` around this label ends.
+fn header_end(bytes: &[u8], label: Range<usize>) -> Option<usize> {
+    let before = behind(bytes, label.start, 40);
+    let opening = &before[memmem::rfind(before, DASHES)? + DASHES.len()..];
+    let dashes = label.end + memmem::find(ahead(bytes, label.end, 12), DASHES)?;
+    let end = dashes + leading(ahead(bytes, dashes, 5), |byte| byte == b'-');
+    opening.trim_ascii_start().starts_with(b"BEGIN").then_some(end)
+}
+
+/// The key that begins at or soon after `start`. A header that no key follows is only talk.
+fn body(bytes: &[u8], start: usize) -> Option<Secret> {
+    let is_line = |run: &Range<usize>| {
+        let run = &bytes[run.clone()];
+        // The salt in `DEK-Info` is 32 digits of hex in capitals.
+        let is_salt = run.len() == 32 && !run.iter().any(u8::is_ascii_lowercase);
+        run.len() >= SHORTEST_LINE && !is_salt && sorts_mixed(run) >= 2 && !reads_as_words(run)
+    };
+    let (mut range, mut value) = (None::<Range<usize>>, String::new());
+    let (mut at, mut limit) = (start, start + LONGEST_PREAMBLE);
+    while let Some(run) = next_run(bytes, at, limit) {
+        at = run.end;
         if is_line(&run) {
             value.push_str(&String::from_utf8_lossy(&bytes[run.clone()]));
-            last_line_end = run.end;
+            limit = run.end + LONGEST_GAP;
+            range.get_or_insert(run.clone());
         }
-        range.end = run.end;
+        if let Some(range) = &mut range {
+            range.end = run.end;
+        }
     }
-    if bytes[end..].starts_with(b"-----END") {
-        // However oddly it is wrapped, all of it up to the footer is the key.
-        range.end = base64_runs(bytes, range.end..end).last().map_or(range.end, |run| run.end);
-    }
-    Some(Secret { kind: "private key", certainty: Certainty::Known, range, value })
+    Some(key(range?, value))
 }
 
-/// The unbroken stretches of base64 in a range. The letter of an escape such as `\n` is a break.
-fn base64_runs(bytes: &[u8], mut rest: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let is_base64 = |&at: &usize| {
-        let is_escape = matches!(bytes[..=at], [.., b'\\', b'n' | b'r' | b't']);
-        !is_escape && (bytes[at].is_ascii_alphanumeric() || b"+/=".contains(&bytes[at]))
+/// The next stretch of base64 that begins before `limit` and before any footer.
+fn next_run(bytes: &[u8], from: usize, limit: usize) -> Option<Range<usize>> {
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    let mut at = from;
+    while at < limit {
+        at += match bytes.get(at..)? {
+            [] | [b'-', b'-', b'-', b'-', ..] => return None,
+            [b'\\', b'n' | b'r' | b't', ..] => 2,
+            // A plus on its own joins two string literals.
+            [b'+', next, ..] if !is_base64(*next) => 1,
+            rest @ [first, ..] if is_base64(*first) => {
+                return Some(at..at + leading(rest, is_base64));
+            }
+            _ => 1,
+        };
+    }
+    None
+}
+
+/// Whether a manual shows only the first line or two, and dots for the rest.
+fn is_abridged(bytes: &[u8], key: &Secret) -> bool {
+    let shown = ahead(bytes, key.range.start, key.range.len() + 16);
+    let is_whole = der_key_length(&decode_base64(key.value.as_bytes()))
+        .is_some_and(|length| length <= key.value.len());
+    key.value.len() <= 160
+        && !is_whole
+        && ["...", "…"].iter().any(|dots| memmem::find(shown, dots.as_bytes()).is_some())
+}
+
+/// Whether base64 with no header begins as a private key does, and as no certificate does.
+fn opens_key(bytes: &[u8], at: usize) -> bool {
+    let decoded = decode_base64(ahead(bytes, at, 20));
+    decoded.starts_with(b"openssh-key-v1") || der_key_length(&decoded).is_some()
+}
+
+/// The length that a key in PKCS #1, #8, #12 or SEC 1 declares: a sequence that opens with a
+/// version number, where a certificate or a public key opens with another sequence.
+fn der_key_length(der: &[u8]) -> Option<usize> {
+    let (length, content) = match *der {
+        [0x30, 0x82, high, low, ..] => (usize::from(u16::from_be_bytes([high, low])), 4),
+        [0x30, 0x81, length, ..] => (usize::from(length), 3),
+        [0x30, length @ 0x2e..0x80, ..] => (usize::from(length), 2),
+        _ => return None,
     };
-    std::iter::from_fn(move || {
-        let start = rest.find(is_base64)?;
-        Some(start..rest.find(|at| !is_base64(at)).unwrap_or(rest.end))
-    })
-    // A plus on its own joins two string literals.
-    .filter(|run| bytes[run.clone()] != *b"+")
+    let is_key = matches!(
+        der[content..],
+        [2, 1, 0, 0x02, 0x41 | 0x81 | 0x82, ..]
+            | [2, 1, 0, 0x30, _, 0x06, ..]
+            | [2, 1, 1, 0x04, ..]
+            | [2, 1, 3, 0x30, 0x82, ..]
+    );
+    is_key.then_some(content + length)
+}
+
+fn field(bytes: &[u8], after_name: usize, word: &str) -> Option<Secret> {
+    /// Room for the other numbers of a long RSA key.
+    const NEIGHBOURHOOD: usize = 4096;
+    let start = after_name + leading(ahead(bytes, after_name, 8), |byte| b": \"".contains(&byte));
+    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=_-".contains(&byte);
+    let number = ahead(bytes, start, NEIGHBOURHOOD);
+    let number = &number[..leading(number, is_digit)];
+    let around = ahead(bytes, start.saturating_sub(NEIGHBOURHOOD), 2 * NEIGHBOURHOOD);
+    (number.len() >= 43
+        && !reads_as_words(number)
+        && memmem::find(around, word.as_bytes()).is_some())
+    .then(|| Secret::new(KIND, Certainty::Known, bytes, start..start + number.len()))
 }

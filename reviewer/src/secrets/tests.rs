@@ -1,13 +1,26 @@
 //! Tokens are put together at run time, so that this file holds none.
 
-use super::formats::FORMATS;
+mod assignments;
+mod encodings;
+mod formats;
+mod private_keys;
+
 use super::*;
 use crate::testing::{ALPHANUMERIC, github_token, random};
 
 #[track_caller]
 fn check(text: &str, expected: &[&str]) {
-    let kinds: Vec<_> = find(text.as_bytes()).iter().map(|secret| secret.kind).collect();
+    let kinds: Vec<_> =
+        find(text.as_bytes()).iter().map(|secret| secret.kind.to_string()).collect();
     assert_eq!(kinds, expected, "in {text}");
+}
+
+/// Checks that the text is masked at `secret`, and nowhere else.
+#[track_caller]
+fn check_masked(template: &str, secret: &str) {
+    let text = template.replace('§', secret);
+    let masked: Vec<_> = locate(&text).into_iter().map(|range| &text[range]).collect();
+    assert_eq!(masked, [secret], "in {text}");
 }
 
 fn private_key(line_break: &str) -> String {
@@ -18,7 +31,7 @@ fn private_key(line_break: &str) -> String {
 }
 
 #[test]
-fn every_format_finds_a_token_of_its_shape() {
+fn tokens_as_their_providers_issue_them_are_found() {
     let any = |length| random(ALPHANUMERIC, length);
     let hex = |length| random("0123456789abcdef", length);
     let upper = |length| random("ABCDEFGHJKLMNPQRSTUVWXYZ234567", length);
@@ -62,9 +75,9 @@ fn every_format_finds_a_token_of_its_shape() {
         format!("glsa_{}_{}", any(32), hex(8)),
         format!("AGE-SECRET-KEY-1{}", upper(58)),
     ];
-    assert_eq!(samples.len(), FORMATS.len());
-    for (sample, format) in samples.iter().zip(FORMATS) {
-        check(&format!("key: \"{sample}\""), &[format.name]);
+    for sample in samples {
+        let found = find(format!("value: \"{sample}\"").as_bytes());
+        assert!(matches!(&found[..], [one] if sample.ends_with(&one.value)), "{sample}");
     }
 }
 
@@ -89,9 +102,36 @@ fn placeholders_are_quiet() {
 }
 
 #[test]
-fn a_token_that_spells_the_alphabet_is_only_a_guess() {
-    let token = format!("ghp_{}", &ALPHANUMERIC[..36]);
-    assert_eq!(find(token.as_bytes())[0].certainty, Certainty::Guess);
+fn a_token_that_a_person_typed_out_is_quiet() {
+    for body in [&ALPHANUMERIC[..36], &"k7Qz".repeat(9), "thisIsTheTokenThatTheTestsAreUsing01"] {
+        check(&format!("ghp_{body}"), &[]);
+    }
+}
+
+#[test]
+fn a_word_beside_a_real_token_does_not_make_it_a_placeholder() {
+    check(&format!("sk-proj-{}-example", random(ALPHANUMERIC, 100)), &["OpenAI key"]);
+}
+
+#[test]
+fn stray_letters_in_binary_data_do_not_hide_a_token() {
+    check(&format!("\x01q7{}\x02", github_token()), &["GitHub token"]);
+}
+
+#[test]
+fn a_password_that_begins_like_a_token_shows_nothing() {
+    assert_eq!(abbreviate(&format!("pat{}", random(ALPHANUMERIC, 30))), "…");
+}
+
+#[test]
+fn text_made_of_near_misses_takes_linear_time() {
+    let started = std::time::Instant::now();
+    for unit in
+        ["eyJ-", "key=", "@", "a://b:", "\\n", "-----BEGIN PRIVATE KEY", "\"d\"", "a\0", "MII"]
+    {
+        assert_eq!(locate(&unit.repeat(100_000 / unit.len())), [], "{unit}");
+    }
+    assert!(started.elapsed().as_secs() < 30);
 }
 
 #[test]
@@ -109,7 +149,7 @@ fn only_a_strong_password_for_a_real_host_is_certain() {
     };
     assert_eq!(certainty(&random(ALPHANUMERIC, 16), "mq.acme.io"), Certainty::Known);
     assert_eq!(certainty(&random(ALPHANUMERIC, 16), "localhost:5672"), Certainty::Guess);
-    assert_eq!(certainty("sunflower", "mq.acme.io"), Certainty::Guess);
+    assert_eq!(certainty("sunflower", "mq.acme.io"), Certainty::Faint);
 }
 
 #[test]

@@ -1,73 +1,85 @@
-//! Finds the password in `scheme://user:password@host`.
+//! Finds the password in `scheme://user:password@host`, and in Go's `user:password@tcp(host)`.
 
-use memchr::memmem;
+use std::ops::Range;
 
-use super::{Certainty, Secret, is_placeholder, looks_generated};
+use super::appearance::{is_random, reads_as_words, sorts_mixed};
+use super::stand_in::{is_harmless, is_stock_password};
+use super::{Certainty, Secret, ahead, behind, leading, trailing};
 
-/// What examples and tests use for a password, once digits and punctuation are taken out.
-const STAND_INS: &[&str] = &[
-    "abc",
-    "admin",
-    "bar",
-    "baz",
-    "dev",
-    "foo",
-    "guest",
-    "hunter",
-    "mysql",
-    "postgres",
-    "pw",
-    "pwd",
-    "qux",
-    "redis",
-    "root",
-    "user",
-    "xxx",
-    "xoauthbasic",
-];
-const STAND_IN_PARTS: &[&str] = &["dummy", "fake", "key", "pass", "secret", "ssw", "test", "token"];
-const LONGEST_AUTHORITY: usize = 1024;
+const LONGEST_AUTHORITY: usize = 512;
 
-pub(super) fn find(bytes: &[u8]) -> impl Iterator<Item = Secret> {
-    memmem::find_iter(bytes, b"://").filter_map(|at| password_at(bytes, at + 3))
+pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
+    let is_inside = |byte: u8| byte.is_ascii_graphic() && !b"/\"'`\\,".contains(&byte);
+    let mut found = Vec::new();
+    for at in memchr::memchr_iter(b'@', bytes) {
+        let (before, after) = (behind(bytes, at, LONGEST_AUTHORITY), ahead(bytes, at + 1, 256));
+        let host =
+            &after[..leading(after, |byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))];
+        // The last `@` ends the password, and a host may be a template.
+        if matches!(after[host.len()..], [b'@', ..])
+            || after.first().is_none_or(|&byte| !is_inside(byte))
+        {
+            continue;
+        }
+        let start = at - trailing(before, is_inside);
+        if bytes[..start].ends_with(b"://") {
+            found.extend(password(bytes, start..at, host));
+        } else if let Some(address) = after.strip_prefix(b"tcp(") {
+            let host = &address[..leading(address, |byte| !b":)".contains(&byte))];
+            found.extend(password(bytes, start..at, host));
+        }
+    }
+    found
 }
 
-fn password_at(bytes: &[u8], start: usize) -> Option<Secret> {
-    let is_inside = |byte: &&u8| byte.is_ascii_graphic() && !b"/?\"'`\\,".contains(byte);
-    let length = bytes[start..].iter().take(LONGEST_AUTHORITY).take_while(is_inside).count();
-    let (credentials, host) =
-        str::from_utf8(&bytes[start..start + length]).ok()?.rsplit_once('@')?;
-    let (user, password) = credentials.split_once(':')?;
-    if host.is_empty() || password == user || is_stand_in(password) {
+fn password(bytes: &[u8], credentials: Range<usize>, host: &[u8]) -> Option<Secret> {
+    let (user, password) = str::from_utf8(&bytes[credentials.clone()]).ok()?.split_once(':')?;
+    // In `https://host:8080?to=ada@acme.io`, the colon leads a port.
+    let is_port = password.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['?', '#'])
+        && user.contains('.');
+    let is_name = reads_as_words(password.as_bytes())
+        && password.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    if password.len() < 6
+        || password == user
+        || is_port
+        || is_name
+        || is_harmless(password)
+        || is_stock_password(password)
+        || is_stock_password(&unescaped(password))
+    {
         return None;
     }
-    let is_strong = password.len() >= 12 && looks_generated(password.as_bytes());
-    let start = start + user.len() + 1;
-    Some(Secret {
-        kind: "password in a URL",
-        certainty: if is_strong && is_remote(host) { Certainty::Known } else { Certainty::Guess },
-        range: start..start + password.len(),
-        value: password.to_owned(),
+    let is_drawn = is_random(password.as_bytes()) && sorts_mixed(password.as_bytes()) >= 2;
+    let certainty = match (is_drawn, is_remote(host)) {
+        (true, true) if password.len() >= 12 => Certainty::Known,
+        (true, _) => Certainty::Guess,
+        (false, true) => Certainty::Faint,
+        (false, false) if sorts_mixed(password.as_bytes()) >= 3 => Certainty::Faint,
+        (false, false) => return None,
+    };
+    let range = credentials.end - password.len()..credentials.end;
+    Some(Secret::new("password in a URL", certainty, bytes, range))
+}
+
+/// The password without its percent escapes, whose digits would make a word look random.
+fn unescaped(password: &str) -> String {
+    let mut parts = password.split('%');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| {
+        let byte = part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        match byte {
+            Some(byte) => format!("{text}{}{}", char::from(byte), &part[2..]),
+            None => text + part,
+        }
     })
 }
 
-fn is_stand_in(password: &str) -> bool {
-    let is_template = password.starts_with(['$', '%', '[', ':'])
-        || password.contains(['{', '<', '('])
-        || password.contains("...")
-        || password.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-    let letters = password.replace(|c: char| !c.is_ascii_alphabetic(), "").to_ascii_lowercase();
-    password.len() < 6
-        || is_template
-        || is_placeholder(password)
-        || "1234567890".starts_with(password)
-        || STAND_INS.contains(&letters.as_str())
-        || (letters.len() < 20 && STAND_IN_PARTS.iter().any(|part| letters.contains(part)))
-}
-
 /// Whether the host could be a real service, and not this machine or a name kept for examples.
-fn is_remote(host: &str) -> bool {
-    let name = host.split(':').next().unwrap_or(host);
-    let is_reserved = |label| matches!(label, "example" | "invalid" | "localhost" | "test");
-    name.contains('.') && !name.starts_with("127.") && !name.split('.').any(is_reserved)
+fn is_remote(host: &[u8]) -> bool {
+    let is_reserved =
+        |label: &[u8]| matches!(label, b"example" | b"invalid" | b"localhost" | b"test");
+    host.contains(&b'.')
+        && !host.starts_with(b"127.")
+        && host != b"0.0.0.0"
+        && !host.split(|&byte| byte == b'.').any(is_reserved)
 }

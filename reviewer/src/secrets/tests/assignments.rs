@@ -1,0 +1,115 @@
+//! Credentials that only their place gives away. `§` stands for the value.
+
+use super::*;
+use crate::secrets::command::COMMANDS;
+
+#[test]
+fn a_random_value_under_a_telling_name_is_found_in_any_syntax() {
+    for template in [
+        "api_key = \"§\"",
+        "const API_KEY: &'static str = \"§\";",
+        "apiToken := []byte(`§`)",
+        "char secret[] = \"§\";",
+        "'client_secret' => '§',",
+        "{\"authToken\":\"§\"}",
+        "config[\"SECRET_KEY\"] = b'§'",
+        "SECRET_KEY = (\n    '§'\n)",
+        "os.getenv(\"DB_PASSWORD\", \"§\")",
+        "process.env.JWT_SECRET || '§'",
+        "source.setPassword(\"§\");",
+        "export ACME_KEY=§\n",
+        "ENV SERVICE_TOKEN §\n",
+        "TOKEN=${API_TOKEN:-§}",
+        "spring.datasource.password = §\r\n",
+        "  secret_key_base: § # production",
+        "password: >-\n  §\n",
+        "- name: DB_PASSWORD\n  value: §\n",
+        "<password>§</password>",
+        "<add key=\"ApiKey\" value=\"§\" />",
+        "<key>API_KEY</key>\n<string>§</string>",
+        "Server=db;User Id=sa;Password=§;Encrypt=true",
+        "https://acme.io/v1?access_token=§&page=2",
+        "//registry.acme.io/:_authToken=§",
+        "machine acme.io login ada password §",
+        "curl -H \"Authorization: Bearer §\"",
+        "headers = {'Authorization': 'Token §'}",
+        "deploy --api-key § --force",
+        "PGPASSWORD=§ psql",
+        "curl -s -u ada:§ https://acme.io",
+        "mysql -u root -p§ shop",
+        "docker login -u ada -p '§'",
+        "CREATE USER ada IDENTIFIED BY '§';",
+        "ada:§@tcp(db.acme.io:3306)/shop",
+        "redis://:§@cache:6379",
+    ] {
+        check_masked(template, &random(ALPHANUMERIC, 24));
+    }
+    for (_, option) in COMMANDS {
+        assert!(!compile(option).is_match(b" --help"));
+    }
+}
+
+#[test]
+fn a_password_may_hold_signs_or_be_thought_up() {
+    check_masked(
+        "DB_PASSWORD=§\n",
+        &format!("{}#&{}", random(ALPHANUMERIC, 7), random(ALPHANUMERIC, 8)),
+    );
+    let chosen = ["Sunflower", "2031!"].concat();
+    check_masked("password = '§'", &chosen);
+    assert_eq!(find(format!("pwd: {chosen}").as_bytes())[0].certainty, Certainty::Faint);
+}
+
+#[test]
+fn a_random_value_under_another_name_is_quiet() {
+    for name in [
+        "sha256",
+        "commit",
+        "id",
+        "key",
+        "cacheKey",
+        "PUBLIC_KEY",
+        "publicKeyToken",
+        "password_hash",
+        "next_page_token",
+        "csrf_token",
+        "token_id",
+        "author",
+        "bypass",
+        "PARTITION_KEY",
+    ] {
+        check(&format!("{name} = \"{}\"", random("0123456789abcdef", 40)), &[]);
+    }
+}
+
+#[test]
+fn code_prose_and_stand_ins_are_left_alone() {
+    for text in [
+        "password = request.form2.password",
+        "token = get_access_token(user, 3600)",
+        "let secret: Uint8Array = sha256Digest;",
+        "secret: Option<Base64Url>,",
+        "password=hashedPassword2,",
+        "password: ${{ secrets.DB_PASSWORD }}",
+        "DB_PASSWORD=$POSTGRES_PASSWORD_2",
+        "password = \"{{ vault_password }}\"",
+        "\"password\": \"Enter 8 characters!\"",
+        "api_key = \"<YOUR_API_KEY>\"",
+        "API_KEY=your-api-key-goes-here",
+        "token = \"ACCESS_TOKEN_HEADER_NAME\"",
+        "password = \"P@ssw0rd123!\"",
+        "password = \"TestAccount#42\"",
+        "password: cGFzc3dvcmQxMjM=",
+        "secret: /run/secrets/db_password_v2",
+        "\"registry-auth-token\": \"^5.0.2-beta.1\"",
+        "Authorization: Bearer $ACCESS_TOKEN",
+        "mysql -h db -P3306 --port=3306 -p",
+        "possible password: remove it from history",
+        "GitHub token ghp_…sNRP: remove it from history",
+    ] {
+        check(text, &[]);
+    }
+    for start in ["$2b$12$", "pk_live_", "ENC[AES256_GCM,data:", "sha256:"] {
+        check(&format!("secret = '{start}{}'", random(ALPHANUMERIC, 53)), &[]);
+    }
+}
