@@ -69,7 +69,8 @@ struct Surroundings<'t> {
 impl<'t> Bindings<'t> {
     pub(super) fn of(root: Node<'t>, text: &'t str) -> Self {
         let mut bindings = Self { text, by_name: HashMap::new(), confining: Vec::new() };
-        let mut pending = vec![(root, Surroundings { function: root, block: root, is_route: false })];
+        let mut pending =
+            vec![(root, Surroundings { function: root, block: root, is_route: false })];
         let mut cursor = root.walk();
         while let Some((node, mut around)) = pending.pop() {
             let kind = node.kind();

@@ -225,9 +225,7 @@ impl<'t> Tracer<'t, '_> {
         let name = self.source(receiver);
         let is_variable = || {
             let reaching = self.bindings.reaching(name, receiver.start_byte());
-            let is_import = |given: &Given<'t>| {
-                matches!(given, Given::Value(it) if self.source(*it).starts_with("require("))
-            };
+            let is_import = |given: &Given<'t>| matches!(given, Given::Value(it) if self.source(*it).starts_with("require("));
             !reaching.iter().all(is_import)
         };
         LIBRARIES.contains(&name) || (name == "path" && !is_variable())
@@ -262,7 +260,8 @@ impl<'t> Tracer<'t, '_> {
                 argument = rest;
             }
             let is_name = |token: &&Node<'t>| matches!(token.kind(), "identifier" | "self");
-            let names: Vec<_> = argument.iter().filter(is_name).map(|it| self.source(*it)).collect();
+            let names: Vec<_> =
+                argument.iter().filter(is_name).map(|it| self.source(*it)).collect();
             if let (Some(first), Some(last)) = (names.first(), names.last())
                 && !names.iter().any(|name| vocabulary::makes_safe(name))
             {
@@ -273,7 +272,8 @@ impl<'t> Tracer<'t, '_> {
         let template = template.map_or("", |it| self.source(*it)).replace("{{", "");
         for field in template.split('{').skip(1) {
             let name = field.split(['}', ':']).next().unwrap_or_default();
-            if name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !labels.contains(&name) {
+            if name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !labels.contains(&name)
+            {
                 value = value.or(self.variable(name, node.start_byte()));
             }
         }
