@@ -1,5 +1,7 @@
 //! Whole reviews: history, settings, fingerprints and what is left out.
 
+mod forms;
+
 use git2::Oid;
 
 use super::*;
@@ -162,7 +164,10 @@ fn no_encoding_attribute_or_comment_hides_a_secret() {
     ] {
         let tree = scratch.tree(&[(".gitattributes", &b"* -diff"[..]), ("data", &content)]);
         let head = scratch.commit_tree(&[base], tree, "Ada", "Work");
-        assert_eq!(summary(&scratch.review(base, head)), [leak("data:2", "")]);
+        assert_eq!(
+            summary(&scratch.review(base, head)),
+            [&leak("data:2", ""), "note .gitattributes git attributes added"]
+        );
     }
 }
 
@@ -170,11 +175,39 @@ fn no_encoding_attribute_or_comment_hides_a_secret() {
 fn a_file_past_the_limit_blocks_whichever_rules_were_asked_for() {
     let (scratch, base) = start();
     let padded = " ".repeat(usize::try_from(SIZE_LIMIT).unwrap() + 1);
-    let change = scratch.change(base, scratch.commit(&[base], &[("big", &padded)]));
-    let report = review(&scratch.repo, &change, &ReviewSettings::default(), &[Category::Secret]);
+    let change = scratch.change(base, scratch.commit(&[base], &[("yarn.lock", &padded)]));
+    for only in [Category::Secret, Category::Dependency] {
+        assert_eq!(
+            summary(&review(&scratch.repo, &change, &ReviewSettings::default(), &[only])),
+            ["block yarn.lock not checked: its 33 MiB are over the limit of 32 MiB"]
+        );
+    }
+}
+
+#[test]
+fn ordinary_large_files_are_read() {
+    let (scratch, base) = start();
+    let repeated = |count: u32, piece: fn(u32) -> String| (0..count).map(piece).collect::<String>();
+    let lockfile = repeated(40_000, |n| {
+        format!("p{n}@1:\n  resolved \"https://usual.example/p{n}/-/p{n}-1.tgz\"\n")
+    });
+    let bundle = repeated(5000, |n| format!("function f{n}(a){{return a?g({n}):[a]}}"));
+    let table = repeated(20_000, |n| format!("\t{n:#x},\n"));
+    let table = format!("package api\n\nvar table = []int{{\n{table}}}\n");
+    let pixels = (0..=u8::MAX).cycle().take(9 << 20);
+    let files = [
+        ("yarn.lock", lockfile.into_bytes()),
+        ("dist/app.min.js", bundle.into_bytes()),
+        ("api/api.pb.go", table.into_bytes()),
+        ("photo.png", b"\x89PNG".iter().copied().chain(pixels).collect()),
+    ];
+    let head = scratch.commit_tree(&[base], scratch.tree(&files), "Ada", "Work");
     assert_eq!(
-        summary(&report),
-        ["block big not checked: its 33 MiB are over the limit of 32 MiB"]
+        summary(&scratch.review(base, head)),
+        [
+            "note photo.png 1 media file added or changed",
+            "note yarn.lock:2 packages come from https://usual.example",
+        ]
     );
 }
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use holdbay_config::{Category, Severity};
 
 use super::{Explanation, Outcome, Rule};
-use crate::review::{Evidence, Gap, Observation, Place};
+use crate::change::{Mode, SIZE_LIMIT};
+use crate::review::{Evidence, Gap, GapCause, Observation, Place};
 use crate::{Confidence, Side};
 
 pub(super) const RULE: Rule = Rule {
@@ -20,8 +21,8 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
-#[expect(clippy::unnecessary_wraps, reason = "all rules share one signature")]
 fn check(evidence: &Evidence<'_>) -> Outcome {
+    record_oversized(evidence)?;
     let files = &evidence.change.files;
     let in_head: HashSet<_> = files.iter().filter_map(|file| file.new.as_ref()).collect();
     let mut reported = HashSet::new();
@@ -48,4 +49,21 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
             .to_owned(),
     };
     Ok(gaps.map(observe).collect())
+}
+
+/// A rule that reads text takes such a file for an empty one, and may be the only rule that ran.
+fn record_oversized(evidence: &Evidence<'_>) -> Result<(), git2::Error> {
+    let odb = evidence.repo.odb()?;
+    let entries = evidence.change.files.iter().filter_map(|file| file.new.as_ref());
+    for entry in entries.filter(|entry| entry.mode != Mode::Submodule) {
+        let cause = match odb.read_header(entry.id).map(|(size, _)| size as u64) {
+            Ok(size) if size <= SIZE_LIMIT => continue,
+            Ok(size) => GapCause::TooLarge { size, limit: SIZE_LIMIT },
+            Err(error) => error.into(),
+        };
+        if evidence.admits(&entry.path) {
+            evidence.record_gap(Gap { entry: entry.clone(), commit: None, cause });
+        }
+    }
+    Ok(())
 }

@@ -87,27 +87,22 @@ pub(super) fn in_binaries<'a>(
     evidence: &Evidence<'_>,
     files: impl Iterator<Item = &'a FileChange>,
 ) -> Result<Vec<Observation>, git2::Error> {
-    let binaries: Vec<(&Entry, bool)> = files
+    let binaries = files
         .filter_map(|file| Some((file.new.as_ref()?, file.old.as_ref())))
         .filter(|(new, old)| old.is_none_or(|old| old.id != new.id))
-        .map(|(new, old)| (new, old.is_some()))
-        .collect();
-    if binaries.is_empty() {
-        return Ok(Vec::new());
-    }
-    let first_bytes = |bytes: &[u8]| bytes[..bytes.len().min(40)].to_vec();
-    let starts = evidence.examine(binaries.iter().map(|&(entry, _)| entry), first_bytes)?;
+        .map(|(new, old)| (new, old.is_some()));
+    let odb = evidence.repo.odb()?;
 
     let (mut observations, mut media) = (Vec::new(), Vec::new());
     for (entry, existed) in binaries {
-        let start = starts.get(&entry.id).and_then(|it| it.as_deref().ok()).unwrap_or_default();
-        let kind = match start {
-            _ if is_media(entry, start) => {
+        let blob = odb.read(entry.id)?;
+        let kind = match blob.data() {
+            bytes if is_media(entry, bytes) => {
                 media.push(entry);
                 continue;
             }
-            _ if begins_with(start, PROGRAMS) => "compiled program",
-            _ if begins_with(start, ARCHIVES) => "archive",
+            bytes if begins_with(bytes, PROGRAMS) => "compiled program",
+            bytes if begins_with(bytes, ARCHIVES) => "archive",
             _ => "binary file",
         };
         let message = format!("{kind} {}", if existed { "changed" } else { "added" });
@@ -121,11 +116,11 @@ pub(super) fn in_binaries<'a>(
     Ok(observations)
 }
 
-fn is_media(entry: &Entry, start: &[u8]) -> bool {
+fn is_media(entry: &Entry, bytes: &[u8]) -> bool {
     let path = String::from_utf8_lossy(&entry.path).to_ascii_lowercase();
     MEDIA.iter().any(|&(extensions, offset, marks)| {
         extensions.contains(&paths::extension(&path))
-            && begins_with(start.get(offset..).unwrap_or_default(), marks)
+            && begins_with(bytes.get(offset..).unwrap_or_default(), marks)
     })
 }
 

@@ -3,18 +3,15 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
+use git2::{Oid, Repository, Tree};
 use holdbay_config::Severity;
 
 use super::{Role, Sign, characters};
 use crate::review::{Evidence, Observation, Place};
 use crate::{Side, text};
 
-/// A folder's names, by their lower case.
-type Listing = HashMap<String, Vec<Vec<u8>>>;
-
 pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Observation>, git2::Error> {
-    let (mut observations, mut listings) = (Vec::new(), HashMap::new());
-    let mut visited = HashSet::new();
+    let (mut observations, mut folders) = (Vec::new(), Folders::of_head(evidence)?);
     for file in &evidence.change.files {
         let Some(path) = file.new.as_ref().map(|new| &new.path) else { continue };
         if file.old.as_ref().is_some_and(|old| old.path == *path) || !evidence.admits(path) {
@@ -22,7 +19,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Result<Vec<Observation>, git2::E
         }
         let message = match oddity(path) {
             Some(oddity) => Some(format!("the path {oddity}")),
-            None => twin(evidence, path, &mut visited, &mut listings)?.map(|twin| {
+            None => folders.twin(path)?.map(|twin| {
                 format!("the path differs only by case from {}", text::safe_bytes(&twin))
             }),
         };
@@ -55,35 +52,55 @@ fn oddity(path: &[u8]) -> Option<&'static str> {
     }
 }
 
-/// Another path of the head that a file system without case takes for this one or its folder.
-fn twin<'p>(
-    evidence: &Evidence<'_>,
-    path: &'p [u8],
-    visited: &mut HashSet<&'p [u8]>,
-    listings: &mut HashMap<&'p [u8], Listing>,
-) -> Result<Option<Vec<u8>>, git2::Error> {
-    let fold = |name: &[u8]| String::from_utf8_lossy(name).to_lowercase();
-    let mut start = 0;
-    for name in path.split(|&byte| byte == b'/') {
-        let (with_slash, end) = (&path[..start], start + name.len());
-        start = end + 1;
-        if !visited.insert(&path[..end]) {
-            continue;
-        }
-        let listing = match listings.entry(with_slash) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => {
-                let mut listing = Listing::new();
-                for name in evidence.names_in_head(with_slash.strip_suffix(b"/").unwrap_or(b""))? {
-                    listing.entry(fold(&name)).or_default().push(name);
-                }
-                place.insert(listing)
-            }
-        };
-        let mut alike = listing.get(&fold(name)).into_iter().flatten();
-        if let Some(other) = alike.find(|other| *other != name) {
-            return Ok(Some([with_slash, other].concat()));
-        }
+/// The head's folders, each listed when a new path first leads through it.
+struct Folders<'a> {
+    repo: &'a Repository,
+    root: Oid,
+    listings: HashMap<Oid, Listing>,
+    /// A folder's twin is reported once, however many new files it holds.
+    reported: HashSet<&'a [u8]>,
+}
+
+/// A folder's names with their objects, by their lower case.
+type Listing = HashMap<String, Vec<(Vec<u8>, Oid)>>;
+
+impl<'a> Folders<'a> {
+    fn of_head(evidence: &Evidence<'a>) -> Result<Self, git2::Error> {
+        let (repo, root) =
+            (evidence.repo, evidence.repo.find_commit(evidence.change.head)?.tree_id());
+        Ok(Self { repo, root, listings: HashMap::new(), reported: HashSet::new() })
     }
-    Ok(None)
+
+    /// Another path that a file system without case takes for this one or for one of its folders.
+    fn twin(&mut self, path: &'a [u8]) -> Result<Option<Vec<u8>>, git2::Error> {
+        let (mut folder, mut start) = (self.root, 0);
+        for name in path.split(|&byte| byte == b'/') {
+            let listing = match self.listings.entry(folder) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => place.insert(list(&self.repo.find_tree(folder)?)),
+            };
+            let alike = || listing.get(&fold(name)).into_iter().flatten();
+            if let Some((other, _)) = alike().find(|(other, _)| other != name)
+                && self.reported.insert(&path[..start + name.len()])
+            {
+                return Ok(Some([&path[..start], other].concat()));
+            }
+            let Some(&(_, id)) = alike().find(|(other, _)| other == name) else { break };
+            (folder, start) = (id, start + name.len() + 1);
+        }
+        Ok(None)
+    }
+}
+
+fn list(folder: &Tree<'_>) -> Listing {
+    let mut listing = Listing::new();
+    for entry in folder {
+        let name = entry.name_bytes();
+        listing.entry(fold(name)).or_default().push((name.to_vec(), entry.id()));
+    }
+    listing
+}
+
+fn fold(name: &[u8]) -> String {
+    String::from_utf8_lossy(name).to_lowercase()
 }
