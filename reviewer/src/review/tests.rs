@@ -163,11 +163,10 @@ fn no_encoding_attribute_or_comment_hides_a_secret() {
         [b"\0\0\0\xff", text.as_bytes()].concat(),
     ] {
         let tree = scratch.tree(&[(".gitattributes", &b"* -diff"[..]), ("data", &content)]);
-        let head = scratch.commit_tree(&[base], tree, "Ada", "Work");
-        assert_eq!(
-            summary(&scratch.review(base, head)),
-            [&leak("data:2", ""), "note .gitattributes git attributes added"]
-        );
+        let change = scratch.change(base, scratch.commit_tree(&[base], tree, "Ada", "Work"));
+        let report =
+            review(&scratch.repo, &change, &ReviewSettings::default(), &[Category::Secret]);
+        assert_eq!(summary(&report), [leak("data:2", "")]);
     }
 }
 
