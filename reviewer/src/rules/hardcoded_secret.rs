@@ -25,7 +25,7 @@ pub(super) const RULE: Rule = Rule {
                a header. These block: a token in the format of one of over 140 providers, a \
                private key, a random password in a remote host's URL, and a match of the \
                operator's `gitleaks_files`. These warn: a JSON Web Token, any other password in \
-               a URL or a command, and a likely value under a name such as `api_key`, `password` \
+               a URL, a command or a call, and a likely value under a name such as `api_key`, `password` \
                or `Authorization`.\n\n\
                The rule reads through base64, hex, UTF-16 and UTF-32, through percent, backslash \
                and XML escapes, and across string literals that are joined, up to three layers \
@@ -207,14 +207,25 @@ impl Scanner<'_> {
 }
 
 fn counts_at(secret: &Secret, path: Option<&[u8]>, commit: Oid) -> bool {
-    let is_for_show = |path: &[u8]| {
-        let path = String::from_utf8_lossy(path);
-        paths::is_test_code(&path)
-            || paths::is_sample(&path)
-            || matches!(paths::extension(&path), "adoc" | "md" | "mdx" | "rst")
-    };
     secret.scope.as_ref().is_none_or(|scope| scope.includes(path, commit))
-        && !(secret.certainty == Certainty::Faint && path.is_some_and(is_for_show))
+        && !path.is_some_and(|path| is_explained_by(&String::from_utf8_lossy(path), secret))
+}
+
+/// Whether such a file is full of what looks like this secret. No path explains a certain one.
+fn is_explained_by(path: &str, secret: &Secret) -> bool {
+    let extension = paths::extension(path);
+    match secret.certainty {
+        Certainty::Known => false,
+        // A lockfile gives each package its hash, and a package may have any name.
+        Certainty::Guess => {
+            extension == "lock" && secret.value.bytes().all(|b| b.is_ascii_hexdigit())
+        }
+        Certainty::Faint => {
+            paths::is_test_code(path)
+                || paths::is_sample(path)
+                || matches!(extension, "adoc" | "example" | "md" | "mdx" | "rst" | "sample")
+        }
+    }
 }
 
 /// Where the head's changed files first have each secret.

@@ -5,10 +5,10 @@
 
 mod appearance;
 mod assignment;
-mod command;
 mod encoding;
 mod formats;
 pub(crate) mod gitleaks;
+mod position;
 mod private_key;
 mod stand_in;
 #[cfg(test)]
@@ -29,7 +29,7 @@ pub(crate) const REACH: usize = 640;
 /// Checks the operator's `gitleaks.toml` files. From then on, what they describe is masked too.
 ///
 /// The error names the file, the rule and the cause.
-pub fn check_settings(settings: &ReviewSettings) -> Result<(), String> {
+pub(crate) fn check_settings(settings: &ReviewSettings) -> Result<(), String> {
     gitleaks::load(&settings.gitleaks_files).map(drop)
 }
 
@@ -116,7 +116,7 @@ fn find_plain(bytes: &[u8]) -> Vec<Secret> {
     found.extend(private_key::find(bytes));
     found.extend(url_password::find(bytes));
     found.extend(assignment::find(bytes));
-    found.extend(command::find(bytes));
+    found.extend(position::find(bytes));
     found
 }
 

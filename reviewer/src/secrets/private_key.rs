@@ -151,7 +151,7 @@ fn der_key_length(der: &[u8]) -> Option<usize> {
     let (length, content) = match *der {
         [0x30, 0x82, high, low, ..] => (usize::from(u16::from_be_bytes([high, low])), 4),
         [0x30, 0x81, length, ..] => (usize::from(length), 3),
-        [0x30, length @ 0x2e..0x80, ..] => (usize::from(length), 2),
+        [0x30, length @ 0x2e..=0x7f, ..] => (usize::from(length), 2),
         _ => return None,
     };
     let is_key = matches!(

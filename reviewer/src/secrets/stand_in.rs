@@ -70,14 +70,30 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     says_so
         || DOCUMENTED.iter().any(|start| value.starts_with(start))
         || is_public_web_token(value)
-        // In a long value, such as a key, a stretch of order proves nothing.
-        || (value.len() < 256 && is_patterned(value.as_bytes()))
+        || is_typed_out(value)
+}
+
+/// Whether a person made the value up at the keyboard.
+fn is_typed_out(value: &str) -> bool {
+    // An orderly account number may lead up to a real secret.
+    let has_random_part = || {
+        let mut parts = value.split(['-', '_', ':', '.']);
+        parts.any(|part| part.len() >= 24 && is_random(part.as_bytes()))
+    };
+    // In a long value, such as a key, a stretch of order proves nothing.
+    value.len() < 256 && is_patterned(value.as_bytes()) && !has_random_part()
 }
 
 /// Whether a value that only its place makes suspect is no secret.
 pub(super) fn is_harmless(value: &str) -> bool {
     let is_address = value.len() == 42 && value.starts_with("0x");
+    let is_pgp_key_id = matches!(value.len(), 16 | 40)
+        && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'));
+    // Kubernetes' sealed secrets open with the length of a 4096-bit key.
+    let is_sealed = value.len() > 680 && value.starts_with("Ag");
     is_address
+        || is_pgp_key_id
+        || is_sealed
         || value.contains("://")
         || value.contains("...")
         || HARMLESS_STARTS.iter().any(|start| value.starts_with(start))

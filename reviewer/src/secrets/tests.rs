@@ -114,6 +114,18 @@ fn a_word_beside_a_real_token_does_not_make_it_a_placeholder() {
 }
 
 #[test]
+fn an_orderly_account_number_does_not_make_a_token_a_placeholder() {
+    check(&format!("xoxb-{0}-{0}-{1}", "1234567890", random(ALPHANUMERIC, 24)), &["Slack token"]);
+}
+
+#[test]
+fn a_hash_at_the_end_of_a_name_is_no_token() {
+    let hash = random("0123456789abcdef", 32);
+    check(&format!("restore cache-key-{hash}"), &[]);
+    check(&format!("send with key-{hash}"), &["Mailgun key"]);
+}
+
+#[test]
 fn stray_letters_in_binary_data_do_not_hide_a_token() {
     check(&format!("\x01q7{}\x02", github_token()), &["GitHub token"]);
 }
@@ -129,7 +141,7 @@ fn text_made_of_near_misses_takes_linear_time() {
     for unit in
         ["eyJ-", "key=", "@", "a://b:", "\\n", "-----BEGIN PRIVATE KEY", "\"d\"", "a\0", "MII"]
     {
-        assert_eq!(locate(&unit.repeat(100_000 / unit.len())), [], "{unit}");
+        check(&unit.repeat(100_000 / unit.len()), &[]);
     }
     assert!(started.elapsed().as_secs() < 30);
 }

@@ -78,8 +78,14 @@ fn tokens(bytes: &[u8], stretch: Range<usize>, index: usize) -> impl Iterator<It
         let secret = Secret::new(format.name, format.certainty, bytes, range);
         let prefix = format.keywords.iter().find(|&keyword| secret.value.starts_with(keyword));
         let body = &token.as_bytes()[prefix.map_or(0, |prefix| prefix.len())..];
-        (!reads_as_words(body) && !is_placeholder(&secret.value)).then_some(secret)
+        let ends_name = prefix.is_some_and(|it| continues_name(&bytes[..secret.range.start], it));
+        (!ends_name && !reads_as_words(body) && !is_placeholder(&secret.value)).then_some(secret)
     })
+}
+
+/// Whether a short prefix is only a word in a longer name, as in `cache-key-` and a hash.
+fn continues_name(before: &[u8], prefix: &str) -> bool {
+    prefix.len() <= 4 && prefix.ends_with('-') && matches!(before, [.., b'a'..=b'z', b'-'])
 }
 
 /// The start of a token that every token of its kind shares.
@@ -100,7 +106,7 @@ fn stands_alone(bytes: &[u8], range: Range<usize>) -> bool {
     let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
     let is_inside_base64 = bytes[range].iter().all(|&byte| is_base64(byte))
         && trailing(before, is_base64) + leading(after, is_base64) >= 40
-        && [before, after].concat().contains(&b'+');
+        && !reads_as_words(&[before, after].concat());
     (follows_escape || is_edge(before.iter().rev())) && is_edge(after.iter()) && !is_inside_base64
 }
 

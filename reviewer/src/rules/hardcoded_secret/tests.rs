@@ -28,6 +28,13 @@ fn only_a_thought_up_password_is_excused_by_its_path() {
 }
 
 #[test]
+fn a_package_with_a_telling_name_may_have_a_hash() {
+    let line = format!("AppAuth: {}", random("0123456789abcdef", 40));
+    check("Podfile.lock", &line, &[]);
+    check("app.yml", &line, &["warn possible key or token: remove it from history"]);
+}
+
+#[test]
 fn a_value_is_reported_once_and_as_surely_as_it_is_known() {
     let password = random(ALPHANUMERIC, 20);
     let text = format!("password = '{password}'\nurl = 'amqp://app:{password}@mq.acme.io'");

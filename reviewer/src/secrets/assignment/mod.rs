@@ -28,15 +28,13 @@ static STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
 });
 
 pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
-    let is_name_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
     let mut found = Vec::new();
     let mut searched = 0;
     for stem in STEMS.find_iter(bytes) {
         if stem.start() < searched {
             continue;
         }
-        let start =
-            stem.start() - trailing(behind(bytes, stem.start(), LONGEST_NAME), is_name_byte);
+        let start = name_start(bytes, stem.start());
         searched = stem.end() + leading(&bytes[stem.end()..], is_name_byte);
         if searched - start <= LONGEST_NAME
             && let Some(secret) = assigned_to(bytes, start..searched)
@@ -48,8 +46,21 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
     found
 }
 
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
+fn name_start(bytes: &[u8], stem: usize) -> usize {
+    let before = behind(bytes, stem, LONGEST_NAME);
+    // In prose, "API key" is one name.
+    stem - if before.ends_with(b"API ") { "API ".len() } else { trailing(before, is_name_byte) }
+}
+
 fn assigned_to(bytes: &[u8], name: Range<usize>) -> Option<Secret> {
-    if !may_lead_to_value(ahead(bytes, name.end, 2)) {
+    let after = ahead(bytes, name.end, 2);
+    // Lists of checksums give a file's path its hash.
+    let is_path = bytes[..name.start].ends_with(b"/") && after.starts_with(b"\"");
+    if is_path || !may_lead_to_value(after) {
         return None;
     }
     let spelling = str::from_utf8(&bytes[name.clone()]).ok()?;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::providers;
+
 /// Every telling name holds one of these, in any case.
 pub(super) const STEMS: &[&str] =
     &["pass", "pwd", "_pw", "_pat", "secret", "token", "key", "auth", "cred", "bearer"];
@@ -16,10 +18,25 @@ const QUALIFIERS: &[&str] = &[
 /// With any of these in its name, a value is public, derived, made up or of no use to a thief.
 #[rustfmt::skip]
 const DISCLAIMERS: &[&str] = &[
-    "anon", "cache", "cancellation", "continuation", "csrf", "cursor", "digest", "dummy",
-    "encrypted", "example", "expected", "fake", "gpg", "hash", "hashed", "idempotency", "invalid",
-    "mock", "next", "page", "pagination", "pub", "public", "publishable", "sample", "site", "sync",
-    "verification", "wrong", "xsrf",
+    "anon", "digest", "dummy", "encrypted", "example", "expected", "fake", "hashed", "invalid",
+    "mock", "pub", "public", "publishable", "sample", "wrong",
+];
+
+/// Right before "key" or "token", these make it no credential.
+#[rustfmt::skip]
+const HARMLESS_KINDS: &[&str] = &[
+    "authenticity", "cache", "cancellation", "continuation", "csrf", "cursor", "foreign", "gpg",
+    "hash", "host", "idempotency", "next", "object", "page", "pagination", "partition", "primary",
+    "project", "row", "site", "sort", "storage", "sync", "verification", "xsrf",
+];
+
+/// After the telling words, these make the value a fact about a credential.
+#[rustfmt::skip]
+const ATTRIBUTES: &[&str] = &[
+    "alphabet", "arn", "characters", "chars", "charset", "checksum", "field", "file", "fingerprint",
+    "format", "guid", "hash", "id", "identifier", "ids", "iv", "key", "label", "md", "name", "nonce",
+    "path", "pattern", "prefix", "re", "ref", "regex", "regexp", "salt", "sha", "sid", "type", "uri",
+    "url", "uuid", "version",
 ];
 
 /// What makes a "key" a credential, and not a key into a table.
@@ -30,10 +47,6 @@ const KEY_KINDS: &[&str] = &[
     "priv", "private", "role", "secret", "security", "server", "service", "session", "shared",
     "signing", "subscription", "webhook", "write",
 ];
-
-/// Keys that are not credentials, even as a constant or an environment variable.
-const TABLE_KEYS: &[&str] =
-    &["foreign", "host", "object", "partition", "primary", "project", "row", "sort", "storage"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::secrets) enum Role {
@@ -60,8 +73,20 @@ impl Role {
             [.., "auth" | "authorization" | "bearer" | "credential" | "credentials" | "pat"] => {
                 Some(Self::Token)
             }
-            [.., kind, "key"] if KEY_KINDS.contains(&kind) => Some(Self::Token),
-            [.., kind, "key"] if is_constant && !TABLE_KEYS.contains(&kind) => Some(Self::Token),
+            [.., kind, "key" | "token"] if HARMLESS_KINDS.contains(&kind) => None,
+            [.., kind, "key"]
+                if is_constant || KEY_KINDS.contains(&kind) || providers::is_named(kind) =>
+            {
+                Some(Self::Token)
+            }
+            // As in `API_KEY_BILLING`, where the owner comes last.
+            [.., "api" | "secret", "key", owner]
+            | [.., "access" | "api" | "auth", "token", owner]
+            | [.., "password", owner]
+                if !name.contains('.') && !ATTRIBUTES.contains(&owner) =>
+            {
+                Self::of_compound(owner).or(Some(Self::Token))
+            }
             [.., last] => Self::of_compound(last),
             [] => None,
         }

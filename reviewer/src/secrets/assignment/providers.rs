@@ -50,6 +50,10 @@ pub(in crate::secrets) const PROVIDERS: &[(&str, &str, &str)] = &[
     ("Zendesk token", "zendesk", "[[:alnum:]]{40}"),
 ];
 
+pub(super) fn is_named(word: &str) -> bool {
+    PROVIDERS.iter().any(|provider| provider.1 == word)
+}
+
 /// What the value is, if a provider's name is in its name and it has that provider's shape.
 pub(super) fn recognise(name: &str, value: &str) -> Option<&'static str> {
     static SHAPES: [OnceLock<Regex>; PROVIDERS.len()] = [const { OnceLock::new() }; _];

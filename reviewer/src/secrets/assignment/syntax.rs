@@ -21,6 +21,9 @@ static BEFORE_QUOTE: LazyLock<Regex> = LazyLock::new(|| {
           | (?: \s*:\ ?[&\w'\ \[\]<>?|.]+ | \ string | \[\d*\] ) \s* =  # x: &str = "…"
           | ["'\])]* \s* (?: \|\| | \?\? | \?: | or )                   # env.X || "…"
           | ["'] \s* ,                                                  # define("x", "…")
+          | " \s* \{ [^{}]* default \s* =                               # variable "x" { default = "…"
+          | \ \{ \ get; [\ a-z;]* \} \ =                                # X { get; set; } = "…"
+          | :\*\* | \*\*: | \ is                                        # **X:** `…`
           | \( | \                                                      # setX("…"), PASSWORD '…'
         ) \s* (?: \[\]byte\( | Some\( | String::from\( | SecretStr\( | [bruL@] )? ["'`]"#,
     )

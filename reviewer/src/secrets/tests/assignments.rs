@@ -1,7 +1,7 @@
 //! Credentials that only their place gives away. `§` stands for the value.
 
 use super::*;
-use crate::secrets::command::COMMANDS;
+use crate::secrets::position::POSITIONS;
 
 #[test]
 fn a_random_value_under_a_telling_name_is_found_in_any_syntax() {
@@ -41,11 +41,22 @@ fn a_random_value_under_a_telling_name_is_found_in_any_syntax() {
         "CREATE USER ada IDENTIFIED BY '§';",
         "ada:§@tcp(db.acme.io:3306)/shop",
         "redis://:§@cache:6379",
+        "NEXT_AUTH_SECRET=§",
+        "API_KEY_BILLING=§",
+        "mistralKey = '§'",
+        "**API key:** `§`",
+        "The admin password is \"§\".",
+        "public string ApiKey { get; set; } = \"§\";",
+        "variable \"db_password\" {\n  type = string\n  default = \"§\"\n}",
+        "smtp.login(sender, '§')",
+        "jwt.sign({ id, role }, '§')",
+        "DriverManager.getConnection(url, \"ada\", \"§\")",
+        "db.acme.io:5432:*:ada:§\n",
     ] {
         check_masked(template, &random(ALPHANUMERIC, 24));
     }
-    for (_, option) in COMMANDS {
-        assert!(!compile(option).is_match(b" --help"));
+    for (_, lead) in POSITIONS {
+        assert!(!compile(lead).is_match(b" --help"));
     }
 }
 
@@ -77,6 +88,9 @@ fn a_random_value_under_another_name_is_quiet() {
         "author",
         "bypass",
         "PARTITION_KEY",
+        "API_KEY_ID",
+        "password_reset_nonce",
+        "\"src/auth/token\"",
     ] {
         check(&format!("{name} = \"{}\"", random("0123456789abcdef", 40)), &[]);
     }

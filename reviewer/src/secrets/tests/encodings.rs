@@ -11,7 +11,7 @@ fn check_token(text: &str) {
     assert_eq!(values, [github_token()], "in {text}");
     let hidden: usize = locate(text).iter().map(Range::len).sum();
     assert!(hidden >= github_token().len(), "in {text}");
-    assert_eq!(locate(&mask(text)), []);
+    assert!(locate(&mask(text)).is_empty(), "in {text}");
 }
 
 #[test]
