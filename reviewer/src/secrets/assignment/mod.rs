@@ -57,10 +57,7 @@ fn name_start(bytes: &[u8], stem: usize) -> usize {
 }
 
 fn assigned_to(bytes: &[u8], name: Range<usize>) -> Option<Secret> {
-    let after = ahead(bytes, name.end, 2);
-    // Lists of checksums give a file's path its hash.
-    let is_path = bytes[..name.start].ends_with(b"/") && after.starts_with(b"\"");
-    if is_path || !may_lead_to_value(after) {
+    if !may_lead_to_value(&bytes[..name.start], ahead(bytes, name.end, LONGEST_NAME)) {
         return None;
     }
     let spelling = str::from_utf8(&bytes[name.clone()]).ok()?;
@@ -73,12 +70,16 @@ fn assigned_to(bytes: &[u8], name: Range<usize>) -> Option<Secret> {
     Some(secret)
 }
 
-/// Spares the work for a name that is only passed or returned.
-fn may_lead_to_value(after_name: &[u8]) -> bool {
-    !matches!(
-        after_name,
-        [] | [b',' | b';' | b')' | b'\n' | b'}', ..] | [b':', b':'] | [b'(', b')']
-    )
+fn may_lead_to_value(before_name: &[u8], after_name: &[u8]) -> bool {
+    match (before_name, after_name) {
+        // It is only passed or returned.
+        (_, [] | [b',' | b';' | b')' | b'}', ..] | [b':', b':', ..] | [b'(', b')', ..])
+        // It ends a path in a list of checksums, or lies inside an identifier such as an ARN.
+        | ([.., b'/'], [b'"', b':', ..])
+        | ([.., b'0'..=b'9', b':'], [b':', ..]) => false,
+        (_, [b'\n', next_line @ ..]) => next_line.trim_ascii_start().starts_with(b"value:"),
+        _ => true,
+    }
 }
 
 /// The secret, if the value is fit for the role that its place gives it.

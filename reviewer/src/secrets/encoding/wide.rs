@@ -20,11 +20,16 @@ pub(super) fn search(bytes: &[u8], detect: Detector<'_>) -> Vec<Secret> {
         // true last character has no NUL after it.
         let is_letter = |at: Option<usize>| bytes.get(at?).filter(|b| b.is_ascii_alphanumeric());
         let start = if is_letter(first.checked_sub(1)).is_some() { first + width } else { first };
-        let has_last =
-            bytes.get(end).copied().is_some_and(is_text) && is_letter(Some(end + 1)).is_none();
-        let text: Vec<u8> =
-            bytes[start..end + usize::from(has_last)].iter().step_by(width).copied().collect();
-        found.extend(traced(detect(&text), |range| {
+        let read_to = |end: usize| {
+            detect(&bytes[start..end].iter().step_by(width).copied().collect::<Vec<_>>())
+        };
+        let may_have_last = bytes.get(end).copied().is_some_and(is_text);
+        let is_doubtful = may_have_last && is_letter(Some(end + 1)).is_some();
+        let mut secrets = read_to(end + usize::from(may_have_last && !is_doubtful));
+        if is_doubtful && secrets.is_empty() {
+            secrets = read_to(end + 1);
+        }
+        found.extend(traced(secrets, |range| {
             start + range.start * width..start + (range.end - 1) * width + 1
         }));
     }

@@ -116,6 +116,7 @@ fn code_prose_and_stand_ins_are_left_alone() {
         "password: cGFzc3dvcmQxMjM=",
         "secret: /run/secrets/db_password_v2",
         "\"registry-auth-token\": \"^5.0.2-beta.1\"",
+        "arn:aws:secretsmanager:eu-west-1:111122223333:secret:db-x7Kq2Z",
         "Authorization: Bearer $ACCESS_TOKEN",
         "mysql -h db -P3306 --port=3306 -p",
         "possible password: remove it from history",

@@ -27,7 +27,7 @@ fn base64_is_read_at_any_alignment_and_wrapping() {
 
 #[test]
 fn a_mask_covers_every_digit_of_base64() {
-    check_masked("token: §==", BASE64_STANDARD.encode(github_token()).trim_end_matches('='));
+    check_masked("data: §==", BASE64_STANDARD.encode(github_token()).trim_end_matches('='));
 }
 
 #[test]
