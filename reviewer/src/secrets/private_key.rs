@@ -9,12 +9,16 @@ use memchr::memmem;
 
 use super::appearance::{reads_as_words, sorts_mixed};
 use super::encoding::decode_base64;
+use super::stand_in::is_placeholder;
 use super::{Certainty, Secret, ahead, behind, leading};
 
 const KIND: &str = "private key";
 const DASHES: &[u8] = b"----";
-/// Room for lines such as `Proc-Type` and `Comment` between the header and the key.
+/// Lines that may stand between the header and the key, and room for them.
+const FIELDS: &[&str] = &["Comment:", "Proc-Type:", "Subject:", "Version:"];
 const LONGEST_PREAMBLE: usize = 400;
+/// Room for code that adds the first line to the header, as in `pem.append(`.
+const MOST_STRAY_WORDS: usize = 3;
 /// Room for quotes, concatenation and indentation between two lines of the key.
 const LONGEST_GAP: usize = 100;
 /// Every line of a key but its last is at least this long, and hardly any word is.
@@ -67,7 +71,7 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
         };
         if let Some(key) = key {
             searched = key.range.end;
-            found.extend((!is_abridged(bytes, &key)).then_some(key));
+            found.extend((!is_abridged(bytes, &key) && !is_placeholder(&key.value)).then_some(key));
         }
     }
     found
@@ -95,7 +99,9 @@ fn body(bytes: &[u8], start: usize) -> Option<Secret> {
         run.len() >= SHORTEST_LINE && !is_salt && sorts_mixed(run) >= 2 && !reads_as_words(run)
     };
     let (mut range, mut value) = (None::<Range<usize>>, String::new());
-    let (mut at, mut limit) = (start, start + LONGEST_PREAMBLE);
+    let preamble = ahead(bytes, start, LONGEST_PREAMBLE);
+    let has_fields = FIELDS.iter().any(|field| memmem::find(preamble, field.as_bytes()).is_some());
+    let (mut at, mut limit, mut words) = (start, start + LONGEST_PREAMBLE, 0);
     while let Some(run) = next_run(bytes, at, limit) {
         at = run.end;
         if is_line(&run) {
@@ -103,8 +109,10 @@ fn body(bytes: &[u8], start: usize) -> Option<Secret> {
             limit = run.end + LONGEST_GAP;
             range.get_or_insert(run.clone());
         }
-        if let Some(range) = &mut range {
-            range.end = run.end;
+        match &mut range {
+            Some(range) => range.end = run.end,
+            None if words < MOST_STRAY_WORDS || has_fields => words += 1,
+            None => return None,
         }
     }
     Some(key(range?, value))

@@ -34,7 +34,7 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
 
 fn password(bytes: &[u8], credentials: Range<usize>, host: &[u8]) -> Option<Secret> {
     let (user, password) = str::from_utf8(&bytes[credentials.clone()]).ok()?.split_once(':')?;
-    // In `https://host:8080?to=ada@acme.io`, the colon leads a port.
+    // In `https://acme.io:8080?to=ada@acme.io`, the colon leads a port.
     let is_port = password.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['?', '#'])
         && user.contains('.');
     let is_name = reads_as_words(password.as_bytes())

@@ -75,7 +75,7 @@ fn may_lead_to_value(before_name: &[u8], after_name: &[u8]) -> bool {
         // It is only passed or returned.
         (_, [] | [b',' | b';' | b')' | b'}', ..] | [b':', b':', ..] | [b'(', b')', ..])
         // It ends a path in a list of checksums, or lies inside an identifier such as an ARN.
-        | ([.., b'/'], [b'"', b':', ..])
+        | ([.., b'/'], [b'"', ..])
         | ([.., b'0'..=b'9', b':'], [b':', ..]) => false,
         (_, [b'\n', next_line @ ..]) => next_line.trim_ascii_start().starts_with(b"value:"),
         _ => true,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::secrets::appearance::{is_random, reads_as_words};
+use crate::secrets::appearance::{is_random, reads_as_words, sorts_mixed};
 use crate::secrets::{ahead, behind, compile, leading, trailing};
 
 const LONGEST_LEAD: usize = 160;
@@ -99,7 +99,8 @@ fn is_expression(word: &[u8], is_tight: bool) -> bool {
         [b'(' | b'[' | b'<' | b'{' | b'?' | b':', ..]
         | [b'-', b'>', ..]
         | [b'!', b'(' | b'[' | b'.', ..] => {
-            head.len() < 4 || head.contains(&b'.') || !is_random(head)
+            // Short names such as `uuid4` and `b64encode` look random, but mix few sorts.
+            head.len() < 4 || head.contains(&b'.') || !is_random(head) || sorts_mixed(head) < 3
         }
         [] if head.contains(&b'.') => true,
         // A variable is seldom numbered past 9, but a password often ends in a year.

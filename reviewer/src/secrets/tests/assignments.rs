@@ -101,6 +101,7 @@ fn code_prose_and_stand_ins_are_left_alone() {
     for text in [
         "password = request.form2.password",
         "token = get_access_token(user, 3600)",
+        "new_secret = uuid4().hex",
         "let secret: Uint8Array = sha256Digest;",
         "secret: Option<Base64Url>,",
         "password=hashedPassword2,",

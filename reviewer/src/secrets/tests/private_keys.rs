@@ -45,3 +45,11 @@ fn a_key_that_a_manual_cuts_short_is_quiet() {
         &[],
     );
 }
+
+#[test]
+fn code_that_only_names_the_header_is_quiet() {
+    let hash = random("0123456789abcdef", 64);
+    let header = "'-----BEGIN PRIVATE KEY-----'";
+    check(&format!("if text.startswith({header}):\n    return load(text, id='{hash}')"), &[]);
+    check(&format!("{header}\nMIIEvQIBADAN{}", "x".repeat(52)), &[]);
+}
