@@ -12,6 +12,8 @@ mod npm;
 mod python;
 mod ruby;
 
+pub(crate) use npm::workspace_packages;
+
 use crate::paths;
 use crate::structured::{Node, Unreadable};
 
@@ -51,7 +53,7 @@ pub(crate) enum Kind {
 #[derive(Debug)]
 pub(crate) struct Fact {
     pub(crate) kind: Kind,
-    /// The package or the script. Empty for a registry.
+    /// The package or the script. Empty for a registry, a whole script file or a bare URL.
     pub(crate) name: String,
     pub(crate) detail: String,
     pub(crate) line: u32,

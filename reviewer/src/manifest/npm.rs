@@ -105,14 +105,25 @@ fn scope(name: &str) -> Option<&str> {
 }
 
 fn add_locked_scripts(text: &str, facts: &mut Facts) {
-    let (lines, mut searched) = (LineIndex::of(text), 0);
-    for at in memmem::find_iter(text.as_bytes(), "\"hasInstallScript\": true") {
-        if let Some((_, entry)) = text[searched..at].rsplit_once("node_modules/") {
-            let name = entry.split('"').next().unwrap_or_default();
-            facts.add(Kind::LockedScript, name, "", lines.line_at(at));
-        }
-        searched = at;
+    let lines = LineIndex::of(text);
+    for (name, at) in locked_with(text, "\"hasInstallScript\": true") {
+        facts.add(Kind::LockedScript, name, "", lines.line_at(at));
     }
+}
+
+/// The packages that a `package-lock.json` takes from the repository's own workspaces.
+pub(crate) fn workspace_packages(lockfile: &str) -> impl Iterator<Item = &str> {
+    locked_with(lockfile, "\"link\": true").map(|(name, _)| name)
+}
+
+/// The locked packages that have a flag, each with the flag's offset.
+fn locked_with<'a>(text: &'a str, flag: &'a str) -> impl Iterator<Item = (&'a str, usize)> {
+    let mut searched = 0;
+    memmem::find_iter(text.as_bytes(), flag).filter_map(move |at| {
+        let above = &text[std::mem::replace(&mut searched, at)..at];
+        let (_, entry) = above.rsplit_once("node_modules/")?;
+        Some((entry.split('"').next()?, at))
+    })
 }
 
 fn add_registry_lines(text: &str, facts: &mut Facts) {

@@ -74,8 +74,10 @@ fn add_requirement(requirement: &str, line: u32, facts: &mut Facts) {
         facts.package(&normalise(name), Kind::Source, &without_credentials(url.trim()), line);
     } else if rest.contains("://") {
         let url = without_credentials(requirement);
-        let name = url.split_once("egg=").map_or(paths::file_name(&url), |(_, name)| name);
-        facts.package(name.split('@').next().unwrap_or(name), Kind::Source, &url, line);
+        match url.split_once("egg=") {
+            Some((_, name)) => facts.package(&normalise(name), Kind::Source, &url, line),
+            None => facts.add(Kind::Source, "", &url, line),
+        }
     } else if rest.is_empty() {
         facts.package(&normalise(name), Kind::Unbounded, "", line);
     } else if rest.starts_with(['=', '<', '>', '~', '!']) {

@@ -24,6 +24,22 @@ static SQL: LazyLock<Regex> = LazyLock::new(|| {
     builder.unicode(false).dot_matches_new_line(true).build().expect("the pattern is valid")
 });
 
+/// SQL that goes on with a value: after a comparison, in a row, or in quotes in a list.
+const VALUE_PLACE: &str = r#"(?:
+      (?: = | [^=-]> | < | \b (?: i?like | between ) ) \s* (?: \\?['"] %* )?
+    | \b values \s* \( [^)]* | \b in \s* \( \s* \\?' )"#;
+
+/// A value's place that is filled by interpolation or by joining strings.
+static JOINED_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| value_place(r#"[$\#]? \{ | ["'`] \s* (?: \+ | << | \) \s* \. append )"#));
+
+/// One that is filled by `printf`. Without such a call, `%s` is a parameter of the query.
+static FORMATTED_VALUE: LazyLock<Regex> = LazyLock::new(|| value_place(r#"% (?: \(\w+\) )? [sv]"#));
+
+fn value_place(gap: &str) -> Regex {
+    Regex::new(&format!("(?isx-u) {VALUE_PLACE} (?: {gap} )")).expect("the pattern is valid")
+}
+
 /// The part of a match that a [`Need`] is about.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -52,6 +68,18 @@ impl Need {
     /// Whether a match can meet the need at all, by a test that is cheaper than [`Self::met_by`].
     pub(super) fn is_possible(self, source: &str) -> bool {
         self != Self::Sql || SQL.is_match(source.as_bytes())
+    }
+
+    /// Whether a match is most likely harmless.
+    ///
+    /// Names and clauses of SQL cannot be parameters, so careful code joins them in as well.
+    pub(super) fn is_customary(self, source: &str, origin: Origin) -> bool {
+        const FORMATTERS: &[&str] = &["printf(", "format(", "formatted(", "\" %", "' %"];
+        let is_formatted = || FORMATTERS.iter().any(|it| source.contains(it));
+        self == Self::Sql
+            && origin != Origin::Request
+            && !JOINED_VALUE.is_match(source.as_bytes())
+            && !(is_formatted() && FORMATTED_VALUE.is_match(source.as_bytes()))
     }
 
     /// Where the subject's value comes from, if it meets the need.

@@ -32,7 +32,7 @@ pub(crate) struct Match {
     pub(crate) id: String,
     pub(crate) message: String,
     pub(crate) advice: Option<String>,
-    /// Whether the rule's own severity is `warning` or `error`.
+    /// Whether the rule's own severity is `warning` or `error`, and the code is no common idiom.
     pub(crate) is_serious: bool,
     /// Where the value comes from, if the rule asks.
     pub(crate) origin: Option<Origin>,
@@ -169,11 +169,14 @@ impl Search<'_> {
                 let origin = (need.filter(|need| need.is_possible(source)))
                     .and_then(|need| need.met_by(subject, node, text, bindings));
                 if need.is_none() || origin.is_some() {
+                    let is_customary = need
+                        .zip(origin)
+                        .is_some_and(|(need, origin)| need.is_customary(source, origin));
                     matches.push(Match {
                         id: self.rule.id.clone(),
                         message: self.rule.get_message(&found),
                         advice: self.rule.note.clone(),
-                        is_serious: self.rule.severity >= Severity::Warning,
+                        is_serious: self.rule.severity >= Severity::Warning && !is_customary,
                         origin,
                         lines: lines_of(node),
                         source: source.to_owned(),

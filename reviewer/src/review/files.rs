@@ -8,7 +8,7 @@ use git2::Odb;
 use rayon::prelude::*;
 
 use super::sources::WALKERS;
-use super::{Evidence, Place};
+use super::{Evidence, Gap, GapCause, Place};
 use crate::Side;
 use crate::change::{Change, Content, Entry, FileChange, FileDiff, Mode};
 
@@ -60,7 +60,7 @@ fn lines_in(
 impl Evidence<'_> {
     /// Examines in parallel each changed file that has a `wanted` path, before or after.
     ///
-    /// The results keep the order of the files.
+    /// The results keep the order of the files. One that cannot be read becomes a gap.
     pub(crate) fn examine_files<T: Send>(
         &self,
         wanted: impl Fn(&str) -> bool,
@@ -82,7 +82,20 @@ impl Evidence<'_> {
                 (String::from_utf8_lossy(file.path()), diffs.load(&odb, index, file)?);
             Ok(examine(&ChangedFile { file, path: &path, diff: &diff }))
         };
-        WALKERS.install(|| files.par_iter().map(examine_one).collect())
+        let results: Vec<Result<T, GapCause>> =
+            WALKERS.install(|| files.par_iter().map(examine_one).collect());
+
+        let mut examined = Vec::with_capacity(results.len());
+        for ((_, file), result) in files.into_iter().zip(results) {
+            match (result, file.new.as_ref().or(file.old.as_ref())) {
+                (Ok(result), _) => examined.push(result),
+                (Err(cause), Some(entry)) => {
+                    self.record_gap(Gap { entry: entry.clone(), commit: None, cause });
+                }
+                (Err(_), None) => {}
+            }
+        }
+        Ok(examined)
     }
 
     /// A file's text as the merge-base (`Old`) or the head has it, whether it changed or not.

@@ -221,6 +221,7 @@ fn a_missing_blob_blocks_and_a_missing_commit_fails_the_check() {
 
     let report = review(&repo, &change, &ReviewSettings::default(), &[]);
     assert!(summary(&report)[0].starts_with("block lost not checked: "), "{report:?}");
+    assert_eq!(report.checks[0].status, CheckStatus::Flagged);
 
     change.commits[0].id = blob.parse().unwrap();
     let report = review(&repo, &change, &ReviewSettings::default(), &[]);

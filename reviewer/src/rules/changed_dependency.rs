@@ -7,9 +7,9 @@ use std::collections::HashSet;
 
 use holdbay_config::{Category, Severity};
 
-use super::{Example, Explanation, Outcome, Rule, wording};
+use super::{Example, Explanation, Outcome, Rule, crowd, wording};
 use crate::change::Entry;
-use crate::manifest::{Ecosystem, Fact, Kind, Manifest};
+use crate::manifest::{self, Ecosystem, Fact, Kind, Manifest};
 use crate::review::{ChangedFile, Evidence, Observation, Place};
 use crate::structured::Unreadable;
 use crate::{Confidence, Side, paths, text};
@@ -64,7 +64,8 @@ type Known<'a> = HashSet<(Ecosystem, Kind, &'a str, &'a str)>;
 
 fn check(evidence: &Evidence<'_>) -> Outcome {
     let files = evidence.examine_files(|path| Manifest::at(path).is_some(), read)?;
-    let files: Vec<Versions> = files.into_iter().flatten().collect();
+    let mut files: Vec<Versions> = files.into_iter().flatten().collect();
+    drop_workspace_packages(evidence, &mut files)?;
 
     // What a fixture had excuses nothing in the product.
     let mut known = Known::new();
@@ -72,7 +73,31 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
         let shared = file.old.iter().filter(|fact| !matches!(fact.kind, Kind::Script));
         known.extend(shared.map(|fact| (file.ecosystem, fact.kind, &*fact.name, &*fact.detail)));
     }
-    Ok(files.iter().flat_map(|file| file.compare(&known)).collect())
+    let observations = files.iter().flat_map(|file| file.compare(&known)).collect();
+    Ok(crowd::fold(observations, crowd::FEW, |it| it.message.clone()))
+}
+
+/// npm's workspaces ask for one another by `*`. The merge-base says which they are, since the
+/// branch could claim any package as one.
+fn drop_workspace_packages(
+    evidence: &Evidence<'_>,
+    files: &mut [Versions],
+) -> Result<(), git2::Error> {
+    let manifests = files.iter_mut().filter(|file| file.ecosystem == Ecosystem::Npm);
+    let with_wildcards: Vec<_> = (manifests.flat_map(|file| &mut file.new))
+        .filter(|facts| facts.iter().any(|fact| fact.kind == Kind::Wildcard))
+        .collect();
+    if with_wildcards.is_empty() {
+        return Ok(());
+    }
+    let lockfile = evidence.text_at(Side::Old, "package-lock.json")?.unwrap_or_default();
+    let own: HashSet<_> = manifest::workspace_packages(&lockfile).collect();
+    for facts in with_wildcards {
+        facts.retain(|it| {
+            !(matches!(it.kind, Kind::Package | Kind::Wildcard) && own.contains(&*it.name))
+        });
+    }
+    Ok(())
 }
 
 fn read(file: &ChangedFile<'_>) -> Option<Versions> {
@@ -100,7 +125,11 @@ impl Versions {
             }
         };
         let mut seen: HashSet<_> = self.old.iter().map(identity).collect();
-        let before = Before::of(&self.old);
+        let mut before = Before::of(&self.old);
+        // A bound in one list holds for the others too.
+        for fact in new.iter().filter(|fact| fact.kind == Kind::Bounded) {
+            before.bounded.remove(&*fact.name);
+        }
         let news: Vec<&Fact> = (new.iter())
             .filter(|fact| seen.insert(identity(fact)))
             .filter(|fact| {
@@ -135,6 +164,7 @@ impl Versions {
                 let is_upgrade = before.sources.contains(&(&*fact.name, location(&fact.detail)));
                 let severity = if is_upgrade { Severity::Note } else { Severity::Warn };
                 let advice = "Use a release from the project's registry, or say why not.";
+                let name = if name.is_empty() { "a package" } else { &name };
                 (severity, format!("{name} now comes from {detail}"), advice)
             }
             Kind::Script => {

@@ -10,7 +10,7 @@ mod tests;
 
 use holdbay_config::{Category, Severity};
 
-use super::{Example, Explanation, Outcome, Rule, sensitive_file};
+use super::{Example, Explanation, Outcome, Rule, crowd, sensitive_file};
 use crate::change::{Commit, Content};
 use crate::review::{ChangedFile, Evidence, Observation, Place};
 use crate::{Confidence, Side, paths};
@@ -36,7 +36,8 @@ pub(super) const RULE: Rule = Rule {
                | A new path with hidden characters, bytes that are not UTF-8, a backslash or \
                `.git`, or that differs from another only by case | `warn` |\n\n\
                The joiners and marks that emoji and written languages need are not reported. \
-               Letters that only look alike are not found.",
+               Letters that only look alike are not found. The same finding in more than five \
+               files is reported once.",
         why: "An approval is worth only as much as the person saw.",
         example: Some(Example {
             path: "src/access.js",
@@ -120,6 +121,7 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
     let mut observations: Vec<_> = found.into_iter().flatten().collect();
     observations.extend(entries::in_binaries(evidence, binaries.iter().flatten())?);
     observations.extend(names::check(evidence)?);
+    let mut observations = crowd::fold(observations, crowd::FEW, |it| it.message.clone());
     observations.extend(evidence.change.commits.iter().flat_map(in_message));
     Ok(observations)
 }

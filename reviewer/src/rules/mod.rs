@@ -1,6 +1,7 @@
 //! The registry of rules. A new rule is a file in this folder and a line in [`RULES`].
 
 mod changed_dependency;
+mod crowd;
 mod deleted_test;
 mod disabled_test;
 mod forge_command;

@@ -8,7 +8,7 @@ use std::ops::Range;
 use holdbay_config::{Category, Severity};
 
 use super::tally::Tally;
-use super::{Example, Explanation, Outcome, Rule, wording};
+use super::{Example, Explanation, Outcome, Rule, crowd, wording};
 use crate::change::{Edit, Entry};
 use crate::patterns::{self, Match, Origin, Patterns, SearchError};
 use crate::review::{ChangedFile, Evidence, Gap, GapCause, Observation, Place};
@@ -29,10 +29,12 @@ pub(super) const RULE: Rule = Rule {
                | `unsafe-deserialisation` | Pickle, unsafe YAML, `BinaryFormatter` and their \
                like |\n\
                | `tls-unverified` | A certificate or host key check switched off |\n\n\
-               It warns, and in tests and examples it notes. Constants, numbers, quoted values, \
-               parameterised queries and code that only moves are not reported. Values are \
-               followed through the variables of one file and not through calls, and the \
-               dangerous call or the SQL must itself be on an added line.\n\n\
+               It warns. It notes, once for each file, what stands in tests and examples, and SQL \
+               that only takes a name or a clause from a variable, unless that comes from a \
+               request. Constants, numbers, quoted values, parameterised queries and code that \
+               only moves are not reported. Values are followed through the variables of one \
+               file and not through calls, and the dangerous call or the SQL must itself be on \
+               an added line.\n\n\
                `pattern_files` in the settings adds ast-grep rule files for the same languages. \
                A rule of severity `warning` or `error` warns, and any other notes. A list under \
                `metadata.holdbay.keywords` limits a rule to lines with one of those words, which \
@@ -84,12 +86,12 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
             Vec::new()
         });
         let mut reworded: Tally<_> =
-            before.matches.iter().flatten().map(|(it, edit)| (&it.id, it.origin, *edit)).collect();
+            before.matches.iter().flatten().map(|(it, edit)| (danger(it), *edit)).collect();
         let mut last = None;
         for (found, edit) in &matches {
             // Both are asked, so that one old match excuses one new match and not two.
             let is_new = moved.is_new(&identity(found, file.is_test))
-                & reworded.is_new(&(&found.id, found.origin, *edit));
+                & reworded.is_new(&(danger(found), *edit));
             // Two patterns of one kind can match the same code.
             let place = Some((&found.id, found.lines.start));
             if std::mem::replace(&mut last, place) != place && is_new {
@@ -97,7 +99,10 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
             }
         }
     }
-    Ok(observations)
+    let (notes, mut warnings): (Vec<_>, Vec<_>) =
+        observations.into_iter().partition(|it| it.severity == Severity::Note);
+    warnings.extend(crowd::fold(notes, 1, |it| (it.place.path.clone(), it.symbol.clone())));
+    Ok(warnings)
 }
 
 fn search(patterns: &Patterns, file: &ChangedFile<'_>, side: Side) -> Searched {
@@ -118,6 +123,11 @@ fn search(patterns: &Patterns, file: &ChangedFile<'_>, side: Side) -> Searched {
         is_test: paths::is_test_code(&path) || paths::is_sample(&path),
         matches: matches.map(|matches| matches.into_iter().map(with_edit).collect()),
     }
+}
+
+/// What stays the same when code is reworded and gets no worse.
+fn danger(found: &Match) -> (&str, Option<Origin>, bool) {
+    (&found.id, found.origin, found.is_serious)
 }
 
 /// What stays the same when code is moved or reformatted. Leaving the tests is more than a move.

@@ -2,7 +2,7 @@
 
 use holdbay_config::{Category, Severity};
 
-use super::{Explanation, Outcome, Rule};
+use super::{Explanation, Outcome, Rule, crowd};
 use crate::change::{Entry, FileChange};
 use crate::review::{Evidence, Observation, Place};
 use crate::{Confidence, Side, paths};
@@ -17,7 +17,8 @@ pub(super) const RULE: Rule = Rule {
                `.cursor/`, `.mcp.json` and their like), `.gitmodules`, `.lfsconfig`, and tasks \
                that an editor or a shell starts. It notes `.gitattributes`, editors' and \
                toolchains' settings, the settings of update bots and secret scanners, and any of \
-               these among test fixtures. Only the path counts, in any case of letters.",
+               these among test fixtures. Only the path counts, in any case of letters. More \
+               than five files of one kind make one finding.",
         why: "Such a file runs code, or decides who reviews, before anyone runs the program, and \
               often with more rights than the program has.",
         example: None,
@@ -140,7 +141,9 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
             evidence.admits(&entry.path).then(|| observe(file, entry, side, kind))
         })
     };
-    Ok(evidence.change.files.iter().filter_map(observe_file).collect())
+    let observations = evidence.change.files.iter().filter_map(observe_file).collect();
+    // Each kind has its own advice.
+    Ok(crowd::fold(observations, crowd::FEW, |it| it.advice.clone()))
 }
 
 /// Whether tools or agents obey the file at this path.
@@ -187,7 +190,7 @@ fn observe(file: &FileChange, entry: &Entry, side: Side, kind: &Kind) -> Observa
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{check_edit, check_files};
+    use crate::testing::{Scratch, check_edit, check_files, summary};
 
     #[test]
     fn each_kind_is_known_by_its_path() {
@@ -212,6 +215,25 @@ mod tests {
         for path in ["src/hooks/use.js", "src/codeowners.rs", "user-agents.md", "tasks.json"] {
             check_edit(Category::SensitiveFile, path, "a", "b", &[]);
         }
+    }
+
+    #[test]
+    fn many_files_of_one_kind_make_one_finding_whose_fingerprint_covers_all() {
+        let scratch = Scratch::new();
+        let base = scratch.commit(&[], &[]);
+        let review = |last| {
+            let hooks = [".husky/a", ".husky/b", ".husky/c", ".husky/d", ".husky/e", "CODEOWNERS"];
+            let files = [&hooks.map(|path| (path, ""))[..], &[(".husky/f", last)]].concat();
+            scratch.review(base, scratch.commit(&[base], &files))
+        };
+        assert_eq!(
+            summary(&review("a")),
+            [
+                "warn .husky/a git hook added (and 5 more places)",
+                "warn CODEOWNERS rules for review and merging added",
+            ]
+        );
+        assert_ne!(review("a").findings[0].fingerprint, review("b").findings[0].fingerprint);
     }
 
     #[test]

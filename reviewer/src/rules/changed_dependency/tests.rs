@@ -64,6 +64,15 @@ fn npm() {
 }
 
 #[test]
+fn a_workspace_may_be_asked_for_by_a_wildcard_if_the_merge_base_knows_it() {
+    let only = [Category::Dependency];
+    let lockfile = ("package-lock.json", r#"{"node_modules/b": {"resolved": "b", "link": true}}"#);
+    let after = [lockfile, ("web/package.json", r#"{"dependencies": {"b": "*"}}"#)];
+    check_files(&only, &[lockfile], &after, &[]);
+    check_files(&only, &[], &after, &["warn b takes any newer version (\"*\")", NEW_B]);
+}
+
+#[test]
 fn lockfiles_keep_to_their_hosts() {
     for (path, frame) in [
         ("package-lock.json", r#"{"resolved" : "https://…/a/-/a-1.tgz"}"#),
@@ -106,7 +115,9 @@ fn python() {
         ("A[fast]>=2 ; os_name == 'nt'  # b\n-r more.txt\n-e .\n  --hash=sha256:00", &[]),
         ("a==1\nb", &[NEW_B]),
         ("a", &["warn a no longer names a version"]),
+        ("a==1\na[more]", &[]),
         ("a @ FORK", &[A_FROM_FORK]),
+        ("FORK", &["warn a package now comes from https://forge.example/eve/a"]),
         ("-e git+FORK#egg=a", &["warn a now comes from git+https://forge.example/eve/a#egg=a"]),
         ("--extra-index-url=https://other.example", &[OTHER_REGISTRY]),
     ];

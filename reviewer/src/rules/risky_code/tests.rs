@@ -8,6 +8,7 @@ use super::*;
 use crate::testing::{Scratch, check_edit, check_files, summary};
 
 const SQL: &str = "sql-injection";
+const SQL_NAME: &str = "sql-injection as a note";
 const SHELL: &str = "shell-injection";
 const PATH: &str = "path-traversal";
 const EVAL: &str = "code-evaluation";
@@ -23,7 +24,8 @@ fn check_cases(path: &str, frame: &str, cases: &[(&str, &str)]) {
     let patterns = Patterns::load(&ReviewSettings::default()).unwrap();
     let mismatch = |&(expected, code): &(&str, &str)| {
         let matches = patterns.search(path, &frame.replace('…', code), std::iter::once(0..99));
-        let mut ids: Vec<_> = matches.unwrap().into_iter().map(|found| found.id).collect();
+        let name = |it: Match| if it.is_serious { it.id } else { it.id + " as a note" };
+        let mut ids: Vec<_> = matches.unwrap().into_iter().map(name).collect();
         ids.dedup();
         (ids.join(" ") != expected).then(|| format!("{code} gave {ids:?}"))
     };
@@ -39,6 +41,10 @@ fn python() {
         (SQL, r#"q = "UPDATE t SET a = {}".format(name)"#),
         (SQL, r#"q += f" AND owner = '{name}'""#),
         (SQL, "db.execute(query % name)"),
+        (SQL, r#"q = f"INSERT INTO t (a, b) VALUES (1, '{name}')""#),
+        (SQL, r#"q = "SELECT a FROM t WHERE b LIKE '%" + name + "%'""#),
+        (SQL, r#"q = f"SELECT a FROM t ORDER BY {request.args['by']}""#),
+        (SQL_NAME, r#"db.execute(f"SELECT a FROM {name} WHERE b = %s", (1,))"#),
         (QUIET, r#"db.execute("SELECT a FROM t WHERE b = %s", (name,))"#),
         (QUIET, r#"db.execute(f"SELECT a FROM {TABLE} LIMIT {limit}")"#),
         (QUIET, r#"marks = ",".join("?" * len(name)); q = f"DELETE FROM t WHERE a IN ({marks})""#),
@@ -76,6 +82,7 @@ fn javascript_and_typescript() {
         (SQL, "db.query(`SELECT a FROM t WHERE b = '${name}'`)"),
         (SQL, "db.query('SELECT a FROM t WHERE b = ' + req.query.b)"),
         (SQL, "db.$queryRawUnsafe(head + name)"),
+        (SQL_NAME, "db.run(`UPDATE t SET ${name.join(', ')} WHERE id = ?`, values)"),
         (QUIET, "sql`SELECT a FROM t WHERE b = ${name}`"),
         (QUIET, "db.query(`DELETE FROM t WHERE a IN (${name.map(() => '?').join(',')})`)"),
         (SHELL, "const line = `git checkout ${name}`; execSync(line)"),
@@ -121,6 +128,7 @@ fn go() {
     let cases = [
         (SQL, r#"db.Query(fmt.Sprintf("SELECT a FROM t WHERE b = '%s'", name))"#),
         (SQL, r#"db.Where("b = " + name)"#),
+        (SQL_NAME, r#"db.Query(fmt.Sprintf("SELECT a FROM %s WHERE b = ?", name), 1)"#),
         (QUIET, r#"db.Query(fmt.Sprintf("SELECT a FROM t LIMIT %d", page.Rows))"#),
         (QUIET, r#"db.Query("SELECT a FROM " + table + " WHERE b = ?", name)"#),
         (SHELL, r#"exec.CommandContext(ctx, "sh", "-c", "ls "+name)"#),
@@ -215,10 +223,20 @@ fn a_value_that_now_comes_from_a_request_is_reported() {
 }
 
 #[test]
+fn a_parameter_that_is_now_joined_in_is_reported() {
+    let before = "db.run(`DELETE FROM ${table} WHERE a = ?`, a)";
+    let after = "db.run(`DELETE FROM ${table} WHERE a = ${a}`)";
+    let warning = "warn SQL is built from a value (sql-injection)";
+    check_edit(Category::Vulnerability, "a.js", before, after, &[warning]);
+}
+
+#[test]
 fn test_code_is_a_note() {
     let note = EVAL_WARNING.replace("warn", "note");
     check_edit(Category::Vulnerability, "tests/a.py", "", "eval(a)", &[&note]);
-    let module = "#[cfg(test)]\nmod tests {\n    fn f() { format!(\"DELETE FROM {a}\"); }\n}\n";
+    let twice = format!("{note} (and 1 more place)");
+    check_edit(Category::Vulnerability, "tests/a.py", "", "eval(a)\neval(b)", &[&twice]);
+    let module = "#[cfg(test)]\nmod tests {\n    fn f() { format!(\"WHERE a = {a}\"); }\n}\n";
     let note = "note SQL is built from a value (sql-injection)";
     check_edit(Category::Vulnerability, "a.rs", "", module, &[note]);
 }
