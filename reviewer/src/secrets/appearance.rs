@@ -80,7 +80,22 @@ pub(super) fn reads_as_words(text: &[u8]) -> bool {
 /// Whether the text is random beyond much doubt.
 pub(super) fn is_random(text: &[u8]) -> bool {
     let pairs = Pairs::of(text);
-    4 * pairs.drawn > 3 * pairs.written && 5 * pairs.drawn >= text.len() && !is_patterned(text)
+    let is_jumbled = 4 * pairs.drawn > 3 * pairs.written && 5 * pairs.drawn >= text.len();
+    // Hex can be mostly digits, which say nothing.
+    let is_hex = text.len() >= 32
+        && pairs.drawn > 0
+        && text.iter().all(|&byte| byte.is_ascii_hexdigit() || byte == b'-');
+    (is_jumbled || is_hex) && !is_patterned(text)
+}
+
+/// Whether the text joins short words and numbers, as `jjwt-api:0.11.2` does.
+pub(super) fn is_slug(text: &[u8]) -> bool {
+    let parts = || text.split(|byte| b"_-./:".contains(byte));
+    let is_plain = |part: &[u8]| {
+        part.len() <= 12
+            && (part.iter().all(u8::is_ascii_lowercase) || part.iter().all(u8::is_ascii_digit))
+    };
+    parts().count() >= 3 && parts().all(is_plain)
 }
 
 /// Whether a person made the text up by holding a key, repeating a group or walking the alphabet.

@@ -19,7 +19,7 @@ const THIRD_ARGUMENT: &str = r#"^[^(]*\([^(),]+,[^(),]+, *["']"#;
 /// A mark, and what stands between its start and the password, or right before the password.
 pub(super) const POSITIONS: &[(&str, &str)] = &[
     // Commands
-    ("curl ", r#" (?:-u ?|--user[ =])["']?[^\s:]*:"#),
+    ("curl ", r#" (?:-u ?|--user[ =])["']?[^\s:]*:["']?"#),
     ("mysql", r#" -p["']?"#),
     ("mariadb", r#" -p["']?"#),
     ("mongo", r#" -p +["']?"#),

@@ -10,7 +10,7 @@ use memchr::memmem;
 use super::appearance::{reads_as_words, sorts_mixed};
 use super::encoding::decode_base64;
 use super::stand_in::is_placeholder;
-use super::{Certainty, Secret, ahead, behind, leading};
+use super::{Certainty, REACH, Secret, ahead, behind, leading};
 
 const KIND: &str = "private key";
 const DASHES: &[u8] = b"----";
@@ -28,8 +28,8 @@ const SHORTEST_LINE: usize = 32;
 enum Wrapping {
     Armour,
     Putty,
-    /// The private exponent, if this word nearby says that it belongs to a key.
-    Field(&'static str),
+    /// The private exponent, if one of these words nearby says that it belongs to a key.
+    Field(&'static [&'static str]),
     /// Base64 alone. The marker is how the key begins.
     Bare,
 }
@@ -38,8 +38,8 @@ const MARKERS: &[(&str, Wrapping)] = &[
     ("PRIVATE KEY", Wrapping::Armour),
     ("Static key V1", Wrapping::Armour),
     ("Private-Lines:", Wrapping::Putty),
-    ("\"d\"", Wrapping::Field("kty")),
-    ("<D>", Wrapping::Field("Q>")),
+    ("\"d\"", Wrapping::Field(&["kty", "crv", "AQAB", "\"dp\""])),
+    ("<D>", Wrapping::Field(&["Q>", "Modulus>"])),
     ("MII", Wrapping::Bare),
     ("MIG", Wrapping::Bare),
     ("MHcCAQEE", Wrapping::Bare),
@@ -65,7 +65,7 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
         let key = match MARKERS[hit.pattern().as_usize()].1 {
             Wrapping::Armour => header_end(bytes, hit.range()).and_then(|end| body(bytes, end)),
             Wrapping::Putty => body(bytes, hit.end()),
-            Wrapping::Field(word) => field(bytes, hit.end(), word),
+            Wrapping::Field(words) => field(bytes, hit.end(), words),
             Wrapping::Bare if opens_key(bytes, hit.start()) => body(bytes, hit.start()),
             Wrapping::Bare => None,
         };
@@ -172,16 +172,13 @@ fn der_key_length(der: &[u8]) -> Option<usize> {
     is_key.then_some(content + length)
 }
 
-fn field(bytes: &[u8], after_name: usize, word: &str) -> Option<Secret> {
-    /// Room for the other numbers of a long RSA key.
-    const NEIGHBOURHOOD: usize = 4096;
+fn field(bytes: &[u8], after_name: usize, words: &[&str]) -> Option<Secret> {
+    const LONGEST_NUMBER: usize = 4096;
     let start = after_name + leading(ahead(bytes, after_name, 8), |byte| b": \"".contains(&byte));
     let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=_-".contains(&byte);
-    let number = ahead(bytes, start, NEIGHBOURHOOD);
-    let number = &number[..leading(number, is_digit)];
-    let around = ahead(bytes, start.saturating_sub(NEIGHBOURHOOD), 2 * NEIGHBOURHOOD);
-    (number.len() >= 43
-        && !reads_as_words(number)
-        && memmem::find(around, word.as_bytes()).is_some())
-    .then(|| Secret::new(KIND, Certainty::Known, bytes, start..start + number.len()))
+    let number = start..start + leading(ahead(bytes, start, LONGEST_NUMBER), is_digit);
+    let sides = [behind(bytes, number.start, REACH), ahead(bytes, number.end, REACH)];
+    let is_near = |word: &&str| sides.iter().any(|it| memmem::find(it, word.as_bytes()).is_some());
+    (number.len() >= 43 && !reads_as_words(&bytes[number.clone()]) && words.iter().any(is_near))
+        .then(|| Secret::new(KIND, Certainty::Known, bytes, number))
 }

@@ -87,12 +87,9 @@ fn is_typed_out(value: &str) -> bool {
 /// Whether a value that only its place makes suspect is no secret.
 pub(super) fn is_harmless(value: &str) -> bool {
     let is_address = value.len() == 42 && value.starts_with("0x");
-    let is_pgp_key_id = matches!(value.len(), 16 | 40)
-        && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'));
     // Kubernetes' sealed secrets open with the length of a 4096-bit key.
     let is_sealed = value.len() > 680 && value.starts_with("Ag");
     is_address
-        || is_pgp_key_id
         || is_sealed
         || value.contains("://")
         || value.contains("...")

@@ -85,7 +85,7 @@ fn tokens(bytes: &[u8], stretch: Range<usize>, index: usize) -> impl Iterator<It
 
 /// Whether a short prefix is only a word in a longer name, as in `cache-key-` and a hash.
 fn continues_name(before: &[u8], prefix: &str) -> bool {
-    prefix.len() <= 4 && prefix.ends_with('-') && matches!(before, [.., b'a'..=b'z', b'-'])
+    prefix.len() <= 4 && prefix.ends_with('-') && matches!(before, [.., b'a'..=b'z', b'-' | b'.'])
 }
 
 /// The start of a token that every token of its kind shares.

@@ -13,7 +13,7 @@ pub(super) use name::Role;
 #[cfg(test)]
 pub(super) use providers::PROVIDERS;
 
-use super::appearance::{is_random, sorts_mixed};
+use super::appearance::{is_random, is_slug, sorts_mixed};
 use super::encoding::decode_base64;
 use super::stand_in::{is_harmless, is_stock_password};
 use super::{Certainty, Secret, ahead, behind, leading, trailing};
@@ -64,10 +64,20 @@ fn assigned_to(bytes: &[u8], name: Range<usize>) -> Option<Secret> {
     let role = Role::of(spelling)?;
     let value = syntax::value_after(bytes, name)?;
     let mut secret = judge(role, bytes, value)?;
+    if is_pgp_key_id(spelling, &secret.value) {
+        return None;
+    }
     if let Some(kind) = providers::recognise(spelling, &secret.value) {
         (secret.kind, secret.certainty) = (kind.into(), Certainty::Known);
     }
     Some(secret)
+}
+
+/// Git and build tools call the public identifier of a key their "signing key".
+fn is_pgp_key_id(name: &str, value: &str) -> bool {
+    matches!(value.len(), 16 | 40)
+        && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'))
+        && name.to_ascii_lowercase().contains("sign")
 }
 
 fn may_lead_to_value(before_name: &[u8], after_name: &[u8]) -> bool {
@@ -116,7 +126,7 @@ fn weigh(role: Role, value: &str) -> Option<Certainty> {
     // A token may have words before its random part, as in `acme_production_…`.
     let last_part = value.rsplit(['_', '-']).next().unwrap_or(value).as_bytes();
     let is_drawn = |text: &[u8]| is_random(text) && (sorts_mixed(text) >= 2 || text.len() >= 20);
-    if is_drawn(text) || (last_part.len() >= 20 && is_drawn(last_part)) {
+    if (is_drawn(text) && !is_slug(text)) || (last_part.len() >= 20 && is_drawn(last_part)) {
         return Some(if text.len() >= 12 { Certainty::Guess } else { Certainty::Faint });
     }
     let meets_policy = sorts_mixed(text) >= 3 && text.iter().any(u8::is_ascii_digit);

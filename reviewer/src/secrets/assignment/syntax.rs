@@ -10,7 +10,7 @@ use crate::secrets::{ahead, behind, compile, leading, trailing};
 
 const LONGEST_LEAD: usize = 160;
 const LONGEST_VALUE: usize = 2048;
-const SCHEMES: &[&str] = &["bearer ", "basic ", "token ", "apikey ", "api-key ", "bot ", "ssws "];
+const SCHEMES: &[&str] = &["bearer ", "basic ", "token ", "apikey ", "api-token ", "key ", "api-key ", "bot ", "ssws "];
 
 /// What stands between a name and the quote that opens its value.
 static BEFORE_QUOTE: LazyLock<Regex> = LazyLock::new(|| {
@@ -67,7 +67,6 @@ fn quoted(bytes: &[u8], start: usize) -> Option<Range<usize>> {
 }
 
 fn bare(bytes: &[u8], name: &Range<usize>, start: usize) -> Option<Range<usize>> {
-    let is_tight = bytes[name.end..start] == *b"=";
     let start = after_scheme(bytes, start);
     let text = ahead(bytes, start, LONGEST_VALUE);
     let length = leading(text, |byte| byte.is_ascii_graphic() && !b"\"'`\\;".contains(&byte));
@@ -79,11 +78,17 @@ fn bare(bytes: &[u8], name: &Range<usize>, start: usize) -> Option<Range<usize>>
         && !matches!(word, [.., b',' | b'>']);
     let value =
         if fills_line { word } else { &word[..leading(word, |b| !b",&)]}<|".contains(&b))] };
-    (!is_expression(value, is_tight)).then_some(start..start + value.len())
+    let is_literal = (fills_line && is_generated(value)) || !is_expression(value);
+    is_literal.then_some(start..start + value.len())
+}
+
+/// Whether a word is too jumbled for code, whatever brackets a password generator put into it.
+fn is_generated(word: &[u8]) -> bool {
+    word.len() >= 16 && sorts_mixed(word) >= 3 && !word.ends_with(b")") && is_random(word)
 }
 
 /// Whether a word without quotes is code: a variable, a field, a call or a type.
-fn is_expression(word: &[u8], is_tight: bool) -> bool {
+fn is_expression(word: &[u8]) -> bool {
     let is_path_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"_.".contains(&byte);
     let (head, rest) = word.split_at(leading(word, is_path_byte));
     let is_token = |part: &[u8]| part.len() >= 16 && is_random(part);
@@ -94,7 +99,7 @@ fn is_expression(word: &[u8], is_tight: bool) -> bool {
         [b'&' | b'*' | b'!' | b'(' | b'[' | b'{' | b'$' | b'@' | b':' | b'=', ..]
             if head.is_empty() =>
         {
-            !(is_tight && is_token(word))
+            true
         }
         [b'(' | b'[' | b'<' | b'{' | b'?' | b':', ..]
         | [b'-', b'>', ..]

@@ -66,6 +66,8 @@ fn a_password_may_hold_signs_or_be_thought_up() {
         "DB_PASSWORD=§\n",
         &format!("{}#&{}", random(ALPHANUMERIC, 7), random(ALPHANUMERIC, 8)),
     );
+    let bracketed = format!("{}({}", random(ALPHANUMERIC, 2), random(ALPHANUMERIC, 17));
+    check_masked("  password: §\n", &bracketed);
     let chosen = ["Sunflower", "2031!"].concat();
     check_masked("password = '§'", &chosen);
     assert_eq!(find(format!("pwd: {chosen}").as_bytes())[0].certainty, Certainty::Faint);
@@ -97,10 +99,18 @@ fn a_random_value_under_another_name_is_quiet() {
 }
 
 #[test]
+fn a_fingerprint_is_no_signing_key() {
+    let fingerprint = random("0123456789ABCDEF", 40);
+    check(&format!("signingkey = {fingerprint}"), &[]);
+    check(&format!("apikey = {fingerprint}"), &["possible key or token"]);
+}
+
+#[test]
 fn code_prose_and_stand_ins_are_left_alone() {
     for text in [
         "password = request.form2.password",
         "token = get_access_token(user, 3600)",
+        "implementation 'io.jsonwebtoken:jjwt-jackson-0.11.2'",
         "new_secret = uuid4().hex",
         "let secret: Uint8Array = sha256Digest;",
         "secret: Option<Base64Url>,",
