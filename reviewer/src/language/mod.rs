@@ -22,6 +22,7 @@ mod syntax;
 mod tests;
 mod walker;
 
+pub(crate) use assertion::Script;
 use construct::Classifier;
 pub(crate) use parse::{SourceError, Version, take_inventories};
 

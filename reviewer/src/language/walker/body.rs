@@ -3,9 +3,11 @@
 use std::mem;
 
 use super::{Walk, Walker};
+use crate::inventory::assertion::Form;
 use crate::inventory::{
     Admission, Assertion, Body, Hindrance, Likeness, Placeholder, Snippet, Strength, Substance,
 };
+use crate::language::assertion::site::{self, Site};
 use crate::language::statement;
 use crate::language::syntax::Syntax;
 
@@ -19,6 +21,7 @@ pub(super) struct OpenBody {
     /// Each early exit, with the body's progress up to it.
     exits: Vec<(Hindrance, Progress)>,
     progress: Progress,
+    sites: Vec<Site>,
     /// Where its placeholders and tautologies begin.
     idle_starts: Vec<(usize, Substance)>,
 }
@@ -41,14 +44,17 @@ impl OpenBody {
             Strength::Incidental => self.progress.other_steps += 1,
             Strength::Loose | Strength::Exact => self.progress.assertions += 1,
         }
-        let snippet = Snippet::new(node.text(), node.line());
-        self.body.assertions.push(Assertion { strength, snippet });
+        let node = site::whole(node);
+        if self.sites.last().is_none_or(|last| !last.is_at(node)) {
+            self.sites.push(Site::of(node, self.body.assertions.len()));
+            self.body.assertions.push(Assertion::at(strength, node.text(), node.line()));
+        }
     }
 
     pub(super) fn note_subtest(&mut self, name: &str, line: u32) {
         self.progress.assertions += 1;
-        let snippet = Snippet::new(name, line);
-        self.body.assertions.push(Assertion { strength: Strength::Incidental, snippet });
+        let subtest = Assertion::at(Strength::Incidental, name, line);
+        self.body.assertions.push(Assertion { form: Form::Silent, ..subtest });
     }
 
     pub(super) fn note_failure(&mut self, node: Syntax<'_>) {
@@ -112,6 +118,9 @@ impl Walker<'_> {
         self.around.is_in_function = was_in_function;
         let mut open = mem::replace(&mut self.open_body, parent).unwrap_or_default();
         open.body.likeness = self.likeness(node, first_comment);
+        if self.around.is_test_code {
+            site::survey(node, mem::take(&mut open.sites), &mut open.body.assertions);
+        }
         self.weigh(&mut open, node);
         Ok(open)
     }
