@@ -30,6 +30,9 @@ impl Reader<'_> {
             return self.predicate(condition.unwrap_or_default(), true);
         }
         let chain = self.links(tokens);
+        if let Some(claims) = self.verification(&chain) {
+            return claims;
+        }
         let opener = chain
             .iter()
             .take(2)
@@ -50,7 +53,7 @@ impl Reader<'_> {
         }
     }
 
-    fn links<'t, 'a>(self, tokens: &'t [Token<'a>]) -> Vec<Link<'t, 'a>> {
+    pub(super) fn links<'t, 'a>(self, tokens: &'t [Token<'a>]) -> Vec<Link<'t, 'a>> {
         links(tokens, self.script.dialect == Dialect::Ruby)
     }
 
@@ -74,6 +77,9 @@ impl Reader<'_> {
         mut holds: bool,
         depth: usize,
     ) -> Vec<Claim> {
+        if let Some(claims) = self.reception(subject, chain, holds) {
+            return claims;
+        }
         let mut claims: Vec<Claim> = Vec::new();
         for link in chain {
             let mut usage = Use::of(link, holds);
@@ -167,6 +173,7 @@ impl Reader<'_> {
             usage.arguments.remove(0);
         }
         match (usage.matcher, usage.word.as_str()) {
+            _ if chain[at].name.ends_with("ErrorIs") => usage.matcher = Matcher::Equal,
             (_, "error") if dialect == Dialect::JavaScript => usage.matcher = Matcher::Succeeds,
             (_, "plan" | "tspl" | "assertions" | "fail") => return Vec::new(),
             (_, "ok" | "err") if dialect == Dialect::Rust => usage.matcher = Matcher::Present,

@@ -1,6 +1,7 @@
 //! What each matcher demands of its subject.
 
 use super::chain::keyword;
+use super::mock::calls;
 use super::operand::{are_reversed, atoms, each_leaf};
 use super::predicate::{COMPARISONS, containment, pattern};
 use super::tokens::{Dialect, Token};
@@ -83,6 +84,12 @@ impl Reader<'_> {
             (Matcher::Contains, _) if usage.word == "property" && arguments.len() > 1 => {
                 return part(self.equality(subject, arguments[1], holds), &atoms(first).join("."));
             }
+            (Matcher::Contains, _) if matches!(subject, [Token::Group('[', _)]) => {
+                self.membership(first, subject, holds)
+            }
+            (Matcher::Length, []) if usage.word == "single" => {
+                return part(self.equality(subject, &[Token::Number("1")], holds), LENGTH);
+            }
             (Matcher::Contains, _) => containment(subject, first, holds),
             (Matcher::In, [_, _, ..]) if usage.word != "in" => {
                 claim(subject, Demand::OneOf { options: arguments.len() }, &arguments.concat())
@@ -151,30 +158,6 @@ impl Reader<'_> {
         let tolerance = tolerance.or(default.map(Quantity::known));
         claim(subject, Demand::Near { tolerance }, arguments.first().copied().unwrap_or_default())
     }
-}
-
-/// What a mock's matcher says about how often it was called, and with what.
-fn calls(usage: &Use<'_, '_>, mock: &[Token<'_>]) -> Vec<Claim> {
-    let about = |part, value: &[Token<'_>]| {
-        let subject = [mock, &[Token::Word(part)]].concat();
-        claim(&subject, Demand::Equal { wildcards: super::operand::wildcards(value) }, value)
-    };
-    let (arguments, has) = (usage.arguments.concat(), |part| usage.word.contains(part));
-    let mut claims = Vec::new();
-    match (usage.holds, has("with") || has("anycall")) {
-        (true, true) => claims.push(about("call_args", &arguments)),
-        (false, true) => return vec![claim(mock, Demand::Holds, &arguments)],
-        (false, false) => return vec![about("call_count", &[Token::Number("0")])],
-        (true, false) => {}
-    }
-    if has("once") {
-        claims.push(about("call_count", &[Token::Number("1")]));
-    } else if has("times") {
-        claims.push(about("call_count", &arguments));
-    } else if claims.is_empty() {
-        claims.push(claim(mock, Demand::Present, &[]));
-    }
-    claims
 }
 
 /// The claim that code fails, from the arguments that may name the error or give its message.

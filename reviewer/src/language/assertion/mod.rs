@@ -7,6 +7,7 @@
 mod chain;
 mod library;
 mod matcher;
+mod mock;
 mod operand;
 mod predicate;
 mod quantity;

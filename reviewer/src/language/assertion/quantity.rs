@@ -51,6 +51,12 @@ impl Reader<'_> {
             [Token::Sign("&" | "*"), rest @ ..] | [rest @ .., Token::Word("as"), _] => {
                 return Some(self.evaluate(rest, hops));
             }
+            // A cast, as in `(int) limit`.
+            [Token::Group('(', inside), rest @ ..]
+                if inside.len() == 1 && matches!(rest, [Token::Word(_) | Token::Group(..), ..]) =>
+            {
+                return Some(self.evaluate(rest, hops));
+            }
             _ => {}
         }
         let link = links(tokens, false).pop().filter(|link| link.is_last)?;
@@ -68,6 +74,15 @@ impl Reader<'_> {
             ([], [Token::Word("time")]) => unit(link.name).map(Quantity::known),
             ([], [Token::Number(digits)]) => {
                 Some(Quantity::known(number(digits)? * unit(link.name)?))
+            }
+            // Another unit of the same amount, as in `limit.toMillis()`.
+            ([], amount @ [_, ..])
+                if unit(link.name).is_some()
+                    && self.script.limit_named(link.name, self.line).is_none() =>
+            {
+                let mut amount = self.evaluate(amount, hops);
+                amount.unknowns.insert(link.name.to_owned());
+                Some(amount)
             }
             ([], [] | [Token::Word(_)]) if hops > 0 => {
                 let value = self.script.tokens(self.script.limit_named(link.name, self.line)?);

@@ -170,6 +170,8 @@ fn settle(assertion: &mut Assertion, is_failure: bool, way: &Way<'_>) {
     if let Form::Required(guard) = form {
         assertion.setting.guards.retain(|other| other.text != guard.text);
     }
+    // The handler is there for the error that this failure asks for.
+    assertion.setting.is_swallowed &= !matches!(form, Form::Caught(_));
     assertion.form = form.clone();
     let head = capped(origin.text()).lines().next().unwrap_or_default();
     assertion.snippet = Snippet::new(

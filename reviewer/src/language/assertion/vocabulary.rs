@@ -67,27 +67,15 @@ impl Matcher {
         let begins = |beginnings: &[&str]| beginnings.iter().any(|it| word.starts_with(it));
         match word {
             "" => Self::Bare,
+            _ if word.contains("snapshot") => Self::Other,
             "true" | "truthy" | "ok" | "false" | "falsy" | "falsey" => Self::Truth,
-            "eq"
-            | "ne"
-            | "eql"
-            | "eqnice"
-            | "same"
-            | "sameas"
-            | "equivalent"
-            | "exactly"
-            | "containsexactly"
-            | "containexactly"
-            | "matcharray"
-            | "elementsmatch"
-            | "matchinlinesnapshot"
-            | "text"
-            | "erroris"
+            "eq" | "ne" | "eql" | "eqnice" | "same" | "sameas" | "equivalent" | "exactly"
+            | "containsexactly" | "containexactly" | "matcharray" | "elementsmatch" | "text"
             | "matcherror" => Self::Equal,
             "null" | "nil" | "none" | "undefined" => Self::Null,
             "defined" | "exist" | "exists" | "some" | "present" | "inthedocument" => Self::Present,
             "empty" => Self::Empty,
-            "len" | "length" | "lengthof" | "size" | "count" => Self::Length,
+            "len" | "length" | "lengthof" | "size" | "count" | "single" => Self::Length,
             "gt" | "above" | "greater" | "greaterthan" | "after" => Self::Compare(">"),
             "lt" | "below" | "less" | "lessthan" | "before" => Self::Compare("<"),
             "ge" | "gte" | "least" | "atleast" => Self::Compare(">="),
@@ -120,13 +108,17 @@ impl Matcher {
                 Self::Contains
             }
             "prefix" | "suffix" => Self::Contains,
-            _ => Self::Other,
+            // Testify has a twin of each function that takes a format.
+            _ => word
+                .strip_suffix('f')
+                .filter(|it| !it.ends_with('f'))
+                .map_or(Self::Other, Self::named),
         }
     }
 }
 
 /// The words of a name in any style, in lower case.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     let mut previous = '_';
     for c in name.chars() {

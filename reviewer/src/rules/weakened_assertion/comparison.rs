@@ -24,6 +24,8 @@ pub(super) struct Comparison<'a> {
     pub(super) checks: Vec<Check<'a>>,
     /// Those of them that were not there before, word for word.
     pub(super) gained: Vec<Check<'a>>,
+    /// Whether there are more checks of unknown strength, one of which may stand for many.
+    pub(super) has_new_matcher: bool,
 }
 
 pub(super) struct Weakening<'a> {
@@ -37,11 +39,16 @@ impl<'a> Comparison<'a> {
         let checks = reading.new_checks(&new);
         let mut pairing =
             Pairing { old: reading.old_checks(&old), new: checks.clone(), pairs: Vec::new() };
+        let unknown = |checks: &[Check<'_>]| {
+            checks.iter().filter(|it| it.claim.demand == Demand::Unknown).count()
+        };
+        let has_new_matcher = unknown(&pairing.new) > unknown(&pairing.old);
         pairing.pair_equals();
         let gained = pairing.new.clone();
         pairing.pair_successors();
 
-        let mut comparison = Self { old, new, weakenings: Vec::new(), checks, gained };
+        let mut comparison =
+            Self { old, new, weakenings: Vec::new(), checks, gained, has_new_matcher };
         let script = reading.file(&new).map(|file| &file.new.script);
         for (old, new) in pairing.pairs {
             let loss = (loss(&old.claim, &new.claim)
@@ -66,17 +73,21 @@ impl<'a> Comparison<'a> {
         if after.guards == before.guards || cases(self.new) > cases(self.old) {
             return None;
         }
-        // Another branch may make the check for itself.
+        let (then, now) = (before.bypassed(), self.bypassed(script, new));
+        let widened = now.beyond(&then);
+        if widened.is_never() || now.rewords(&then) {
+            return None;
+        }
+        // Another branch may make the check in its own way.
         let stand_ins = self.near(new).filter(|other| {
-            other.assertion.setting != *after
+            other.is_edited
+                && other.assertion.setting != *after
                 && !other.assertion.setting.guards.is_empty()
+                && !other.claim.is_weak()
                 && loss(&old.claim, &other.claim).is_none()
         });
-        let bypassed = |check: &Check<'_>| self.bypassed(script, check);
-        let now = Condition::all(stand_ins.chain([new]).map(bypassed));
-        let widened = now.beyond(&before.bypassed());
-        let is_wider = !widened.is_never() && !now.rewords(&before.bypassed());
-        is_wider.then(|| Loss::Guarded(widened.to_string()))
+        let unchecked = Condition::all(stand_ins.map(|it| it.assertion.setting.bypassed()));
+        (!widened.and(&unchecked).is_never()).then(|| Loss::Guarded(widened.to_string()))
     }
 
     /// When a check is passed by. A guard that the test also asserts only narrows a type.
@@ -146,6 +157,7 @@ impl Pairing<'_> {
             |old, _| !old.claim.expects_a_default(),
         );
         self.round(subject, keeps);
+        self.round(|_| (), |old, new| old.claim.expected == new.claim.subject && keeps(old, new));
         self.round(|_| (), |old, new| is_akin(old, new) && keeps(old, new));
         self.round(subject, |_, _| true);
         self.round(|_| (), is_akin);

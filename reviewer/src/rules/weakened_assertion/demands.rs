@@ -102,7 +102,10 @@ fn is_wider(old: &Demand, new: &Demand) -> bool {
 fn has_looser_text(old: &Claim, new: &Claim) -> bool {
     let ([before], [after]) = (&old.expected[..], &new.expected[..]) else { return false };
     let alternatives = |pattern: &str| pattern.matches('|').count();
-    (before.contains(after.as_str()) && after.len() * 2 <= before.len())
+    let is_fragment = before.split_once(after.as_str()).is_some_and(|(head, tail)| {
+        !head.ends_with(char::is_alphanumeric) && !tail.starts_with(char::is_alphanumeric)
+    });
+    (is_fragment && after.len() * 2 <= before.len())
         || (alternatives(after) > alternatives(before)
             && after.split(['|', '(', ')']).any(|option| before.split('|').any(|it| it == option)))
 }

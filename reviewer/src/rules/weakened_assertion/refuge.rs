@@ -106,7 +106,7 @@ impl<'a> Refuges<'a> {
         };
         let mut gained = comparison.gained.iter().filter(|it| it.can_fail()).take(MOST_CANDIDATES);
         gained.any(|new| match &new.claim.demand {
-            Demand::Unknown => true,
+            Demand::Unknown => comparison.has_new_matcher,
             Demand::Raises { .. } if old.assertion.setting.is_in_handler => !new.claim.is_weak(),
             Demand::Equal { .. }
                 if subject.starts_with(&new.claim.subject) && *subject != new.claim.subject =>

@@ -160,7 +160,7 @@ fn java() {
 #[rustfmt::skip]
 fn csharp() {
     let near = |seconds| format!("var tolerance = TimeSpan.FromSeconds({seconds});\nr.Should().BeCloseTo(nap, (int)tolerance.TotalMilliseconds);");
-    check_cases("tests/ATests.cs", "class ATests {\n  [Fact]\n  public void A() {\n    var r = Run();\n    BODY\n  }\n}\n", &[
+    check_cases("tests/ATests.cs", "public class ATests {\n  [Fact]\n  public void A() {\n    var r = Run();\n    BODY\n  }\n}\n", &[
         ("Assert.True(r.IsUp);\nAssert.Equal(2, r.Size);", "Assert.True(r.IsUp);", REMOVED),
         ("r.Should().Be(2);", "r.ShouldBe(2);", QUIET),
         ("Assert.AreEqual(2, r);", "Assert.That(r, Is.EqualTo(2));", QUIET),
@@ -193,6 +193,7 @@ fn ruby() {
         ("assert_in_delta 2, r, 0.1", "assert_in_delta 2, r, 0.5", WIDENED),
         ("expect(r).to be_within(0.1).of(2)", "expect(r).to be_within(1).of(2)", WIDENED),
         ("expect { go }.to raise_error(Gone, /a/)", "expect { go }.to raise_error", ANY_ERROR),
+        ("expect(r).to receive(:send).with(1).once", "expect(r).to receive(:send).with(anything)", LESS_EXACT),
         ("assert_raises(Gone) { go }", "assert_raises(StandardError) { go }", ANY_ERROR),
         ("assert_equal 2, r", "assert_equal 2, r unless JRUBY", GUARDED),
         ("assert_equal 2, r unless MAC && JRUBY", "assert_equal 2, r unless JRUBY", GUARDED),
