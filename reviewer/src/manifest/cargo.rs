@@ -1,6 +1,7 @@
 //! Cargo's manifest, lockfile, settings and build script.
 
 use super::{Facts, Kind, Reader, entries_at, lockfile, read_script, remote_source, text_of};
+use crate::paths;
 use crate::structured::{Format, Node, Unreadable};
 
 pub(super) fn reader(folder: &str, name: &str) -> Option<Reader> {
@@ -10,7 +11,7 @@ pub(super) fn reader(folder: &str, name: &str) -> Option<Reader> {
             lockfile::read(text, &["source"], Kind::UsualRegistry, facts);
             Ok(())
         },
-        "config" | "config.toml" if folder.ends_with(".cargo") => read_settings,
+        "config" | "config.toml" if paths::file_name(folder) == ".cargo" => read_settings,
         // Among the sources it is a module like any other.
         "build.rs" if !folder.split('/').any(|it| matches!(it, "src" | "tests")) => read_script,
         _ => return None,

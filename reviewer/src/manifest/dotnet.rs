@@ -1,4 +1,4 @@
-//! NuGet's references in project files, and its settings.
+//! Package references in .NET's project files, and the sources in `nuget.config`.
 
 use super::{Facts, Kind, Reader, text_of, visit_elements};
 use crate::paths;

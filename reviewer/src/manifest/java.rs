@@ -1,12 +1,13 @@
 //! Maven's `pom.xml`, and Gradle's scripts and version catalogs.
 
 use super::{Facts, Kind, Reader, code_lines, entries_at, quoted, text_of, visit_elements};
+use crate::paths;
 use crate::structured::{Format, Node, Unreadable};
 
 pub(super) fn reader(folder: &str, name: &str) -> Option<Reader> {
     Some(match name {
         "pom.xml" => read_maven,
-        "settings.xml" | "extensions.xml" if folder.ends_with(".mvn") => read_maven,
+        "settings.xml" | "extensions.xml" if paths::file_name(folder) == ".mvn" => read_maven,
         _ if name.ends_with(".versions.toml") => read_catalog,
         _ if name.trim_end_matches(".kts").rsplit('.').next() == Some("gradle") => |text, facts| {
             add_gradle_script(text, facts);
@@ -75,7 +76,9 @@ fn add_gradle_script(text: &str, facts: &mut Facts) {
         let strings: Vec<&str> = quoted(line).collect();
         match (within, &strings[..]) {
             ([_, _, true, false], urls) => {
-                urls.iter().for_each(|url| facts.registry(Kind::Registry, url, number));
+                for url in urls {
+                    facts.registry(Kind::Registry, url, number);
+                }
             }
             (_, [url]) if line.starts_with("apply") && url.contains("://") => {
                 facts.add(Kind::Script, "apply from", url, number);

@@ -82,7 +82,7 @@ pub(super) fn compile(yaml: &str, language: SupportLang) -> Compiled {
         // JavaScript's rules serve TypeScript and TSX too.
         config.language = language;
         config.severity = Severity::Warning;
-        config.message = (*message).to_owned();
+        config.message = (*message).into();
         config.note = Some((*advice).to_owned());
         Compiled::new(config, &Extra::of(&document)?)
     };

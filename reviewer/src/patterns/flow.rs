@@ -104,7 +104,7 @@ impl<'t> Tracer<'t, '_> {
             "interpolation" | "template_substitution" => self.any(parts(node)).built(),
             "binary" | "binary_expression" | "binary_operator" => self.operation(node),
             "macro_invocation" => self.rust_macro(node),
-            "keyword_argument" | "pair" => self.any(field(node, &["value"])),
+            "keyword_argument" | "match_arm" | "pair" => self.any(field(node, &["value"])),
             "conditional" | "conditional_expression" | "if_expression" | "ternary_expression" => {
                 let mut branches = parts(node);
                 // Python names no fields, and has the condition in the middle.
@@ -113,7 +113,6 @@ impl<'t> Tracer<'t, '_> {
                 self.any(branches)
             }
             "match_expression" => self.any(field(node, &["body"])),
-            "match_arm" => self.any(field(node, &["value"])),
             kind if BODIED.contains(&kind) => self.any(field(node, &["body"])),
             kind if CALLS.contains(&kind) => self.call(node),
             kind if MEMBERS.contains(&kind) => self.member(node),

@@ -34,7 +34,7 @@ static JOINED_VALUE: LazyLock<Regex> =
     LazyLock::new(|| value_place(r#"[$\#]? \{ | ["'`] \s* (?: \+ | << | \) \s* \. append )"#));
 
 /// One that is filled by `printf`. Without such a call, `%s` is a parameter of the query.
-static FORMATTED_VALUE: LazyLock<Regex> = LazyLock::new(|| value_place(r#"% (?: \(\w+\) )? [sv]"#));
+static FORMATTED_VALUE: LazyLock<Regex> = LazyLock::new(|| value_place(r"% (?: \(\w+\) )? [sv]"));
 
 fn value_place(gap: &str) -> Regex {
     Regex::new(&format!("(?isx-u) {VALUE_PLACE} (?: {gap} )")).expect("the pattern is valid")

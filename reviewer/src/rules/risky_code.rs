@@ -155,8 +155,8 @@ fn observe(found: &Match, file: &Place, is_test: bool) -> Observation {
         symbol: found.id.clone(),
         content: found.source.split_whitespace().collect(),
         message: format!("{message}{origin} ({})", found.id),
-        advice: (found.advice.as_deref().map(str::trim))
-            .unwrap_or("Write it another way, or say why it is safe here.")
+        advice: (found.advice.as_deref())
+            .map_or("Write it another way, or say why it is safe here.", str::trim)
             .to_owned(),
     }
 }

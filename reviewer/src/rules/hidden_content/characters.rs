@@ -121,8 +121,11 @@ impl Run {
             // A page break, or the style of one symbol.
             ['\u{c}' | '\u{fe0e}' | '\u{fe0f}'] | ['\u{fe0f}', '\u{fe0f}'] => true,
             ['\u{fe0f}', '\u{200d}']
-            | ['\u{200c}' | '\u{200d}' | '\u{180b}'..='\u{180f}' | '\u{fe00}'..='\u{fe0d}']
-            | ['\u{e0100}'..='\u{e01ef}'] => joins(self.before),
+            | ['\u{200c}' | '\u{200d}' | '\u{180b}'..='\u{180f}' | '\u{fe00}'..='\u{fe0d}'] => {
+                joins(self.before)
+            }
+            // The variant of an ideograph.
+            ['\u{e0100}'..='\u{e01ef}'] => self.before.is_some_and(|c| c >= '\u{2e80}'),
             // Thai and Khmer mark the ends of words with it.
             ['\u{200b}'] => joins(self.before) && joins(self.after),
             ['\u{61c}' | '\u{200e}' | '\u{200f}'] => has_right_to_left,

@@ -8,9 +8,12 @@ use crate::change::{Entry, FileChange, Mode};
 use crate::review::{ChangedFile, Evidence, Observation, Place};
 use crate::{Side, paths, text};
 
+/// The ways in which a kind of file can begin.
+type Marks = &'static [&'static [u8]];
+
 /// Extensions of media, with how such a file's bytes begin at an offset.
 #[rustfmt::skip]
-const MEDIA: &[(&[&str], usize, &[&[u8]])] = &[
+const MEDIA: &[(&[&str], usize, Marks)] = &[
     (
         &["bmp", "gif", "icns", "ico", "jpeg", "jpg", "png", "tif", "tiff", "webp"], 0,
         &[b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"BM", b"\0\0\x01\0", b"icns", b"II*", b"MM"],
@@ -23,8 +26,8 @@ const MEDIA: &[(&[&str], usize, &[&[u8]])] = &[
 ];
 
 /// ELF, Windows, Mach-O, Java and WebAssembly.
-const PROGRAMS: &[&[u8]] = &[b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm"];
-const ARCHIVES: &[&[u8]] =
+const PROGRAMS: Marks = &[b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"\0asm"];
+const ARCHIVES: Marks =
     &[b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ", b"7z\xbc", b"BZh", b"(\xb5/\xfd"];
 
 pub(super) fn in_mode(file: &ChangedFile<'_>) -> Option<Observation> {
@@ -124,7 +127,7 @@ fn is_media(entry: &Entry, bytes: &[u8]) -> bool {
     })
 }
 
-fn begins_with(bytes: &[u8], marks: &[&[u8]]) -> bool {
+fn begins_with(bytes: &[u8], marks: Marks) -> bool {
     marks.iter().any(|mark| bytes.starts_with(mark))
 }
 

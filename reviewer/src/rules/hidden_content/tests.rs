@@ -56,6 +56,7 @@ fn what_emoji_and_languages_need_is_quiet() {
         "👩\u{200d}💻 ❤\u{fe0f}\u{200d}🔥 1\u{fe0f}\u{20e3}",
         "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
         "می\u{200c}خواهم क्\u{200d}ष שלום\u{200f}! ไป\u{200b}มา",
+        "葛\u{e0100}",
         "\u{feff}a\r\n\u{c}\r\nb\r\n",
     ] {
         check_added("a.js", text, &[]);
