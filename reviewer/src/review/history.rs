@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use git2::{Odb, OdbObject, Oid};
 use rayon::prelude::*;
 
+use super::sources::WALKERS;
 use super::{Evidence, Gap, GapCause};
 use crate::change::{self, ChangeError, Commit, Entry, Mode, SIZE_LIMIT, changed_files};
 
@@ -108,7 +109,8 @@ impl Evidence<'_> {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let runs = entries.chunk_by(|a, b| a.path == b.path).flat_map(|v| v.chunks(LONGEST_RUN));
         let runs: Vec<_> = runs.collect();
-        Ok(runs.into_par_iter().flat_map_iter(|run| examine_run(&odb, run, &examine)).collect())
+        let results = runs.into_par_iter().flat_map_iter(|run| examine_run(&odb, run, &examine));
+        Ok(WALKERS.install(|| results.collect()))
     }
 }
 

@@ -70,9 +70,11 @@ impl Role {
         let is_constant = !name.bytes().any(|byte| byte.is_ascii_lowercase());
         match *words.as_slice() {
             [.., "pass" | "pwd" | "pw"] => Some(Self::Password),
-            [.., "auth" | "authorization" | "bearer" | "credential" | "credentials" | "creds" | "pat"] => {
-                Some(Self::Token)
-            }
+            [
+                ..,
+                "auth" | "authorization" | "bearer" | "credential" | "credentials" | "creds"
+                | "pat",
+            ] => Some(Self::Token),
             [.., "secret", "key"] => Some(Self::Secret),
             [.., kind, "key" | "token"] if HARMLESS_KINDS.contains(&kind) => None,
             [.., kind, "key"]

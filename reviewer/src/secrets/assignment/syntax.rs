@@ -10,7 +10,8 @@ use crate::secrets::{ahead, behind, compile, leading, trailing};
 
 const LONGEST_LEAD: usize = 160;
 const LONGEST_VALUE: usize = 2048;
-const SCHEMES: &[&str] = &["bearer ", "basic ", "token ", "apikey ", "api-token ", "key ", "api-key ", "bot ", "ssws "];
+const SCHEMES: &[&str] =
+    &["bearer ", "basic ", "token ", "apikey ", "api-token ", "key ", "api-key ", "bot ", "ssws "];
 
 /// What stands between a name and the quote that opens its value.
 static BEFORE_QUOTE: LazyLock<Regex> = LazyLock::new(|| {
