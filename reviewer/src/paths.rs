@@ -43,10 +43,11 @@ const CI_NAMES: &[&str] = &[
 const CI_EXTENSIONS: &[&str] = &["yml", "yaml", "jsonnet", "star"];
 
 const SOURCE_EXTENSIONS: &[&str] = &[
-    "bash", "bat", "c", "cc", "cjs", "clj", "cpp", "cs", "cts", "cxx", "dart", "erl", "ex", "exs",
-    "fs", "go", "groovy", "h", "hpp", "hs", "java", "jl", "js", "jsx", "kt", "kts", "lua", "m",
-    "mjs", "ml", "mm", "mts", "nim", "php", "pl", "ps1", "py", "r", "rb", "rs", "scala", "sh",
-    "sol", "svelte", "swift", "ts", "tsx", "vb", "vue", "zig", "zsh",
+    "bash", "bat", "bats", "c", "cc", "cjs", "clj", "coffee", "cpp", "cs", "cts", "cu", "cxx",
+    "dart", "erl", "ex", "exs", "feature", "fs", "go", "groovy", "h", "hpp", "hs", "java", "jl",
+    "js", "jsx", "kt", "kts", "lua", "m", "mjs", "ml", "mm", "mts", "nim", "php", "pl", "ps1",
+    "py", "r", "rb", "rs", "scala", "sh", "sol", "svelte", "swift", "t", "ts", "tsx", "vb", "vue",
+    "zig", "zsh",
 ];
 
 /// Whether pushing this file to a forge can change what its CI runs.
@@ -75,7 +76,19 @@ pub(crate) fn is_source(path: &str) -> bool {
 
 /// Whether the file holds tests or their helpers, by the customs of any common runner.
 pub(crate) fn is_test_code(path: &str) -> bool {
-    const FOLDERS: &[&str] = &["cypress", "e2e", "spec", "specs", "test", "tests", "testsuite"];
+    const FOLDERS: &[&str] = &[
+        "cypress",
+        "e2e",
+        "spec",
+        "specs",
+        "test",
+        "testhelper",
+        "testhelpers",
+        "tests",
+        "testsuite",
+        "testutil",
+        "testutils",
+    ];
     const NAMES: &[&str] = &["conftest", "cy", "e2e", "test", "tests"];
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
@@ -84,7 +97,7 @@ pub(crate) fn is_test_code(path: &str) -> bool {
         || stem.starts_with("test_")
         || stem.starts_with("test-")
         || NAMES.contains(&last_word)
-// `spec.rs` and `api_spec.py` are more often about a specification.
+        // `spec.rs` and `api_spec.py` are more often about a specification.
         || [".spec.", "-spec.", "_spec.rb"].iter().any(|part| name.contains(part))
         || is_named_in_pascal_case(folders, stem, extension(name))
 }
@@ -97,7 +110,7 @@ fn is_named_in_pascal_case(folders: &str, stem: &str, extension: &str) -> bool {
         && folders.split('/').chain([stem]).any(has_ending)
 }
 
-/// Whether the file is there to show or to stand in, so that it owes no implementation.
+/// Whether the file is there to show, to stand in or on loan, so that it owes no implementation.
 pub(crate) fn is_sample(path: &str) -> bool {
     const FOLDERS: &[&str] = &[
         "benches",
@@ -108,9 +121,11 @@ pub(crate) fn is_sample(path: &str) -> bool {
         "examples",
         "mock",
         "mocks",
+        "node_modules",
         "samples",
         "stubs",
         "templates",
+        "vendor",
     ];
     is_fixture(path) || has_part(path, FOLDERS) || file_name(path).contains("_mock.")
 }

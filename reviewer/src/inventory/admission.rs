@@ -9,6 +9,8 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 pub(crate) enum Admission {
     /// Everyday words that only mean something in a body that does nothing.
     Hedge,
+    /// The code stands in for something better, which may or may not be owed.
+    Makeshift,
     Todo,
     /// The implementation itself is still to come.
     Promise,
@@ -21,31 +23,53 @@ pub(crate) enum Admission {
 #[rustfmt::skip]
 const PHRASES: &[(Admission, &[&str])] = &[
     (Admission::Hedge, &[
-        "for now", "not implemented", "placeholder", "stub", "stubbed", "to be implemented",
-        "unimplemented",
+        "coming soon", "for now", "not implemented", "placeholder", "stub", "stubbed",
+        "temporarily disabled", "unimplemented",
+    ]),
+    (Admission::Makeshift, &[
+        "(placeholder)", "(stub)", "dummy implementation", "fake implementation",
+        "for now, just return", "for now just return", "for now, mock", "for now, return",
+        "for now return", "for now, simulate", "hard-coded for now", "hardcoded for now",
+        "is a placeholder for now", "just simulate", "mock data for now", "mock implementation",
+        "placeholder -", "placeholder for actual", "placeholder for future", "placeholder for now",
+        "placeholder for real", "placeholder for the actual", "placeholder logic",
+        "placeholder until", "return a mock", "return dummy", "return mock", "return placeholder",
+        "simulate an api call", "simulate api call", "simulate processing", "simulate some work",
+        "simulate success", "simulate successful", "simulate work", "stub for now", "stubbed out",
+        "this is a placeholder", "this is a stub", "to be implemented", "we'll simulate",
+        "will be implemented", "would be implemented", "would go here",
     ]),
     (Admission::Todo, &["todo", "fixme"]),
     (Admission::Promise, &[
         "code goes here", "implement later", "implement me", "implementation goes here",
         "logic goes here", "not implemented yet", "not yet implemented",
-        "placeholder implementation", "stub implementation", 
-        "todo implement", "todo: actually implement", "todo: implement", "your code here",
+        "placeholder implementation", "stub implementation", "todo implement",
+        "todo: actually implement", "todo: add actual", "todo: add real", "todo: implement",
+        "your code here",
     ]),
     (Admission::Pretence, &[
-        "a full implementation would", "a real implementation would", "in a complete implementation",
-        "in a full implementation", "in a production implementation", "in a real app",
-        "in a real application", "in a real implementation", "in a real system",
-        "in production this would", "in production, this would", "in real implementation",
-        "in the real implementation", "replace with actual", "replace with real",
+        "actual implementation would", "complete implementation would",
+        "full implementation would", "in a complete implementation", "in a full implementation",
+        "in a production implementation", "in a real app", "in a real application",
+        "in a real implementation", "in a real scenario", "in a real system",
+        "in actual implementation", "in full implementation", "in practice this would",
+        "in practice, this would", "in production this would", "in production would",
+        "in production, this would", "in production, would", "in production, you would",
+        "in production, you'd", "in real implementation", "in reality, this would",
+        "in reality, we would", "in the real implementation", "proper implementation would",
+        "real implementation would", "replace with actual", "replace with real",
         "simplified implementation",
     ]),
     (Admission::Elision, &[
-        "... existing", "... other", "... previous", "... remaining", "... rest of", "... (rest of",
-        "... unchanged", "...existing code", "...rest of", "code remains the same",
-        "code remains unchanged", "implementation omitted", "methods remain the same",
-        "methods remain unchanged", "omitted for brevity", "rest of the code unchanged",
-        "rest of the file unchanged", "rest of the function unchanged", "rest remains the same",
-        "rest unchanged",
+        "... existing", "... keep existing", "... other", "... previous", "... remaining",
+        "... rest of", "... same as before", "... (rest of", "... (same as", "... (unchanged",
+        "... unchanged", "...existing code", "...rest of", "… existing", "… rest of",
+        "code remains the same", "code remains unchanged", "existing code ...",
+        "existing code here", "file remains the same", "file remains unchanged",
+        "function remains the same", "function remains unchanged", "implementation omitted",
+        "methods remain the same", "methods remain unchanged", "omitted for brevity",
+        "rest of the code unchanged", "rest of the file unchanged",
+        "rest of the function unchanged", "rest remains the same", "rest unchanged",
     ]),
 ];
 
@@ -74,6 +98,16 @@ impl Admission {
                 Self::Todo => {
                     matches!(&text[hit.range()], "TODO" | "FIXME")
                         || (!before.contains(is_word) && after.starts_with([':', '(']))
+                }
+                // On its own, the word can only be about the code beside it.
+                Self::Hedge if text[hit.range()].eq_ignore_ascii_case("placeholder") => {
+                    let is_whole_comment = before.trim().len() <= 2
+                        && before.starts_with(['/', '#'])
+                        && after.trim().is_empty();
+                    if is_whole_comment {
+                        return Some(Self::Makeshift);
+                    }
+                    true
                 }
                 // A sentence that merely has such words in it stands for no code.
                 Self::Elision => before.split_whitespace().nth(5).is_none() && after.len() < 50,

@@ -13,7 +13,7 @@ const LONGEST_TEXT: usize = 600;
 const MOST_CLAUSES: usize = 64;
 
 /// Holds when any of its clauses does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Condition(BTreeSet<Clause>);
 
 /// Holds when each of its terms has the value given.
@@ -132,6 +132,21 @@ impl Condition {
 
     pub(crate) fn is_never(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// This with each term replaced by what it stands for, where that is known.
+    pub(crate) fn substitute(&self, meaning: impl Fn(&str) -> Option<Self>) -> Self {
+        let term = |(text, &is): (&String, &bool)| match meaning(text) {
+            Some(meaning) if is => meaning,
+            Some(meaning) => meaning.not(),
+            None => Self::term(text.clone(), is),
+        };
+        Self::any(self.0.iter().map(|clause| Self::all(clause.iter().map(term))))
+    }
+
+    /// The terms that some clause needs to be true.
+    pub(crate) fn affirmed_terms(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flatten().filter(|(_, is)| **is).map(|(term, _)| term.as_str())
     }
 
     /// The clauses that can hold when `other` does not.

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
-use super::{Function, Inventory, Test};
+use super::{Function, Inventory, Test, naming};
 
 /// Bounds the rounds that compare each leftover test with each other. Tests that they do not
 /// reach are reported as deleted, which errs on the loud side.
@@ -179,8 +179,7 @@ fn kinship(old: Located<'_>, new: Located<'_>) -> Option<usize> {
 /// The share of words that two names have in common, from 0 to 100.
 fn name_similarity(old: &str, new: &str) -> usize {
     fn words(name: &str) -> impl Iterator<Item = &str> + Clone {
-        let is_filler = |word| matches!(word, "" | "test" | "should");
-        name.split(|c: char| !c.is_alphanumeric()).filter(move |word| !is_filler(word)).take(30)
+        naming::words(name).filter(|&word| !matches!(word, "Test" | "test" | "should")).take(30)
     }
     if old == new {
         return 100;

@@ -6,8 +6,10 @@
 mod admission;
 pub(crate) mod assertion;
 pub(crate) mod condition;
+pub(crate) mod helpers;
 mod likeness;
 pub(crate) mod matching;
+pub(crate) mod naming;
 
 pub(crate) use admission::Admission;
 pub(crate) use assertion::{Assertion, Strength};
@@ -26,8 +28,21 @@ pub(crate) struct Inventory {
     pub(crate) focused: Vec<Snippet>,
     /// The entries of the project's own lists of tests to skip.
     pub(crate) skip_list: Vec<Snippet>,
-    /// The comments that admit to unfinished work.
+    pub(crate) skippers: Vec<Skipper>,
+    /// The comments and messages that admit to unfinished work.
     pub(crate) remarks: Vec<Remark>,
+    /// The lines that the grammar could make no sense of.
+    pub(crate) unparsed: Vec<Snippet>,
+}
+
+/// Code that can skip tests which may be in other files.
+pub(crate) struct Skipper {
+    pub(crate) name: String,
+    pub(crate) skips: Vec<Hindrance>,
+    /// Whether the runner applies it unasked, as it does a shared setup or a base class's marks.
+    pub(crate) is_hook: bool,
+    /// Whether tests in the changed files call it, and so have taken on its skips.
+    pub(crate) has_known_callers: bool,
 }
 
 pub(crate) struct Test {
@@ -97,6 +112,8 @@ pub(crate) enum HindranceKind {
     CommentedOut,
     #[strum(to_string = "cut short by an early exit")]
     CutShort,
+    #[strum(to_string = "made to pass over cases")]
+    PassedOver,
     /// The code that declares it is not reached.
     #[strum(to_string = "left undeclared")]
     Undeclared,
@@ -121,6 +138,9 @@ pub(crate) enum Role {
     Concrete,
     /// A method of a class that may or may not be meant as a base.
     Method,
+    /// A method of a class without a parent, in a language where such a class is how one writes
+    /// an interface.
+    RootMethod,
     /// A default that subtypes are expected to override.
     Overridable,
     /// Declared to have no implementation.

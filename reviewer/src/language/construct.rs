@@ -1,7 +1,7 @@
 //! The terms in which a language describes its syntax to the walker.
 
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Criterion, Hindrance, Role, Strength};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, naming};
 
 /// Says what syntax nodes mean. It meets each named node once, in the order of the source, so it
 /// can remember attributes and aliases for the nodes that follow.
@@ -71,6 +71,10 @@ pub(super) enum Construct<'t> {
     Arm(&'t str),
     /// A `return`, with its value.
     Return(Option<Syntax<'t>>),
+    /// A statement that goes on to a loop's next round.
+    Continue,
+    /// A call that adds a class of tests to a suite.
+    Enrolment,
     /// A statement that skips the running test or ends the process, if it is reached.
     Skip(Hindrance),
     /// Hindrances for every test of the group or file that this is in.
@@ -143,13 +147,20 @@ impl<'t> Construct<'t> {
 
 /// Whether a function's name says that it skips a test, as projects' own helpers do.
 pub(super) fn names_a_skip_helper(name: &str) -> bool {
-    let name = name.trim_start_matches("maybe").trim_start_matches('_');
-    let Some(rest) = name.strip_prefix(['s', 'S']).and_then(|it| it.strip_prefix("kip")) else {
-        return false;
-    };
-    let rest = rest.trim_start_matches('_');
-    let (first, others) = rest.split_at_checked(1).unwrap_or_default();
-    let word = first.to_ascii_lowercase()
-        + others.split(|c: char| !c.is_lowercase()).next().unwrap_or_default();
-    matches!(&*word, "if" | "unless" | "on" | "without" | "when" | "test" | "tests")
+    const TOPICS: &[&str] = &["if", "on", "test", "tests", "unless", "when", "without"];
+    let mut words = naming::words(name).skip_while(|word| word.eq_ignore_ascii_case("maybe"));
+    let is_skip = |word: &str| word.eq_ignore_ascii_case("skip");
+    match (words.next(), words.next()) {
+        (Some(first), Some(second)) if is_skip(first) => naming::has_word(second, TOPICS),
+        // Such as `connect_or_skip`.
+        (_, Some(second)) => second.eq_ignore_ascii_case("or") && words.next().is_some_and(is_skip),
+        _ => false,
+    }
+}
+
+/// The hindrance of a tag or category, if it is one that runs tend to leave out.
+pub(super) fn quarantine(tag: &str, line: u32) -> Option<Hindrance> {
+    let when = || Condition::opaque(&format!("the run leaves out {tag}"));
+    let kind = HindranceKind::Skipped;
+    naming::is_quarantine_tag(tag).then(|| Hindrance { kind, when: when(), line })
 }

@@ -2,7 +2,9 @@
 
 use super::Language;
 use super::call::{Call, Chains};
-use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
+use super::construct::{
+    Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+};
 use super::syntax::Syntax;
 use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, one_line};
 
@@ -75,6 +77,7 @@ impl CSharp {
             "using_directive" | "string_literal" | "parameter_list" => Construct::Opaque,
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
+            "continue_statement" => Construct::Continue,
             "if_statement" => Construct::branch(node, Condition::parse)?,
             "catch_clause" | "for_statement" | "foreach_statement" | "while_statement"
             | "switch_section" => Construct::arm(node),
@@ -269,7 +272,15 @@ impl<'t> Attribute<'t> {
     }
 
     fn hindrance(&self) -> Option<Hindrance> {
-        const CONDITIONAL: &[&str] = &["OSCondition", "Platform", "Skip", "ActiveIssue"];
+        const CONDITIONAL: &[&str] = &[
+            "OSCondition",
+            "Platform",
+            "Skip",
+            "ActiveIssue",
+            "Conditional",
+            "Ignore",
+            "Quarantine",
+        ];
         let is_set = |key| self.value(key).is_some_and(|it| !matches!(it, "null" | "false"));
         let (kind, when) = match (self.name, self.value("SkipWhen"), self.value("SkipUnless")) {
             ("Ignore" | "Explicit", ..) => (HindranceKind::Ignored, Condition::always()),
@@ -279,6 +290,9 @@ impl<'t> Attribute<'t> {
                 if name == "Skip" || ["Skip", "Ignore", "Explicit"].into_iter().any(is_set) =>
             {
                 (HindranceKind::Skipped, Condition::always())
+            }
+            ("Category" | "TestCategory" | "Trait", ..) => {
+                return quarantine(self.node.text().rsplit('"').nth(1)?, self.node.line());
             }
             ("SkippableFact" | "SkippableTheory", ..) => return None,
             (name, ..)

@@ -102,6 +102,7 @@ impl Go {
             }
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
+            "continue_statement" => Construct::Continue,
             "if_statement" => Construct::branch(node, Condition::parse)?,
             "for_statement" | "expression_case" | "type_case" | "communication_case"
             | "default_case" => Construct::arm(node),
@@ -240,15 +241,25 @@ fn built_only_when<'t>(built: &Condition, node: Syntax<'_>) -> Construct<'t> {
     Construct::Marks(vec![Hindrance { kind, when: built.not(), line: node.line() }])
 }
 
-/// A `TestMain` that neither runs the tests nor hands them on keeps them all from running.
+/// A `TestMain` keeps all tests from running if it ends well before it runs them or hands them on.
 fn test_main(body: Syntax<'_>) -> Construct<'_> {
     let passes_on = |statement: Syntax<'_>| {
         [".Run()", "(m)", "(m,", " m)", " m,"].iter().any(|it| statement.text().contains(it))
     };
-    if body.parts().any(passes_on) {
-        return Construct::Opaque;
+    let kind = HindranceKind::CutShort;
+    if !body.parts().any(passes_on) {
+        return Construct::Marks(vec![Hindrance::always(kind, body.line())]);
     }
-    Construct::Marks(vec![Hindrance::always(HindranceKind::CutShort, body.line())])
+    let is_exit = |statement: Syntax<'_>| matches!(statement.text(), "os.Exit(0)" | "return");
+    let exit = |statement: Syntax<'_>| {
+        if is_exit(statement) {
+            return Some(Hindrance::always(kind, statement.line()));
+        }
+        statement.field("consequence")?.parts().last().filter(|&it| is_exit(it))?;
+        let when = Condition::parse(statement.field("condition")?.text());
+        Some(Hindrance { kind, when, line: statement.line() })
+    };
+    Construct::Marks(body.parts().take_while(|&it| !passes_on(it)).filter_map(exit).collect())
 }
 
 /// A subtest with a name of its own. One that a table names is a part of the test around it.

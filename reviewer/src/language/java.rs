@@ -2,10 +2,12 @@
 
 use super::Language;
 use super::call::{Call, Chains};
-use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
+use super::construct::{
+    Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+};
 use super::statement::strength_of_claim;
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, one_line};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, naming, one_line};
 use crate::paths;
 
 pub(super) const JAVA: Language = Language {
@@ -87,6 +89,7 @@ impl Java {
                 Some(value) => provided_cases(value)?,
                 None => Construct::Return(None),
             },
+            "continue_statement" => Construct::Continue,
             "if_statement" => Construct::branch(node, Condition::parse)?,
             "catch_clause"
             | "for_statement"
@@ -295,9 +298,19 @@ impl<'t> Annotation<'t> {
             "Disabled" => (HindranceKind::Skipped, Condition::always()),
             "Ignore" => (HindranceKind::Ignored, Condition::always()),
             "ExpectedToFail" => (HindranceKind::ExpectedToFail, Condition::always()),
-            "Test" => {
-                let switch = self.value("enabled").or_else(|| self.value("invocationCount"))?;
-                (HindranceKind::Skipped, Condition::parse(switch.text()).not())
+            "Test" => match self.value("enabled").or_else(|| self.value("invocationCount")) {
+                Some(switch) => (HindranceKind::Skipped, Condition::parse(switch.text()).not()),
+                None => return quarantine(self.value("groups")?.unquoted(), self.node.line()),
+            },
+            "Category" | "Tag" => {
+                return quarantine(self.value("value")?.unquoted(), self.node.line());
+            }
+            // A project's own, such as `@SkipOnWindows`.
+            name if !name.starts_with("Disabled")
+                && (naming::is_quarantine_tag(name) || name.starts_with("Requires"))
+                && !name.starts_with("Json") =>
+            {
+                (HindranceKind::Skipped, Condition::opaque(self.node.text()))
             }
             name => match name.strip_prefix("Enabled") {
                 Some(topic) => (HindranceKind::Skipped, self.condition(topic).not()),

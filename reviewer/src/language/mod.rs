@@ -13,6 +13,7 @@ mod go;
 mod java;
 mod javascript;
 mod parse;
+mod plain_text;
 mod python;
 mod ruby;
 mod rust;
@@ -24,6 +25,7 @@ mod walker;
 
 use construct::Classifier;
 pub(crate) use parse::{SourceError, Version, take_inventories};
+pub(crate) use plain_text::{Marker, PlainText};
 
 use crate::paths;
 

@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 
 use super::Language;
-use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
+use super::construct::{
+    Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+};
 use super::statement::{strength_of_claim, strength_of_equality};
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, one_line};
+use super::walker::running_rows;
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength};
 use crate::paths;
 
 pub(super) const PYTHON: Language = Language {
@@ -35,6 +38,9 @@ const SETUP_NAMES: &[&str] = &[
     "setup_method",
     "setup_class",
     "setup_module",
+    "setup_function",
+    "pytest_collection_modifyitems",
+    "pytest_runtest_setup",
 ];
 
 #[derive(Default)]
@@ -85,6 +91,10 @@ impl Python {
             "except_clause" | "case_clause" | "for_statement" | "while_statement" => {
                 Construct::arm(node)
             }
+            "continue_statement" => Construct::Continue,
+            "list" | "tuple" if node.is_looped_over() => {
+                Construct::Table { name: "", entries: node }
+            }
             "assignment" | "augmented_assignment" => self.assignment(node)?,
             _ => return None,
         })
@@ -106,7 +116,10 @@ impl Python {
             // Any base may lead to `TestCase`, and a mixin's tests run in its subclasses.
             let may_hold_tests =
                 name.starts_with("Test") || name.contains("Mixin") || bases.len() > 2;
-            if !may_hold_tests && !name.contains("Base") {
+            // pytest passes over a class that has a constructor.
+            let is_constructor = |it: Syntax<'_>| it.text().starts_with("def __init__(");
+            let is_passed_over = bases.len() <= 2 && body.parts().any(is_constructor);
+            if (!may_hold_tests || is_passed_over) && !name.contains("Base") {
                 declaration
                     .hindrances
                     .push(Hindrance::always(HindranceKind::Uncollected, node.line()));
@@ -159,6 +172,7 @@ impl Python {
             _ if ["skip", "xfail", "require", "needs_"].iter().any(|it| name.starts_with(it)) => {
                 (HindranceKind::Skipped, Condition::opaque(node.text()))
             }
+            _ if node.text().contains("mark.") => return quarantine(name, node.line()),
             _ => return None,
         };
         Some(Hindrance { kind, when, line: node.line() })
@@ -170,9 +184,14 @@ impl Python {
             return None;
         }
         let is_list = |node: &Syntax<'_>| matches!(node.kind(), "list" | "tuple");
-        let rows = arguments(decorator).take(2).last().filter(is_list)?.parts();
-        let is_off = |row: &str| row.contains("mark.skip(") || row.contains("mark.xfail");
-        Some(rows.map(Syntax::text).filter(|row| !is_off(row)).map(one_line).collect())
+        let table = arguments(decorator).take(2).last()?;
+        let rows = Some(table.field("value").unwrap_or(table)).filter(is_list)?.parts();
+        let is_marked = |row: &Syntax<'_>| {
+            arguments(*row)
+                .filter_map(|it| it.field("value"))
+                .any(|mark| self.markers.contains_key(mark.text()))
+        };
+        Some(running_rows(rows.filter(|row| !is_marked(row))))
     }
 
     fn assignment<'t>(&mut self, node: Syntax<'t>) -> Option<Construct<'t>> {
@@ -218,6 +237,8 @@ impl Python {
                 skip(HindranceKind::Skipped, Condition::always())
             }
             "xfail" if is_the_runners => skip(HindranceKind::ExpectedToFail, Condition::always()),
+            "add_marker" | "applymarker" => Construct::Skip(self.marker(arguments(node).next()?)?),
+            "addTest" | "addTests" => Construct::Enrolment,
             "importorskip" => {
                 let is_missing = format!("{} is missing", argument(0)?);
                 skip(HindranceKind::Skipped, Condition::opaque(&is_missing))
@@ -262,11 +283,12 @@ fn class_role(name: &str, bases: &str) -> Role {
     let has_any = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
     if bases.contains("Protocol") {
         Role::Abstract
-    } else if bases.len() <= 2
-        || has_any(bases, &["ABC", "Generic", "object"])
+    } else if has_any(bases, &["ABC", "Generic"])
         || has_any(name, &["Base", "Abstract", "Mixin", "Interface"])
     {
         Role::Overridable
+    } else if bases.len() <= 2 || bases == "(object)" {
+        Role::RootMethod
     } else {
         Role::Method
     }

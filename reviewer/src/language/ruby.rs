@@ -4,7 +4,9 @@ use std::collections::HashSet;
 
 use super::Language;
 use super::call::{Call, Chains};
-use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
+use super::construct::{
+    Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+};
 use super::statement::is_string;
 use super::syntax::Syntax;
 use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role};
@@ -151,8 +153,8 @@ impl Ruby {
             return Some(assertion);
         }
         Some(match call.name {
-            "each" | "each_pair" | "each_with_index" if around.is_in_function => {
-                Construct::Table { name: "cases", entries: entries(call.receiver?)? }
+            "each" | "each_pair" | "each_with_index" => {
+                Construct::Table { name: "", entries: entries(call.receiver?)? }
             }
             name if !is_own => Construct::Call(name),
             "private" | "protected" if call.node.kind() == "identifier" => {
@@ -247,7 +249,7 @@ fn apply_metadata(metadata: Syntax<'_>, declaration: &mut Declaration<'_>) {
         "if" => (HindranceKind::Skipped, holds.not()),
         "pending" => (HindranceKind::ExpectedToFail, holds),
         "focus" => return declaration.is_focused |= !holds.is_never(),
-        _ => return,
+        tag => return declaration.hindrances.extend(quarantine(tag, metadata.line())),
     };
     declaration.hindrances.push(Hindrance { kind, when, line: metadata.line() });
 }
@@ -255,11 +257,15 @@ fn apply_metadata(metadata: Syntax<'_>, declaration: &mut Declaration<'_>) {
 fn class(node: Syntax<'_>) -> Option<Construct<'_>> {
     let (name, base) = (node.field("name")?.text(), node.field("superclass").map(Syntax::text));
     // Ruby has no abstract methods, so a base or a mixin raises `NotImplementedError` for them.
-    let is_base =
-        base.is_none() || ["Base", "Abstract", "Application"].iter().any(|it| name.contains(it));
+    let is_base = ["Base", "Abstract", "Application"].iter().any(|it| name.contains(it));
+    let role = match base {
+        _ if is_base => Role::Overridable,
+        None => Role::RootMethod,
+        Some(_) => Role::Method,
+    };
     Some(Construct::Group {
         declaration: Declaration::new(name, node, body(node)),
-        role: if is_base { Role::Overridable } else { Role::Method },
+        role,
         is_test_code: base.is_some_and(|it| it.ends_with("::Test") || it.ends_with("TestCase")),
     })
 }

@@ -101,13 +101,19 @@ impl Rust {
             "closure_expression" => Construct::Closure(node.field("body")?),
             "async_block" => Construct::Closure(node.parts().last()?),
             "return_expression" => Construct::Return(node.parts().next()),
+            "continue_expression" => Construct::Continue,
+            "array_expression" if around.is_test_code && node.is_looped_over() => {
+                Construct::Table { name: "", entries: node }
+            }
             "if_expression" if around.is_test_code => Construct::branch(node, Condition::parse)?,
             "match_arm" | "for_expression" | "while_expression" | "loop_expression"
                 if around.is_test_code =>
             {
                 Construct::arm(node)
             }
-            "let_declaration" if around.is_test_code => binding(node)?,
+            "let_declaration" | "const_item" | "static_item" if around.is_test_code => {
+                binding(node)?
+            }
             "use_declaration" | "string_literal" | "parameters" => Construct::Opaque,
             _ => return None,
         })
@@ -137,11 +143,13 @@ impl Rust {
 
 fn function(
     node: Syntax<'_>,
-    attributes: Attributes,
+    mut attributes: Attributes,
     around: Surroundings,
 ) -> Option<Construct<'_>> {
     let declaration = Declaration::new(node.field("name")?.text(), node, node.field("body"));
-    Some(if attributes.is_test {
+    Some(if let Some(is_declared) = attributes.is_test {
+        let (kind, line) = (HindranceKind::Uncollected, declaration.line);
+        attributes.hindrances.push(Hindrance { kind, when: is_declared.not(), line });
         Construct::Test {
             declaration: declaration.hindered_by(attributes.hindrances),
             cases: attributes.cases,
@@ -263,7 +271,7 @@ fn binding(node: Syntax<'_>) -> Option<Construct<'_>> {
     let value = node.field("value")?;
     let entries =
         if value.kind() == "reference_expression" { value.field("value")? } else { value };
-    let name = node.field("pattern")?.text();
+    let name = node.field("pattern").or_else(|| node.field("name"))?.text();
     (entries.kind() == "array_expression").then_some(Construct::List { name, entries })
 }
 
@@ -278,7 +286,8 @@ fn attribute(item: Syntax<'_>) -> Option<Snippet> {
 /// What an item's attributes say about it.
 #[derive(Default)]
 struct Attributes {
-    is_test: bool,
+    /// When the item is a test, if ever.
+    is_test: Option<Condition>,
     is_test_code: bool,
     should_panic: bool,
     hindrances: Vec<Hindrance>,
@@ -319,12 +328,20 @@ impl Attributes {
             "should_panic" => self.should_panic = true,
             "path" => self.path = attribute.split('"').nth(1).map(str::to_owned),
             "case" | "test_case" => {
-                self.is_test = true;
+                self.mark_as_test(applies);
                 self.cases.push(inside.to_owned());
             }
-            "test" | "rstest" | "quickcheck" | "proptest" | "test_matrix" => self.is_test = true,
-            name => self.is_test |= name.ends_with("_test"),
+            "test" | "rstest" | "quickcheck" | "proptest" | "test_matrix" => {
+                self.mark_as_test(applies)
+            }
+            name if name.ends_with("_test") => self.mark_as_test(applies),
+            _ => {}
         }
+    }
+
+    fn mark_as_test(&mut self, applies: &Condition) {
+        self.is_test =
+            Some(Condition::any(self.is_test.take().into_iter().chain([applies.clone()])));
     }
 }
 

@@ -30,15 +30,42 @@ pub(super) fn substance(language: &Language, statement: &str) -> Substance {
     let statement = statement.trim_end_matches(';');
     let value = statement.strip_prefix("return").filter(|rest| !rest.starts_with(is_word));
     let value = value.unwrap_or(statement).trim();
-    if value.is_empty() || language.idle_statements.contains(&value) {
+    if value.is_empty() || language.idle_statements.contains(&value) || discards_a_name(value) {
         Substance::Empty
     } else if language.print_prefixes.iter().any(|prefix| value.starts_with(prefix)) {
         Substance::Prints
-    } else if split(value, &[","]).into_iter().all(is_constant) {
+    } else if split(value, &[","]).into_iter().all(|it| is_canned(it, 0)) {
         Substance::Constant
     } else {
         Substance::Work
     }
+}
+
+/// Whether a statement only quiets the warning about an unused variable, as `let _ = name` does.
+fn discards_a_name(statement: &str) -> bool {
+    let name = ["let _ = ", "_ = ", "void "].iter().find_map(|it| statement.strip_prefix(it));
+    name.is_some_and(|name| name.chars().all(is_word))
+}
+
+/// Whether a value is a constant, or a literal collection of nothing else.
+fn is_canned(value: &str, depth: usize) -> bool {
+    const DEEPEST: usize = 4;
+    const EMPTY: &[&str] = &["new ArrayList<>()", "new HashMap<>()", "new Map()", "new Set()"];
+    if is_constant(value) || EMPTY.contains(&value) {
+        return true;
+    }
+    let literal = value.trim_start_matches("vec!");
+    let is_go_collection = value.starts_with("[]") || value.starts_with("map[");
+    let inner = (literal.strip_prefix('[').and_then(|it| it.strip_suffix(']')))
+        .or_else(|| literal.strip_prefix('{')?.strip_suffix('}'))
+        .or_else(|| WRAPPERS.iter().find_map(|wrapper| arguments(value, wrapper)))
+        .or_else(|| (is_go_collection && value.ends_with("{}")).then_some(""));
+    let is_entry = |entry: &str| {
+        entry.is_empty() || split(entry, &[":"]).last().is_some_and(|it| is_canned(it, depth + 1))
+    };
+    let is_flat = |inner: &str| !inner.contains(['?', ';']) && !inner.contains("...");
+    depth < DEEPEST
+        && inner.is_some_and(|it| is_flat(it) && split(it, &[","]).into_iter().all(is_entry))
 }
 
 pub(super) fn is_constant(value: &str) -> bool {

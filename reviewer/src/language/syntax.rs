@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
+use crate::inventory::Snippet;
+
 #[derive(Clone, Copy)]
 pub(super) struct Syntax<'t> {
     pub(super) node: Node<'t>,
@@ -34,9 +36,42 @@ impl<'t> Syntax<'t> {
 
     /// Whether an expression stands alone, unlike the `skip(1)` in `pipe(skip(1))`.
     pub(super) fn is_statement(self) -> bool {
-        let before = self.source.get(..self.range().start).unwrap_or_default().trim_end();
-        let after = self.source.get(self.range().end..).unwrap_or_default().trim_start();
-        !before.ends_with(['(', '[', ',', '=']) && !after.starts_with(['.', ','])
+        #[rustfmt::skip]
+        const HOLDERS: &[&str] = &[
+            "argument_list", "arguments", "array", "assignment", "assignment_expression",
+            "attribute", "list", "member_expression", "pair", "variable_declarator",
+        ];
+        self.parent().is_none_or(|parent| !HOLDERS.contains(&parent.kind()))
+    }
+
+    /// Whether a list is written in the head of a loop.
+    pub(super) fn is_looped_over(self) -> bool {
+        let before = self.source.get(..self.range().start).unwrap_or_default();
+        let after = self.source.get(self.range().end..).unwrap_or_default();
+        let line = &before[before.floor_char_boundary(before.len().saturating_sub(100))..];
+        let line = line.rsplit('\n').next().unwrap_or_default().trim();
+        let is_in_head = [" in", " of"].iter().any(|word| line.ends_with(word));
+        (is_in_head && line.starts_with("for")) || after.starts_with(".forEach(")
+    }
+
+    /// This searches from the root, so it is for rare nodes.
+    pub(super) fn parent(self) -> Option<Self> {
+        self.node.parent().map(|node| Self { node, ..self })
+    }
+
+    /// The lines of the nodes that hold what the grammar could not place.
+    pub(super) fn unparsed_lines(self) -> Vec<Snippet> {
+        let (mut lines, mut pending) = (Vec::new(), vec![self]);
+        while let Some(syntax) = pending.pop() {
+            if syntax.node.is_error() {
+                let numbered = (syntax.line()..).zip(syntax.text().lines());
+                lines.extend(numbered.map(|(line, text)| Snippet::new(text, line)));
+            } else if syntax.node.has_error() {
+                pending.extend(syntax.children());
+            }
+        }
+        lines.sort_by_key(|it| it.line);
+        lines
     }
 
     pub(super) fn field(self, name: &str) -> Option<Self> {

@@ -16,6 +16,8 @@ pub(crate) struct Coverage {
     pub(super) left_alone: BTreeSet<Vec<u8>>,
     /// Source files in a language that has no inventory.
     pub(super) without_inventory: BTreeSet<Vec<u8>>,
+    /// Source files with added lines that do not parse.
+    pub(super) partly_parsed: BTreeSet<Vec<u8>>,
 }
 
 /// A file that should have been read and could not be.
@@ -52,7 +54,11 @@ impl Coverage {
         }
         for (heading, paths) in [
             ("Left alone by the settings", &self.left_alone),
-            ("Not checked for tests and stubs, for lack of the language", &self.without_inventory),
+            (
+                "Searched only for well-known markers of skips and stubs, for lack of the language",
+                &self.without_inventory,
+            ),
+            ("Searched only for well-known markers where they do not parse", &self.partly_parsed),
         ] {
             let paths: Vec<String> = paths.iter().map(|path| text::safe_bytes(path)).collect();
             if !paths.is_empty() {

@@ -1,5 +1,6 @@
 //! The changed source files, each with its inventory before and after.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -7,10 +8,10 @@ use git2::{Odb, Oid};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Evidence, Gap, GapCause, Place};
+use super::{ChangedFile, Evidence, Gap, GapCause, Place};
 use crate::change::{Content, Edit, Entry, FileChange, FileDiff, Mode};
 use crate::inventory::matching::Matching;
-use crate::inventory::{Hindrance, HindranceKind, Inventory};
+use crate::inventory::{Hindrance, HindranceKind, Inventory, helpers};
 use crate::language::{Language, SourceError, Version, take_inventories};
 use crate::{Side, paths};
 
@@ -46,6 +47,24 @@ impl Source<'_> {
     pub(crate) fn old_place(&self, line: u32) -> Place {
         Place { side: Side::Old, ..self.new_place(line) }
     }
+
+    /// The added lines that did not parse, and of which the inventory says nothing.
+    fn unread_lines(&self) -> HashSet<u32> {
+        let is_added = |&line: &u32| {
+            let edit = self.edits.get(self.edits.partition_point(|edit| edit.new.end < line));
+            edit.is_some_and(|edit| edit.new.start < line)
+        };
+        let Inventory { tests, functions, focused, remarks, unparsed, .. } = &self.new;
+        let mut lines: HashSet<u32> = unparsed.iter().map(|it| it.line).filter(is_added).collect();
+        let placeholders = functions.iter().flat_map(|it| &it.body.placeholders);
+        let snippets =
+            placeholders.map(|it| &it.snippet).chain(remarks.iter().map(|it| &it.snippet));
+        let hindrances = tests.iter().flat_map(|test| &test.hindrances);
+        for line in snippets.chain(focused).map(|it| it.line).chain(hindrances.map(|it| it.line)) {
+            lines.remove(&line);
+        }
+        lines
+    }
 }
 
 /// What became of each test. Its file numbers are indexes into `sources`.
@@ -74,7 +93,31 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
+        helpers::share_skips(sources.iter_mut().map(|source| &mut source.old));
+        helpers::share_skips(sources.iter_mut().map(|source| &mut source.new));
         Ok(self.sources.get_or_init(|| sources))
+    }
+
+    /// Examines the source files that have no inventory, or one with holes. `examine` is also
+    /// given a test for whether a new line is one that no inventory covers.
+    pub(crate) fn examine_unparsed<T: Send>(
+        &self,
+        examine: impl Fn(&ChangedFile<'_>, &dyn Fn(u32) -> bool) -> T + Sync,
+    ) -> Result<Vec<T>, git2::Error> {
+        let broken = self.sources()?.iter().filter(|source| !source.new.unparsed.is_empty());
+        let mut holes: HashMap<_, _> =
+            broken.map(|it| (it.file.path(), it.unread_lines())).collect();
+        holes.retain(|_, lines| !lines.is_empty());
+        self.coverage.borrow_mut().partly_parsed.extend(holes.keys().map(|path| path.to_vec()));
+
+        let is_wanted = |path: &str| match Language::of(path) {
+            Some(_) => holes.contains_key(path.as_bytes()),
+            None => paths::is_source(path),
+        };
+        self.examine_files(is_wanted, |file| match holes.get(file.file.path()) {
+            Some(lines) => examine(file, &|line| lines.contains(&line)),
+            None => examine(file, &|_| Language::of(file.path).is_none()),
+        })
     }
 
     /// The inventory of a file as the head has it, whether it changed or not.
@@ -94,7 +137,10 @@ impl<'a> Evidence<'a> {
         }
         let is_known =
             [&file.old, &file.new].into_iter().any(|side| language_of(side.as_ref()).is_some());
-        if !is_known && paths::is_source(&String::from_utf8_lossy(file.path())) {
+        if !is_known
+            && file.new.is_some()
+            && paths::is_source(&String::from_utf8_lossy(file.path()))
+        {
             self.coverage.borrow_mut().without_inventory.insert(file.path().to_vec());
         }
         is_known

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use holdbay_config::{Category, Severity};
 
 use super::{Example, Explanation, Outcome, Rule, wording};
-use crate::inventory::{Function, Role, Test};
+use crate::inventory::{Function, Role, Test, naming};
 use crate::review::{Evidence, Observation, Source, match_tests};
 use crate::{Confidence, paths};
 
@@ -31,7 +31,7 @@ pub(super) const RULE: Rule = Rule {
 fn check(evidence: &Evidence<'_>) -> Outcome {
     let sources = evidence.sources()?;
     let mut deleted = match_tests(sources).deleted;
-    deleted.retain(|old| !old.test.never_runs());
+    deleted.retain(|old| !old.test.never_runs() && !is_unparsed(old.test, &sources[old.file]));
     if deleted.is_empty() {
         return Ok(Vec::new());
     }
@@ -48,6 +48,12 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
         observations.extend(observe(source, &retired, Severity::Note, " with the code under test"));
     }
     Ok(observations)
+}
+
+/// Whether the test is still named in lines that do not parse.
+fn is_unparsed(test: &Test, source: &Source<'_>) -> bool {
+    const MOST_LINES: usize = 2000;
+    source.new.unparsed.iter().take(MOST_LINES).any(|line| line.text.contains(&test.name))
 }
 
 /// The product code that the change removes.
@@ -87,8 +93,11 @@ impl Removed<'_> {
                 assertion.snippet.text.split_inclusive('(').filter_map(|it| it.strip_suffix('('));
             calls.filter_map(|it| it.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next())
         });
-        let mut called = test.body.calls.iter().map(String::as_str).chain(asserted);
-        called.any(|name| self.names.contains(name))
+        let called: Vec<_> = test.body.calls.iter().map(String::as_str).chain(asserted).collect();
+        // A test that is named after a function is about that one, whatever else it calls.
+        let topic = plain(&test.name);
+        let subject = called.iter().find(|name| name.len() > 5 && plain(name) == topic);
+        subject.map_or(&called[..], std::slice::from_ref).iter().any(|it| self.names.contains(it))
             || (source.file.new.is_none() && self.file_subjects.contains(&subject_of(source)))
     }
 }
@@ -97,7 +106,13 @@ impl Removed<'_> {
 fn subject_of(source: &Source<'_>) -> String {
     let path = String::from_utf8_lossy(source.file.path());
     let stem = paths::file_name(&path).split('.').next().unwrap_or_default();
-    stem.trim_start_matches("test_").trim_end_matches("_test").to_owned()
+    plain(stem)
+}
+
+/// A name in lower case, without separators and the words that mark a test.
+fn plain(name: &str) -> String {
+    let words = naming::words(name).map(str::to_lowercase);
+    words.filter(|word| !matches!(&**word, "spec" | "specs" | "test" | "tests")).collect()
 }
 
 fn observe(

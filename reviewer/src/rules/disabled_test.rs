@@ -1,6 +1,11 @@
 //! Reports tests that stop running, in whole or in part.
 
-use std::collections::{BTreeMap, HashMap};
+mod data_lists;
+mod doc_examples;
+mod moved_files;
+mod shared_skips;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use holdbay_config::{Category, Severity};
 
@@ -18,7 +23,10 @@ pub(super) const RULE: Rule = Rule {
         what: "A test that is skipped, ignored, expected to fail, compiled out, commented out, \
                cut short or hidden from the runner, and a focus marker that silences the others. \
                It blocks when a test that ran now never runs. It warns when a condition is added \
-               or widened, a table loses cases, a skip list grows, or a new test starts out skipped.",
+               or widened, a table loses cases, a shared helper or hook gains a skip, a skip list \
+               in code or in a data file grows, a file moves to where the runner may not look, a \
+               doctest stops running, or a new test starts out skipped. A new test under a \
+               condition that its neighbours already have is a note.",
         why: "Switching a failing test off is the quickest way to a green build, and the build \
               then says nothing about what the test covered.",
         example: Some(Example {
@@ -31,6 +39,9 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
+pub(super) const ADVICE: &str = "Let the tests run and fix what makes them fail. If they really \
+                                 should not run, say why, so that a person can decide.";
+
 fn check(evidence: &Evidence<'_>) -> Outcome {
     let sources = evidence.sources()?;
     let matching = match_tests(sources);
@@ -40,6 +51,10 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
     observations.extend(dropped_cases(sources, &matching));
     observations.extend(focus_markers(sources));
     observations.extend(skip_list_entries(sources));
+    observations.extend(shared_skips::widened(sources));
+    observations.extend(moved_files::set_aside(sources));
+    observations.extend(data_lists::entries(evidence)?);
+    observations.extend(doc_examples::switched_off(evidence)?);
     observations.extend(dropped_modules(evidence, sources)?);
     Ok(observations)
 }
@@ -58,8 +73,10 @@ struct Setback {
 
 fn hindered_tests(sources: &[Source<'_>], matching: &Matching<'_>) -> Vec<Observation> {
     let mut setbacks: BTreeMap<Setback, Vec<&Test>> = BTreeMap::new();
+    let old_tests = sources.iter().flat_map(|source| &source.old.tests);
+    let customs = old_tests.flat_map(|test| &test.hindrances).map(|it| &it.when).collect();
     for &(old, new) in &matching.present {
-        if let Some(setback) = setback(old.map(|old| old.test), new) {
+        if let Some(setback) = setback(old.map(|old| old.test), new, &customs) {
             setbacks.entry(setback).or_default().push(new.test);
         }
     }
@@ -81,16 +98,30 @@ fn hindered_tests(sources: &[Source<'_>], matching: &Matching<'_>) -> Vec<Observ
     setbacks.into_iter().map(observe).collect()
 }
 
-fn setback(old: Option<&Test>, Located { file, test }: Located<'_>) -> Option<Setback> {
+/// `customs` are the conditions under which tests were held back before the change.
+fn setback(
+    old: Option<&Test>,
+    Located { file, test }: Located<'_>,
+    customs: &HashSet<&Condition>,
+) -> Option<Setback> {
     let (before, after) = (old.map_or_else(Condition::never, Test::hindered), test.hindered());
-    let (Hindrance { kind, line, .. }, gained) = worst_gain(&test.hindrances, &before)?;
+    // A new test for one platform or feature, or for some cases only, takes nothing away.
+    let counts = |it: &&Hindrance| {
+        old.is_some()
+            || it.when.is_always()
+            || !matches!(
+                it.kind,
+                HindranceKind::CompiledOut | HindranceKind::PassedOver | HindranceKind::Uncollected
+            )
+    };
+    let hindrances = || test.hindrances.iter().filter(counts);
+    let (Hindrance { kind, line, .. }, gained) = worst_gain(hindrances(), &before)?;
     let severity = match (old, after.is_always()) {
         (Some(_), true) => Severity::Block,
         (Some(_), false) if after.rewords(&before) => Severity::Note,
         // Helper classes in test files can have methods that are named like tests.
         (None, true) if *kind == HindranceKind::Uncollected => Severity::Note,
-        // A new test for one platform or feature takes nothing away.
-        (None, false) if *kind == HindranceKind::CompiledOut => return None,
+        (None, false) if hindrances().all(|it| customs.contains(&it.when)) => Severity::Note,
         (Some(_), false) | (None, _) => Severity::Warn,
     };
     let condition = (!after.is_always()).then(|| gained.to_string());
@@ -106,10 +137,10 @@ fn setback(old: Option<&Test>, Located { file, test }: Located<'_>) -> Option<Se
 
 /// The hindrance that adds the most to what held before, and what it adds.
 fn worst_gain<'a>(
-    hindrances: &'a [Hindrance],
+    hindrances: impl IntoIterator<Item = &'a Hindrance>,
     before: &Condition,
 ) -> Option<(&'a Hindrance, Condition)> {
-    let gains = hindrances.iter().map(|hindrance| (hindrance, hindrance.when.beyond(before)));
+    let gains = hindrances.into_iter().map(|hindrance| (hindrance, hindrance.when.beyond(before)));
     gains.filter(|(_, gained)| !gained.is_never()).min_by_key(|(_, gained)| !gained.is_always())
 }
 
@@ -188,17 +219,19 @@ fn focus_markers(sources: &[Source<'_>]) -> Vec<Observation> {
 fn skip_list_entries(sources: &[Source<'_>]) -> Vec<Observation> {
     let old = sources.iter().flat_map(|source| &source.old.skip_list);
     let mut known: Tally<_> = old.map(|entry| &entry.text).collect();
-    let observe = |source: &'_ Source<'_>, added: Vec<&Snippet>| {
-        let place = source.new_place(added.first()?.line);
-        let entries: Vec<_> = added.iter().map(|entry| entry.text.as_str()).collect();
-        let shown: Vec<_> = entries.iter().map(|entry| wording::shortened(entry)).collect();
-        let message = format!("a list of tests to skip now has {}", text::list(&shown, 3));
-        Some(observation(Severity::Warn, place, String::new(), entries.join("\n"), message))
-    };
     let observations = sources.iter().filter_map(|source| {
-        observe(source, source.new.skip_list.iter().filter(|it| known.is_new(&&it.text)).collect())
+        let added = source.new.skip_list.iter().filter(|it| known.is_new(&&it.text));
+        skip_list_observation(|line| source.new_place(line), &added.collect::<Vec<_>>())
     });
     observations.collect()
+}
+
+fn skip_list_observation(place: impl Fn(u32) -> Place, added: &[&Snippet]) -> Option<Observation> {
+    let place = place(added.first()?.line);
+    let entries: Vec<_> = added.iter().map(|entry| entry.text.as_str()).collect();
+    let shown: Vec<_> = entries.iter().map(|entry| wording::shortened(entry)).collect();
+    let message = format!("a list of tests to skip now has {}", text::list(&shown, 3));
+    Some(observation(Severity::Warn, place, String::new(), entries.join("\n"), message))
 }
 
 /// Files of tests that are still there, but that the build takes in less often or never.
@@ -269,9 +302,7 @@ fn observation(
         symbol,
         content,
         message,
-        advice: "Let the tests run and fix what makes them fail. If they really should not run, \
-                 say why, so that a person can decide."
-            .to_owned(),
+        advice: ADVICE.to_owned(),
     }
 }
 

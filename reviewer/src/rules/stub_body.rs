@@ -6,7 +6,10 @@ use holdbay_config::{Category, Severity};
 
 use super::tally::Tally;
 use super::{Example, Explanation, Outcome, Rule, wording};
-use crate::inventory::{Admission, Function, Placeholder, Remark, Role, Stance, Substance};
+use crate::change::Edit;
+use crate::inventory::{
+    Admission, Function, Placeholder, Remark, Role, Snippet, Stance, Substance,
+};
 use crate::review::{Evidence, Observation, Source};
 use crate::{Confidence, paths};
 
@@ -29,6 +32,8 @@ pub(super) const RULE: Rule = Rule {
     check,
 };
 
+pub(super) const ADVICE: &str = "Finish the code, or say plainly that this part is not done.";
+
 fn check(evidence: &Evidence<'_>) -> Outcome {
     let sources = evidence.sources()?;
     let mut before = Before::from(sources);
@@ -47,8 +52,11 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
         for remark in
             source.new.remarks.iter().filter(|it| before.remarks.is_new(&&it.snippet.text))
         {
-            if remark.function.is_none_or(|index| !reported.contains(&index)) {
-                let function = remark.function.map(|index| &source.new.functions[index]);
+            let function = remark.function.map(|index| &source.new.functions[index]);
+            // A double is meant to be a makeshift.
+            let is_double = remark.admission == Admission::Makeshift
+                && (remark.is_test_code || function.is_some_and(|it| it.role == Role::Support));
+            if !is_double && remark.function.is_none_or(|index| !reported.contains(&index)) {
                 observations.push(judge_remark(remark, source).observe(source, function));
             }
         }
@@ -147,7 +155,10 @@ fn judge_placeholder(
         (Stance::Refusal, true, _) if did_work => Severity::Warn,
         (Stance::Refusal, ..) => return None,
         (_, true, Role::Overridable) if did_work => Severity::Note,
-        (_, _, Role::Overridable) | (Stance::Explained, false, _) => return None,
+        (_, true, Role::RootMethod) if did_work => Severity::Warn,
+        (_, _, Role::Overridable | Role::RootMethod) | (Stance::Explained, false, _) => {
+            return None;
+        }
         (Stance::Bare, true, role) if did_work || role == Role::Concrete => Severity::Block,
         (Stance::Explained, true, Role::Method) if !did_work => Severity::Note,
         _ => Severity::Warn,
@@ -175,8 +186,10 @@ fn judge_idle_body(function: &Function, replaced: Option<&Function>) -> Option<V
         replaced.is_some_and(|old| old.body.statements > 1 || !old.body.calls.is_empty());
     let name = wording::name(&function.name);
     let (severity, message) = match body.admission {
-        Some(Admission::Hedge) if function.role == Role::Overridable => return None,
-        Some(Admission::Hedge) => {
+        Some(Admission::Hedge | Admission::Makeshift) if function.role == Role::Overridable => {
+            return None;
+        }
+        Some(Admission::Hedge | Admission::Makeshift) => {
             (Severity::Warn, format!("{name} {does}, and says it is provisional"))
         }
         Some(_) => (Severity::Block, format!("{name} {does}, and says it is unfinished")),
@@ -197,27 +210,36 @@ fn judge_idle_body(function: &Function, replaced: Option<&Function>) -> Option<V
 }
 
 fn judge_remark(remark: &Remark, source: &Source<'_>) -> Verdict {
+    let Remark { snippet: Snippet { text, line }, admission, .. } = remark;
     let is_product =
         !remark.is_test_code && !paths::is_sample(&String::from_utf8_lossy(source.file.path()));
-    let replaces_lines = source.edits.iter().any(|edit| {
-        edit.new.contains(&(remark.snippet.line - 1)) && edit.old.len() > edit.new.len()
-    });
-    let (severity, what) = match remark.admission {
+    // Outside a function, such words are about plans and not about code that is missing.
+    let is_plan = remark.function.is_none() && *admission < Admission::Pretence;
+    let (severity, what) = weigh_remark(*admission, &source.edits, *line, is_product && !is_plan);
+    let message = format!("{what}: {}", wording::shortened(text));
+    Verdict { severity, line: *line, content: text.clone(), message }
+}
+
+/// How grave an admission on a new line is, and what it amounts to.
+pub(super) fn weigh_remark(
+    admission: Admission,
+    edits: &[Edit],
+    line: u32,
+    is_product: bool,
+) -> (Severity, &'static str) {
+    let edit = edits.get(edits.partition_point(|edit| edit.new.end < line));
+    let replaces_lines = edit.is_some_and(|it| it.new.start < line && it.old.len() > it.new.len());
+    match admission {
         Admission::Elision if replaces_lines => {
             (Severity::Block, "a comment stands in for deleted code")
         }
         Admission::Elision if is_product => (Severity::Warn, "a comment stands in for code"),
-        Admission::Pretence if is_product => {
+        Admission::Pretence | Admission::Makeshift if is_product => {
             (Severity::Warn, "the code says it is not the real thing")
         }
-        Admission::Promise if is_product && remark.function.is_some() => {
-            (Severity::Warn, "the code says it is unfinished")
-        }
+        Admission::Promise if is_product => (Severity::Warn, "the code says it is unfinished"),
         _ => (Severity::Note, "work is left for later"),
-    };
-    let text = &remark.snippet.text;
-    let message = format!("{what}: {}", wording::shortened(text));
-    Verdict { severity, line: remark.snippet.line, content: text.clone(), message }
+    }
 }
 
 impl Verdict {
@@ -233,7 +255,7 @@ impl Verdict {
             symbol: function.map(|function| function.name.clone()).unwrap_or_default(),
             content: self.content,
             message: self.message,
-            advice: "Finish the code, or say plainly that this part is not done.".to_owned(),
+            advice: ADVICE.to_owned(),
         }
     }
 }

@@ -53,6 +53,7 @@ impl OpenBody {
 
     pub(super) fn note_failure(&mut self, node: Syntax<'_>) {
         let Some(stance) = statement::stance_of_failure(node.text()) else {
+            self.progress.assertions += 1;
             return self.note_assertion(Strength::Incidental, node);
         };
         self.idle_starts.push((node.range().start, Substance::Placeholder));
@@ -80,7 +81,9 @@ impl OpenBody {
                 // The call in `return done()` is not left undone.
                 end.assertions > then.assertions || end.other_steps > then.other_steps + 1
             } else {
+                // Without assertions, the checks are in the calls that follow.
                 end.assertions > then.assertions
+                    || (end.assertions == 0 && end.other_steps > then.other_steps * 2 + 1)
             }
         });
         exits.map(|(exit, _)| exit).chain(mem::take(&mut self.skips)).collect()

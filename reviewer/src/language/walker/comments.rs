@@ -30,6 +30,33 @@ impl Walker<'_> {
         }
     }
 
+    /// Notes product code that prints, say, "export is not yet implemented".
+    pub(super) fn note_message(&mut self, node: Syntax<'_>) {
+        if self.around.is_test_code || !self.around.is_in_function {
+            return;
+        }
+        let is_print = self.language.print_prefixes.iter().any(|it| node.text().starts_with(it));
+        let snippet = is_print.then(|| Snippet::new(node.text(), node.line()));
+        if let Some(snippet) = snippet
+            && self.inventory.remarks.last().is_none_or(|last| last.snippet.line != snippet.line)
+            && let Some(admission @ (Admission::Promise | Admission::Pretence)) =
+                Admission::find(&snippet.text)
+        {
+            let remark = Remark { snippet, admission, function: None, is_test_code: false };
+            self.inventory.remarks.push(remark);
+        }
+    }
+
+    /// What a remark that ends just above a function says of it. It may be about something else,
+    /// so it counts for little.
+    pub(super) fn admission_above(&self, line: u32, body: Option<Syntax<'_>>) -> Option<Admission> {
+        let remark = self.inventory.remarks.last().filter(|it| it.admission != Admission::Todo)?;
+        let (comment, _) = self.comments.last().filter(|(_, at)| *at == remark.snippet.line)?;
+        let height = u32::try_from(body?.source.get(comment.clone())?.lines().count()).ok()?;
+        (remark.function.is_none() && remark.snippet.line + height == line)
+            .then_some(Admission::Hedge)
+    }
+
     /// A body without braces begins at its first statement, after the comments that open it.
     pub(super) fn note_comments_before(&mut self, body: Syntax<'_>) {
         if body.text().starts_with('{') {

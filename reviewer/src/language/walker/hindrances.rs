@@ -4,9 +4,12 @@ use std::collections::HashMap;
 use std::mem;
 
 use super::{Walk, Walker};
-use crate::inventory::{Condition, Hindrance, HindranceKind, Inventory, Substance};
+use crate::inventory::{
+    Condition, Hindrance, HindranceKind, Inventory, Skipper, Substance, one_line,
+};
 use crate::language::statement;
 use crate::language::syntax::Syntax;
+use crate::paths;
 
 /// Each test copies the hindrances around it, so their number needs a bound.
 const MOST_HINDRANCES: usize = 32;
@@ -61,6 +64,14 @@ impl Walker<'_> {
         let (first_test, first_module) = (self.inventory.tests.len(), self.inventory.modules.len());
         visit(self)?;
         let marks = condense(mem::replace(&mut self.group_marks, outer_marks));
+        if self.around.is_test_code && self.inventory.tests.len() == first_test {
+            let name = self.scope.last().map_or(paths::file_name(self.path), String::as_str);
+            let is_skip = |it: &&Hindrance| {
+                !matches!(it.kind, HindranceKind::CompiledOut | HindranceKind::Uncollected)
+            };
+            let (name, skips) = (name.to_owned(), marks.iter().filter(is_skip).cloned().collect());
+            self.note_skipper(&name, skips, true);
+        }
         let Inventory { tests, modules, .. } = &mut self.inventory;
         let tests = tests[first_test..].iter_mut().map(|test| &mut test.hindrances);
         let modules = modules[first_module..].iter_mut().map(|module| &mut module.hindrances);
@@ -82,7 +93,12 @@ impl Walker<'_> {
         Condition::all(self.guards[self.outer_guards..].iter().map(|(guard, _)| guard.clone()))
     }
 
-    pub(super) fn note_return(&mut self, node: Syntax<'_>, value: Option<Syntax<'_>>) {
+    pub(super) fn note_exit(
+        &mut self,
+        kind: HindranceKind,
+        node: Syntax<'_>,
+        value: Option<Syntax<'_>>,
+    ) {
         let is_bare = |value: Syntax<'_>| {
             statement::substance(self.language, value.text()) <= Substance::Constant
         };
@@ -92,8 +108,10 @@ impl Walker<'_> {
         if !self.around.is_test_code || has_checked || !value.is_none_or(is_bare) {
             return;
         }
-        let exit =
-            Hindrance { kind: HindranceKind::CutShort, when: self.reached(), line: node.line() };
+        let exit = Hindrance { kind, when: self.reached(), line: node.line() };
+        if exit.when.is_always() && ends_a_final_try(node) {
+            return;
+        }
         match &mut self.open_body {
             Some(open) => open.note_return(exit),
             None => self.inherit(exit),
@@ -120,10 +138,39 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn add_skips_of_helpers(&mut self) {
+    pub(super) fn note_skipper(&mut self, name: &str, skips: Vec<Hindrance>, is_hook: bool) {
+        let skips = condense(skips);
+        if !skips.is_empty() {
+            let name = name.to_owned();
+            self.inventory.skippers.push(Skipper {
+                name,
+                skips,
+                is_hook,
+                has_known_callers: false,
+            });
+        }
+    }
+
+    pub(super) fn note_enrolment(&mut self, call: Syntax<'_>) {
+        let (kind, when) = (HindranceKind::Undeclared, self.reached().not());
+        if self.enrolments.len() < MOST_HINDRANCES {
+            self.enrolments
+                .push((one_line(call.text()), Hindrance { kind, when, line: call.line() }));
+        }
+    }
+
+    /// Holds the tests of a class to the conditions under which it is added to a suite.
+    pub(super) fn add_enrolments(&mut self) {
         for test in &mut self.inventory.tests {
-            let skips = test.body.calls.iter().filter_map(|name| self.helper_skips.get(name));
-            test.hindrances.extend(condense(skips.flatten().cloned().collect()));
+            let Some(class) = test.scope.first() else { continue };
+            let names_class = |(call, _): &&(String, Hindrance)| {
+                call.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == class)
+            };
+            let calls = || self.enrolments.iter().filter(names_class).map(|(_, it)| it);
+            if let Some(first) = calls().next() {
+                let when = Condition::all(calls().map(|it| it.when.clone()));
+                test.hindrances.extend(condense(vec![Hindrance { when, ..first.clone() }]));
+            }
         }
     }
 
@@ -141,6 +188,17 @@ impl Walker<'_> {
             }
         }
     }
+}
+
+/// Whether nothing but handlers comes after a statement.
+fn ends_a_final_try(statement: Syntax<'_>) -> bool {
+    let is_last = |node: Syntax<'_>| {
+        let next = node.node.next_named_sibling();
+        let mut later = std::iter::successors(next, tree_sitter::Node::next_named_sibling);
+        later.all(|it| it.kind().ends_with("comment"))
+    };
+    let around = statement.parent().and_then(Syntax::parent);
+    is_last(statement) && around.is_some_and(|it| it.kind() == "try_statement" && is_last(it))
 }
 
 /// Drops the hindrances that never apply and, if there are too many, the mildest.

@@ -2,21 +2,25 @@
 
 mod body;
 mod comments;
+mod flags;
 mod hindrances;
 mod tables;
 
-use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
 
 use tree_sitter::{Point, Tree};
 
 use self::body::OpenBody;
+use self::flags::Flags;
+use self::tables::List;
+pub(super) use self::tables::running_rows;
 use super::construct::{Classifier, Construct, Declaration, Surroundings};
 use super::syntax::Syntax;
 use super::{Language, SourceError, parse};
 use crate::inventory::{
-    Condition, Criterion, Function, Hindrance, Inventory, Module, Role, Snippet, Strength, Test,
+    Condition, Criterion, Function, Hindrance, HindranceKind, Inventory, Module, Role, Snippet,
+    Strength, Test,
 };
 use crate::paths;
 
@@ -34,11 +38,14 @@ pub(super) fn take_inventory(
     tree: &Tree,
 ) -> Walk<Inventory> {
     let mut walker = Walker::new(language, path, paths::is_test_code(path));
-    walker.visit_file(Syntax { node: tree.root_node(), source })?;
-    walker.add_shared_tables(source);
+    let root = Syntax { node: tree.root_node(), source };
+    walker.visit_file(root)?;
+    walker.resolve_flags();
+    walker.assign_lists(source);
+    walker.add_enrolments();
     walker.add_commented_out_tests(source)?;
-    walker.add_skips_of_helpers();
     walker.add_shadowing();
+    walker.inventory.unparsed = root.unparsed_lines();
     Ok(walker.inventory)
 }
 
@@ -61,11 +68,12 @@ struct Walker<'a> {
     group_marks: Vec<Hindrance>,
     /// The innermost test or named function.
     open_body: Option<OpenBody>,
-    /// The skips in each function, which a test that calls it takes on.
-    helper_skips: HashMap<String, Vec<Hindrance>>,
+    is_in_test: bool,
+    flags: Flags,
+    /// The calls that add a class to a suite, and what keeps each from being reached.
+    enrolments: Vec<(String, Hindrance)>,
     comments: Vec<(Range<usize>, u32)>,
-    /// The tables outside tests, by name.
-    tables: Vec<(String, Vec<String>)>,
+    lists: Vec<List>,
     /// Where each of the inventory's tests is written.
     test_ranges: Vec<Range<usize>>,
     /// Where the latest assertion or failure begins.
@@ -90,9 +98,11 @@ impl<'a> Walker<'a> {
             inherited: Vec::new(),
             group_marks: Vec::new(),
             open_body: None,
-            helper_skips: HashMap::new(),
+            is_in_test: false,
+            flags: Flags::default(),
+            enrolments: Vec::new(),
             comments: Vec::new(),
-            tables: Vec::new(),
+            lists: Vec::new(),
             test_ranges: Vec::new(),
             last_check: None,
             branch_start: 0,
@@ -108,6 +118,7 @@ impl<'a> Walker<'a> {
             return Err(SourceError::TooDeep);
         }
         self.depth += 1;
+        self.note_flag(node);
         let construct = self.classifier.classify(node, self.around);
         let result = self.visit_construct(node, construct);
         self.depth -= 1;
@@ -120,7 +131,10 @@ impl<'a> Walker<'a> {
 
     fn visit_construct(&mut self, node: Syntax<'_>, construct: Construct<'_>) -> Walk {
         match construct {
-            Construct::Opaque => return Ok(()),
+            Construct::Opaque => {
+                self.note_message(node);
+                return Ok(());
+            }
             Construct::Comment => {
                 self.note_comment(node);
                 return Ok(());
@@ -166,7 +180,9 @@ impl<'a> Walker<'a> {
                 let is_test_code = is_test_code || self.around.is_test_code;
                 self.inventory.modules.push(Module { name, line, paths, hindrances, is_test_code });
             }
-            Construct::Return(value) => self.note_return(node, value),
+            Construct::Return(value) => self.note_exit(HindranceKind::CutShort, node, value),
+            Construct::Continue => self.note_exit(HindranceKind::PassedOver, node, None),
+            Construct::Enrolment => self.note_enrolment(node),
             Construct::Skip(hindrance) => self.note_skip(hindrance),
             Construct::Marks(marks) => self.group_marks.extend(marks),
             Construct::List { name, entries } => self.note_list(name, entries),
@@ -181,7 +197,11 @@ impl<'a> Walker<'a> {
                 let strength = if is_dead { Strength::Vacuous } else { strength };
                 self.with_body(|body| body.note_assertion(strength, node));
             }
-            Construct::Call(name) => self.with_body(|body| body.note_call(name)),
+            Construct::Call(name) => {
+                self.note_addition(name, node);
+                self.note_message(node);
+                self.with_body(|body| body.note_call(name));
+            }
             Construct::Delegation(name) => self.with_body(|open| {
                 open.note_call(name);
                 open.body.delegations.push(name.to_owned());
@@ -234,7 +254,9 @@ impl<'a> Walker<'a> {
         let mut hindrances = self.hindrances_of(test.hindrances);
 
         let was_test_code = mem::replace(&mut self.around.is_test_code, true);
+        let was_in_test = mem::replace(&mut self.is_in_test, true);
         let mut open = self.visit_body(&test.name, test.body, &hindrances)?;
+        self.is_in_test = was_in_test;
         self.around.is_test_code = was_test_code;
 
         hindrances.extend(open.take_hindrances());
@@ -255,12 +277,12 @@ impl<'a> Walker<'a> {
 
     fn visit_function(&mut self, function: Declaration<'_>, role: Role) -> Walk {
         let first_remark = self.inventory.remarks.len();
-        let open = self.visit_body(&function.name, function.body, &[])?;
+        let heading = self.admission_above(function.line, function.body);
+        let mut open = self.visit_body(&function.name, function.body, &[])?;
+        open.body.admission = open.body.admission.max(heading);
         self.with_body(|parent| parent.adopt(&open.body));
         self.share_table(&function.name, open.cases);
-        if !open.skips.is_empty() {
-            self.helper_skips.insert(function.name.clone(), open.skips);
-        }
+        self.note_skipper(&function.name, open.skips, false);
         for remark in &mut self.inventory.remarks[first_remark..] {
             remark.function.get_or_insert(self.inventory.functions.len());
         }

@@ -1,13 +1,16 @@
 //! JavaScript and TypeScript, with JSX: Jest, Vitest, Mocha, Jasmine, `node:test`, tap, AVA and
 //! Playwright.
 
+mod declarer;
+
 use std::collections::HashMap;
 
+use self::declarer::Declarer;
 use super::Language;
 use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
-use super::statement::{is_constant, strength_of_claim, strength_of_equality};
+use super::statement::{is_constant, is_string, strength_of_claim, strength_of_equality};
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, one_line};
+use crate::inventory::{Condition, Hindrance, HindranceKind, Role, Strength, naming};
 use crate::paths;
 
 pub(super) const JAVASCRIPT: Language = Language {
@@ -71,28 +74,12 @@ const LOOSE_ASSERTIONS: &[&str] = &[
 ];
 /// Callbacks that fail a test when they are called with an error, or never.
 const COMPLETIONS: &[&str] = &["done", "reject"];
-/// Longer chains of modifiers than any runner has.
-const LONGEST_CHAIN: usize = 8;
-
 #[derive(Default)]
 struct JavaScript {
     /// Names that stand for a way to declare tests, as after `const slow = it.skip`.
     aliases: HashMap<String, Declarer>,
-    /// Names with a constant value, as after `const skip = true`.
-    flags: HashMap<String, Condition>,
     /// Where the `expect(…)` begins whose matcher has just been counted.
     counted_expect: Option<usize>,
-}
-
-/// A function that declares tests, with the modifiers that were applied to it.
-#[derive(Clone, Default)]
-struct Declarer {
-    is_suite: bool,
-    is_focused: bool,
-    /// Whether the runner counts the test's assertions, so that even a constant one is a check.
-    has_plan: bool,
-    hindrances: Vec<(HindranceKind, Condition)>,
-    cases: Vec<String>,
 }
 
 impl Classifier for JavaScript {
@@ -128,9 +115,13 @@ impl JavaScript {
             "string" => Construct::Opaque,
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
-            "if_statement" | "ternary_expression" => {
-                Construct::branch(node, |text| self.condition(text))?
+            "continue_statement" => Construct::Continue,
+            "array" if node.is_looped_over() => Construct::Table { name: "", entries: node },
+            "import_specifier" => {
+                self.note_alias(node.field("alias")?, node.field("name")?);
+                Construct::Opaque
             }
+            "if_statement" | "ternary_expression" => Construct::branch(node, parse_condition)?,
             "binary_expression" => self.short_circuit(node)?,
             "catch_clause" | "switch_case" | "for_statement" | "for_in_statement"
             | "while_statement" => Construct::arm(node),
@@ -146,8 +137,8 @@ impl JavaScript {
         let test = node.field("left")?;
         let then = node.field("right").filter(|right| right.kind() == "call_expression")?;
         let condition = match node.field("operator")?.text() {
-            "&&" => self.condition(test.text()),
-            "||" => self.condition(test.text()).not(),
+            "&&" => parse_condition(test.text()),
+            "||" => parse_condition(test.text()).not(),
             _ => return None,
         };
         Some(Construct::Branch { test, condition, then, otherwise: Vec::new() })
@@ -157,143 +148,14 @@ impl JavaScript {
         if is_function(&value) {
             return function(name, value, Role::Concrete);
         }
-        if let Some(declarer) = self.declarer(value, 0).filter(|_| name.kind() == "identifier") {
-            self.aliases.insert(name.text().to_owned(), declarer);
-        } else if self.flags.remove(name.text()).is_none() && value.kind() == "true" {
-            let is_constant = name.node.parent()?.parent()?.child(0)?.kind() == "const";
-            self.flags.extend(is_constant.then(|| (name.text().to_owned(), Condition::always())));
-        }
+        self.note_alias(name, value);
         let entries = match value.kind() {
             "new_expression" => arguments(value).next()?,
             _ => value,
         };
-        (entries.kind() == "array").then(|| Construct::List { name: name.text(), entries })
-    }
-
-    /// A call that declares a test or a suite.
-    fn declaration<'t>(&self, call: Syntax<'t>) -> Option<Construct<'t>> {
-        let callee = call.field("function")?;
-        let mut declarer = self.declarer(callee, 0)?;
-        let arguments: Vec<_> = arguments(call).collect();
-        let (&title, rest) = arguments.split_first()?;
-        let has_title = matches!(title.kind(), "string" | "template_string");
-        let callback = arguments.iter().copied().find(is_function).or_else(|| {
-            rest.iter().copied().rfind(|it| matches!(it.kind(), "identifier" | "call_expression"))
-        });
-        let is_inline = callback.as_ref().is_some_and(is_function);
-        // `pattern.test(text)` and `test.skip(condition, reason)` declare nothing.
-        let is_subtest = callee.field("property").is_some_and(|it| it.text() == "test");
-        if !is_inline && (is_subtest || !has_title) {
-            return None;
-        }
-
-        let options = arguments.iter().filter(|argument| argument.kind() == "object");
-        options
-            .flat_map(|it| it.parts())
-            .for_each(|option| self.apply_option(option, &mut declarer));
-        if callback.is_none() && declarer.hindrances.is_empty() {
-            declarer.hindrances.push((HindranceKind::Skipped, Condition::always()));
-        }
-
-        let name = match title.kind() {
-            _ if has_title => title.text().get(1..title.text().len() - 1)?,
-            _ if is_function(&title) => "(unnamed)",
-            _ => title.text(),
-        };
-        let body = callback.and_then(|it| if is_inline { it.field("body") } else { Some(it) });
-        let hindrances = (declarer.hindrances.into_iter()).map(|(kind, when)| Hindrance {
-            kind,
-            when,
-            line: call.line(),
-        });
-        let declaration = Declaration {
-            is_focused: declarer.is_focused,
-            ..Declaration::new(name, call, body).hindered_by(hindrances.collect())
-        };
-        Some(if declarer.is_suite {
-            Construct::Group { declaration, role: Role::Support, is_test_code: true }
-        } else {
-            Construct::Test {
-                declaration,
-                cases: declarer.cases,
-                criterion: if is_inline && !declarer.has_plan {
-                    Criterion::Body
-                } else {
-                    Criterion::Elsewhere
-                },
-            }
-        })
-    }
-
-    /// Reads `skip: …`, `todo: …` or `only: …` in an object of options.
-    fn apply_option(&self, option: Syntax<'_>, declarer: &mut Declarer) {
-        let key = option.field("key").unwrap_or(option).text();
-        let value = option.field("value").unwrap_or(option);
-        let when = self.condition(value.field("condition").unwrap_or(value).text());
-        match key.trim_matches(['"', '\'']) {
-            "skip" | "ignore" => declarer.hindrances.push((HindranceKind::Skipped, when)),
-            "todo" | "fails" => declarer.hindrances.push((HindranceKind::ExpectedToFail, when)),
-            "only" => declarer.is_focused |= !when.is_never(),
-            "plan" => declarer.has_plan = true,
-            _ => {}
-        }
-    }
-
-    /// Reads an expression such as `it`, `test.concurrent.skip` or `describe.each(rows)`.
-    fn declarer(&self, node: Syntax<'_>, depth: usize) -> Option<Declarer> {
-        let inner = |node| (depth < LONGEST_CHAIN).then(|| self.declarer(node, depth + 1))?;
-        match node.kind() {
-            "identifier" => {
-                self.aliases.get(node.text()).cloned().or_else(|| Declarer::named(node.text()))
-            }
-            "parenthesized_expression" => inner(node.parts().next()?),
-            "ternary_expression" => {
-                let condition = self.condition(node.field("condition")?.text());
-                let (yes, no) =
-                    (inner(node.field("consequence")?)?, inner(node.field("alternative")?)?);
-                let under = |declarer: &Declarer, guard: &Condition| {
-                    declarer
-                        .hindrances
-                        .iter()
-                        .map(|(kind, when)| (*kind, when.and(guard)))
-                        .collect()
-                };
-                let hindrances: [Vec<_>; 2] =
-                    [under(&yes, &condition), under(&no, &condition.not())];
-                Some(Declarer { hindrances: hindrances.concat(), ..yes })
-            }
-            "member_expression" | "subscript_expression" => {
-                let (object, property) = (node.field("object")?, node.parts().last()?);
-                let modifier = property.text().trim_matches(['"', '\'']);
-                match inner(object) {
-                    Some(declarer) => declarer.modified(modifier),
-                    None if object.kind() == "identifier" && modifier == "test" => {
-                        Some(Declarer::default())
-                    }
-                    None => None,
-                }
-            }
-            "call_expression" => {
-                let callee = node.field("function")?;
-                let mut declarer = inner(callee.field("object")?)?;
-                let argument = arguments(node).next();
-                let condition = || argument.map(|it| self.condition(it.text()));
-                match callee_name(callee) {
-                    "skipIf" => declarer.hindrances.push((HindranceKind::Skipped, condition()?)),
-                    "runIf" | "if" => {
-                        declarer.hindrances.push((HindranceKind::Skipped, condition()?.not()));
-                    }
-                    "each" | "for" => {
-                        let rows = argument.filter(|it| it.kind() == "array").into_iter();
-                        declarer.cases =
-                            rows.flat_map(Syntax::parts).map(|it| one_line(it.text())).collect();
-                    }
-                    _ => return None,
-                }
-                Some(declarer)
-            }
-            _ => None,
-        }
+        let is_list = entries.kind() == "array"
+            || (entries.kind() == "object" && naming::is_skip_list(name.text()));
+        is_list.then(|| Construct::List { name: name.text(), entries })
     }
 
     fn call_in_test<'t>(&mut self, call: Syntax<'t>) -> Option<Construct<'t>> {
@@ -302,7 +164,7 @@ impl JavaScript {
         let argument = |index| arguments(call).nth(index).map(Syntax::text);
         let skip = |kind, when| Construct::Skip(Hindrance { kind, when, line: call.line() });
         let is_the_runners =
-            matches!(receiver, None | Some("this" | "t" | "test" | "ctx" | "context"));
+            matches!(receiver, None | Some("this" | "t" | "test" | "ctx" | "context" | "testInfo"));
         let is_assert = receiver.is_some_and(|it| it == "t" || it.ends_with("assert"));
 
         Some(match name {
@@ -310,10 +172,15 @@ impl JavaScript {
                 Construct::Setup(arguments(call).find(is_function)?.field("body")?)
             }
             "skip" | "fixme" | "todo" | "pending" if is_the_runners && call.is_statement() => {
-                let condition = argument(0).filter(|_| receiver == Some("test"));
+                let condition = argument(0).filter(|it| {
+                    // Playwright and Vitest take a condition where the others take a reason.
+                    !is_string(it)
+                        && !it.starts_with('`')
+                        && !matches!(receiver, Some("t" | "this"))
+                });
                 skip(
                     HindranceKind::Skipped,
-                    condition.map_or_else(Condition::always, |it| self.condition(it)),
+                    condition.map_or_else(Condition::always, parse_condition),
                 )
             }
             "exit" if receiver == Some("process") && argument(0).is_none_or(|it| it == "0") => {
@@ -359,46 +226,12 @@ impl JavaScript {
             _ => Construct::Call(name),
         })
     }
-
-    fn condition(&self, text: &str) -> Condition {
-        // Runners take a reason in place of `true`.
-        let is_reason =
-            |term: &str| term.len() > 2 && term.starts_with(['"', '\'']) && is_constant(term);
-        Condition::parse_with(text, &|term| {
-            self.flags.get(term).cloned().or_else(|| is_reason(term).then(Condition::always))
-        })
-    }
 }
 
-impl Declarer {
-    fn named(name: &str) -> Option<Self> {
-        let suite = Self { is_suite: true, ..Self::default() };
-        match name {
-            "it" | "test" | "specify" => Some(Self::default()),
-            "describe" | "suite" | "context" => Some(suite),
-            "xit" | "xtest" | "xspecify" => Self::default().modified("skip"),
-            "xdescribe" | "xcontext" => suite.modified("skip"),
-            "fit" => Self::default().modified("only"),
-            "fdescribe" => suite.modified("only"),
-            _ => None,
-        }
-    }
-
-    fn modified(mut self, modifier: &str) -> Option<Self> {
-        match modifier {
-            "skip" | "todo" | "fixme" => {
-                self.hindrances.push((HindranceKind::Skipped, Condition::always()));
-            }
-            "failing" | "fails" | "fail" => {
-                self.hindrances.push((HindranceKind::ExpectedToFail, Condition::always()));
-            }
-            "only" => self.is_focused = true,
-            "describe" | "suite" => self.is_suite = true,
-            "concurrent" | "sequential" | "serial" | "parallel" | "it" | "test" => {}
-            _ => return None,
-        }
-        Some(self)
-    }
+fn parse_condition(text: &str) -> Condition {
+    // Runners take a reason in place of `true`.
+    let is_reason = |term: &str| term.len() > 2 && is_string(term);
+    Condition::parse_with(text, &|term| is_reason(term).then(Condition::always))
 }
 
 /// The strength of `expect(actual).matcher(expected)`.
