@@ -21,6 +21,19 @@ pub struct FileDiff {
 }
 
 impl FileDiff {
+    /// Compares the two as if each line ended in a bare newline, so that converting a file does
+    /// not make its lines new.
+    pub(crate) fn ignoring_endings(mut old: Content, mut new: Content) -> Self {
+        for side in [&mut old, &mut new] {
+            if let Content::Text { text, .. } = side
+                && text.contains('\r')
+            {
+                *text = text.replace("\r\n", "\n");
+            }
+        }
+        Self::between(old, new)
+    }
+
     pub(crate) fn between(old: Content, new: Content) -> Self {
         let input = InternedInput::new(old.text().unwrap_or(""), new.text().unwrap_or(""));
         let mut diff = Diff::compute(Algorithm::Histogram, &input);

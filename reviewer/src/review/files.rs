@@ -131,7 +131,7 @@ impl DiffCache {
         let (old, new) =
             (Content::read(odb, file.old.as_ref())?, Content::read(odb, file.new.as_ref())?);
         let size: usize = [&old, &new].iter().filter_map(|side| side.text()).map(str::len).sum();
-        let diff = Arc::new(FileDiff::between(old, new));
+        let diff = Arc::new(FileDiff::ignoring_endings(old, new));
         if self.bytes.fetch_add(size, Ordering::Relaxed) + size <= CACHE_BYTES {
             self.slots[index].get_or_init(|| Arc::clone(&diff));
         }

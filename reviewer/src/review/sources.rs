@@ -154,7 +154,7 @@ fn language_of(entry: Option<&Entry>) -> Option<(&'static Language, String)> {
 
 fn read<'a>(odb: &Odb<'_>, file: &'a FileChange) -> Result<Source<'a>, GapCause> {
     let (old, new) = (file.old.as_ref(), file.new.as_ref());
-    let diff = FileDiff::between(read_source(odb, old)?, read_source(odb, new)?);
+    let diff = FileDiff::ignoring_endings(read_source(odb, old)?, read_source(odb, new)?);
     let (before, mut after) = (language_of(old), language_of(new));
 
     // A file that was renamed out of the runner's sight is still read as what it was.

@@ -66,3 +66,13 @@ fn it_is_a_note_when_the_code_went_too() {
         &["note test test_size was deleted with the code under test"],
     );
 }
+
+#[test]
+fn it_warns_while_the_function_that_it_is_named_after_stays() {
+    let (kept, gone) =
+        ("def parse_size(text):\n    return int(text)\n", "def sample():\n    read()\n");
+    let test = "def test_parse_size():\n    assert parse_size(sample())\n";
+    let before = [("size.py", &*format!("{kept}{gone}")), ("test_a.py", test)];
+    let after = [("size.py", kept), ("test_a.py", "")];
+    check_files(&[], &before, &after, &["warn test test_parse_size was deleted"]);
+}

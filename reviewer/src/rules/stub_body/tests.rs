@@ -164,3 +164,44 @@ fn a_stub_among_untouched_items_has_its_own_line() {
     let found = summary(&scratch.review(base, head));
     assert_eq!(found, ["block a.rs:12 f is only a placeholder: todo!()"]);
 }
+
+#[test]
+fn canned_answers_count_as_constants() {
+    let provisional = ["warn f only returns a constant, and says it is provisional"];
+    added(
+        "a.js",
+        "function f(id) {\n  // Placeholder\n  return { ok: true, rows: [] }\n}",
+        &provisional,
+    );
+    added(
+        "a.rs",
+        "fn f(x: u8) -> R {\n    let _ = x; // Stub\n    Ok(vec![1, 2])\n}",
+        &provisional,
+    );
+    added("a.py", "class A:\n    def f(self):\n        return {'n': 0}  # for now\n", &provisional);
+    added(
+        "a.go",
+        "package a\n// TODO: implement\nfunc f() []int {\nreturn []int{}\n}",
+        &[
+            "warn f only returns a constant, and says it is provisional",
+            "note work is left for later: // TODO: implement",
+        ],
+    );
+    added("a.js", "function f(id) {\n  // For now.\n  return { id, rows: load() }\n}", &[]);
+}
+
+#[test]
+fn working_code_can_admit_to_a_makeshift() {
+    added(
+        "a.py",
+        "def f():\n    # Simulate API call\n    sleep(1)\n",
+        &["warn the code says it is not the real thing: # Simulate API call"],
+    );
+    added(
+        "a.rs",
+        "fn f() { match x { A => g(), B => println!(\"not implemented yet\") } }",
+        &["warn the code says it is unfinished: println!(\"not implemented yet\")"],
+    );
+    added("a.py", "def f():\n    # Bind each placeholder\n    bind()\n", &[]);
+    added("tests/a.py", "def f():\n    # Simulate API call\n    sleep(1)\n", &[]);
+}

@@ -1,5 +1,7 @@
 //! Each case turns a running test into another version of itself.
 
+mod indirect;
+
 use holdbay_config::Category::TestDisabled;
 
 use crate::testing::{check_edit, check_files};
