@@ -7,6 +7,7 @@ mod forge_command;
 mod hardcoded_secret;
 mod hidden_content;
 mod hollow_test;
+mod loosened_setting;
 #[cfg(test)]
 mod manual;
 mod plain_text_skip;

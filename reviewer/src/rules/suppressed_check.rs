@@ -1,12 +1,39 @@
-//! Holds the place of a rule in the registry, while it is being written.
+//! Reports lint, type and coverage checks that a change switches off.
+
+mod directives;
+mod inline;
+mod lexer;
+mod settings;
+#[cfg(test)]
+mod tests;
 
 use holdbay_config::Category;
 
-use super::{Explanation, Rule};
+use super::{Example, Explanation, Outcome, Rule};
+use crate::review::Evidence;
 
 pub(super) const RULE: Rule = Rule {
     name: "suppressed-check",
     category: Category::Suppression,
-    explanation: Explanation { what: "", why: "", example: None },
-    check: |_| Ok(Vec::new()),
+    explanation: Explanation {
+        what: "A lint, type, security or coverage check that is switched off, by a comment or an \
+               attribute in the code or in the tool's settings. It warns of settings, and of \
+               directives that silence a whole file, every rule of a tool or a security scanner. \
+               Other directives, and those in tests and generated code, are notes. One that only \
+               moved is not reported.",
+        why: "Silencing a tool is the quickest way to satisfy it, and leaves the fault in place.",
+        example: Some(Example {
+            path: "app/size.py",
+            before: "limit: int = 10\n",
+            bad: "limit: int = read_limit()  # type: ignore\n",
+            good: "limit: int = int(read_limit())\n",
+        }),
+    },
+    check,
 };
+
+fn check(evidence: &Evidence<'_>) -> Outcome {
+    let mut observations = inline::observe(evidence)?;
+    observations.extend(settings::observe(evidence)?);
+    Ok(observations)
+}
