@@ -68,8 +68,9 @@ fn compare(old: &[&Setting], new: &[&Setting]) -> Option<Loosening> {
         Sense::Excludes => (Vec::new(), related(&gained, &lost, covers)),
         Sense::Loosens | Sense::Disarms if new.len() > old.len() => (Vec::new(), gained),
         Sense::Guards if new.is_empty() => (lost, Vec::new()),
-        Sense::Selects if old.is_empty() => {
-            (Vec::new(), gained.into_iter().filter(|it| !is_everything(&it.value)).collect())
+        Sense::Selects if new.iter().any(|it| is_everything(&it.value)) => return None,
+Sense::Selects if old.is_empty() => {
+            (Vec::new(), gained)
         }
         Sense::Selects if !new.is_empty() => narrowed(lost, &gained, new),
         Sense::Varies if !new.is_empty() => (dropped_variants(&lost, &gained, new), Vec::new()),
@@ -126,7 +127,11 @@ fn bare(pattern: &str) -> &str {
 }
 
 fn is_everything(pattern: &str) -> bool {
-    matches!(bare(pattern), "." | "..." | "*" | "**" | "spec" | "test" | "tests")
+    let folder = match bare(pattern).split_once("**") {
+        Some((folder, rest)) if rest.is_empty() || rest.starts_with("/*.") => bare(folder),
+        _ => bare(pattern),
+    };
+    matches!(folder, "" | "." | "..." | "*" | "spec" | "test" | "tests") 
 }
 
 /// Whether a path or a pattern takes in another, going by their literal starts.

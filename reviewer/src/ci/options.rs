@@ -1,7 +1,7 @@
 //! The command-line options that make a runner or a checker do less.
 
 use super::command::Command;
-use super::words::is_among;
+use super::words::{is_among, mentions};
 use super::{Effect, Hindrance, Purpose, Sense, Setting};
 
 /// The programs that have the options (any, if empty), the options, and what they mean.
@@ -84,6 +84,8 @@ fn effect_of(word: &str) -> Option<Effect> {
 
 pub(super) fn settings(command: &Command, line: u32) -> Vec<Setting> {
     let mut settings = read("", command.wrappers(), line);
+    // A wrapper measures coverage, for which tests and samples do not count.
+    settings.retain(|it| !mentions(&it.value, "bench benchmarks examples spec test tests"));
     settings.extend(read(command.program(), command.arguments(), line));
     if command.purpose == Purpose::Test && !command.tool.contains("cargo") {
         let paths = test_paths(command.arguments());

@@ -171,7 +171,7 @@ fn surefire_settings(pom: &str) -> Vec<Setting> {
 fn is_routine_exclusion(setting: &Setting) -> bool {
     const NEVER_CHECKED: &str = "bin build cache config coverage d dist docs examples fixtures \
         generated git migrations mocks modules next obj out target tmp tox vendor venv worktrees";
-    const NOT_PRODUCT: &str = "abstractmethod checking main overload pragma repr spec test tests";
+    const NOT_PRODUCT: &str = "abstractmethod checking implemented main overload pragma repr spec test tests";
     let is_for_coverage =
         is_among(&setting.name, "add_filter exclude_also exclude_lines ignore omit")
             || setting.name.starts_with("coverage");

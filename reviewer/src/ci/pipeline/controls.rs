@@ -54,7 +54,8 @@ fn bare(expression: &str) -> &str {
 fn hinder_by_condition(key: &str, condition: &str, line: u32, site: &mut Site) {
     const NEVER: &str =
         "false False 0 !true !always() 1==0 0==1 1==2 eq(1,0) eq(1,2) eq(true,false)";
-    const HARMLESS: &str = "true always() success() succeeded() !cancelled() succeededOrFailed()";
+    const HARMLESS: &str = "true always() success() succeeded() !cancelled() succeededOrFailed() \
+        !failure() !contains(needs.*.result,'failure')";
     for term in condition.split("&&").map(str::trim) {
         let compact: String = term.split_whitespace().collect();
         let is_about_forks = term.contains("github.repository") || term.contains(".fork");

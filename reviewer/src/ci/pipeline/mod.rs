@@ -54,6 +54,12 @@ pub(super) fn read(path: &str, root: &Node) -> (Vec<Step>, Vec<Setting>) {
     if matches!(root.value, Value::List(_)) {
         reader.node(root, &site, shell);
     }
+    // Without a script, Travis runs the language's usual test command.
+    let is_implicit = paths::file_name(path) == ".travis.yml" && root.get("script").is_none();
+    if let Some(language) = root.get("language").filter(|_| is_implicit) {
+        let command = Command::named("the default script", Purpose::Test, None);
+        reader.steps.push(Step { is_guess: true, ..Step::new(command, &site, language.line) });
+    }
     (reader.steps, scope::read(root))
 }
 

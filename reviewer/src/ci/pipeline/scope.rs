@@ -76,7 +76,7 @@ fn triggers(on: &Node) -> Vec<Setting> {
                 let sense = if pattern.starts_with('!') { Sense::Excludes } else { sense };
                 let is_prose = words_of(pattern)
                     .iter()
-                    .any(|word| is_among(word, "doc docs gitignore license md png readme rst txt"));
+                    .any(|word| is_among(word, "doc docs examples gitignore license md png readme rst txt"));
                 let is_usual = key == "branches" && is_among(pattern, "main master");
                 if is_usual {
                     settings.push(Setting::new(sense, &format!("{event}.{key}"), "*", line));

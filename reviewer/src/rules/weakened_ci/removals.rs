@@ -9,7 +9,7 @@ use super::pairing::{self, Located, Pairing};
 use super::project::Project;
 use super::steps::{Outcome, Verdict, is_gate};
 use crate::Side;
-use crate::ci::{Kind, Purpose, Sense};
+use crate::ci::{Effect, Kind, Purpose, Sense};
 
 pub(super) fn judge<'a>(
     pairing: &Pairing<'a>,
@@ -20,15 +20,16 @@ pub(super) fn judge<'a>(
     let mut verdicts = Vec::new();
     for &old in &pairing.removed {
         let Located { file, step } = old;
-        if step.purpose < Purpose::Check
-            || !step.is_effective()
+        // A test that could not fail still showed its results.
+        let showed_results = step.purpose == Purpose::Test && step.hindered(Effect::NeverRuns).next().is_none();
+        if step.purpose < Purpose::Check || !(step.is_effective() || showed_results)
             || !is_gate(old)
             || heirs.cover(old)
         {
             continue;
         }
         let is_sure = step.purpose == Purpose::Test
-            && !step.is_guess
+            && step.is_effective() && !step.is_guess
             && !heirs.unknown_commands.contains(&old.home());
         let is_lost = is_sure
             && match file.kind {
