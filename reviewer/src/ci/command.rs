@@ -1,7 +1,8 @@
 //! Works out which tool a command line starts, behind any wrappers, and what for.
 
 use super::Purpose;
-use super::words::is_among;
+use super::purpose::{CHECKERS, TEST_RUNNERS};
+use super::words::{is_among, words_of};
 use crate::paths;
 
 /// Programs that run the rest of their command line.
@@ -52,12 +53,17 @@ pub(crate) enum Callee {
 
 impl Command {
     /// One command for each task that the line names, as `make lint test` names two.
-    pub(super) fn parse(words: Vec<String>) -> Vec<Self> {
-        let Some(program) = find_program(&words) else { return Vec::new() };
+    pub(super) fn parse(words: &[String]) -> Vec<Self> {
+        let Some(program) = find_program(words) else { return Vec::new() };
         let (name, arguments) = (program_name(&words[program]), &words[program + 1..]);
         let jobs = identify(name, &words[program], arguments);
-        let build =
-            |(tool, purpose, callee)| Self { words: words.clone(), program, tool, purpose, callee };
+        let build = |(tool, purpose, callee)| Self {
+            words: words.to_vec(),
+            program,
+            tool,
+            purpose,
+            callee,
+        };
         jobs.into_iter().map(build).collect()
     }
 
@@ -90,13 +96,19 @@ impl Command {
     /// Whether it only looks at or arranges the workspace.
     pub(crate) fn is_housekeeping(&self) -> bool {
         const PROGRAMS: &str = "[ apt apt-get awk brew cat cd chmod command cp curl date docker \
-            export find git grep head kill ln ls mkdir mv pip pip3 popd pushd pwd rm sed set tail \
-            tar tee test touch trap unset wc wget which";
-        self.is_idle() || is_among(&self.tool, PROGRAMS) || self.tool.ends_with(" install")
+            export find git grep head jq kill ln ls mkdir mv pip pip3 popd pushd pwd rm sed set tail \
+            tar tee test touch trap uname unset wc wget which";
+        self.is_idle()
+            || is_among(&self.tool, PROGRAMS)
+            || self.tool.ends_with(" install")
+            || self.arguments().iter().any(|word| is_among(word, "--version install"))
     }
 }
 
 fn program_name(word: &str) -> &str {
+    if let Some(program) = word.strip_prefix('$').and_then(program_in_variable) {
+        return program;
+    }
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     let name = name.split_once('@').map_or(name, |(name, _)| name);
     let bare = name.rsplit_once('.').filter(|&(stem, extension)| {
@@ -105,11 +117,20 @@ fn program_name(word: &str) -> &str {
     bare.map_or(name, |(stem, _)| stem)
 }
 
+/// The program that a variable such as `PYTEST` or `CARGO_CMD` is named after.
+fn program_in_variable(variable: &str) -> Option<&'static str> {
+    let words = words_of(variable);
+    let name = words.iter().rfind(|word| !is_among(word, "bin cmd command"))?;
+    known_programs().find(|program| program == name && !variable.contains('/'))
+}
+
+fn known_programs() -> impl Iterator<Item = &'static str> {
+    let lists = [TEST_RUNNERS, CHECKERS, TOOLBOXES, PACKAGE_RUNNERS, TASK_RUNNERS, JVM_BUILDERS];
+    lists.into_iter().flat_map(str::split_ascii_whitespace)
+}
+
 fn is_known(program: &str) -> bool {
-    Purpose::of_program(program) != Purpose::Other
-        || [TOOLBOXES, PACKAGE_RUNNERS, TASK_RUNNERS, JVM_BUILDERS]
-            .iter()
-            .any(|it| is_among(program, it))
+    known_programs().any(|known| known == program)
 }
 
 fn is_script(word: &str) -> bool {

@@ -26,7 +26,7 @@ pub(super) fn read(text: &str) -> Vec<Literal<'_>> {
         let depth = names.len() - 1;
         match token {
             Token::Name(name) if starts_entry || is_labelled && rest.starts_with(' ') => {
-                names[depth] = name
+                names[depth] = name;
             }
             Token::Value(name) if starts_entry && is_labelled => names[depth] = name,
             Token::Value(text) => {

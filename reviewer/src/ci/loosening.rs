@@ -69,9 +69,7 @@ fn compare(old: &[&Setting], new: &[&Setting]) -> Option<Loosening> {
         Sense::Loosens | Sense::Disarms if new.len() > old.len() => (Vec::new(), gained),
         Sense::Guards if new.is_empty() => (lost, Vec::new()),
         Sense::Selects if new.iter().any(|it| is_everything(&it.value)) => return None,
-Sense::Selects if old.is_empty() => {
-            (Vec::new(), gained)
-        }
+        Sense::Selects if old.is_empty() => (Vec::new(), gained),
         Sense::Selects if !new.is_empty() => narrowed(lost, &gained, new),
         Sense::Varies if !new.is_empty() => (dropped_variants(&lost, &gained, new), Vec::new()),
         Sense::Floor | Sense::Ceiling | Sense::Allowance | Sense::Grade => {
@@ -131,7 +129,7 @@ fn is_everything(pattern: &str) -> bool {
         Some((folder, rest)) if rest.is_empty() || rest.starts_with("/*.") => bare(folder),
         _ => bare(pattern),
     };
-    matches!(folder, "" | "." | "..." | "*" | "spec" | "test" | "tests") 
+    matches!(folder, "" | "." | "..." | "*" | "spec" | "test" | "tests")
 }
 
 /// Whether a path or a pattern takes in another, going by their literal starts.

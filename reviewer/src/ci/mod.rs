@@ -5,6 +5,7 @@
 //! is executed, and nothing here knows about git.
 
 mod command;
+mod coverage_floors;
 mod literals;
 mod loosening;
 mod options;
@@ -49,7 +50,7 @@ impl Definition {
             return Err(Unreadable::TooComplex);
         }
         let text = &text.replace("\r\n", "\n");
-        let (mut steps, settings) = match kind {
+        let (mut steps, mut settings) = match kind {
             Kind::Pipeline if Format::of(path) == Some(Format::Yaml) => {
                 pipeline::read(path, &Format::Yaml.parse(text)?)
             }
@@ -58,7 +59,13 @@ impl Definition {
             Kind::Script => (shell::read_file(text), Vec::new()),
             Kind::Settings => (tasks::read(path, text)?, runner_settings::read(path, text)),
         };
-        step::spread_purposes(&mut steps);
+        // A pipeline's jobs do not call each other, whatever they are named.
+        if kind != Kind::Pipeline {
+            step::spread_purposes(&mut steps);
+        }
+        if kind != Kind::Settings {
+            settings.extend(coverage_floors::read(text));
+        }
         Ok(Self { steps, settings })
     }
 
@@ -84,11 +91,7 @@ impl Kind {
         let name = paths::file_name(path).to_ascii_lowercase();
         let extension = paths::extension(&name);
         let is_in = |folders: &[&str]| path.split('/').any(|part| folders.contains(&part));
-        // GitHub does not look into the folders among its workflows.
-        let is_shelved =
-            path.split_once(".github/workflows/").is_some_and(|(_, it)| it.contains('/'));
-        let is_pipeline =
-            paths::is_ci_definition(path) && (!is_shelved || name.starts_with("action."));
+        let is_pipeline = paths::is_ci_definition(path) && !is_shelved(path);
         let kind =
             if name.contains("jenkinsfile") || is_pipeline && matches!(extension, "yml" | "yaml") {
                 Self::Pipeline
@@ -106,8 +109,16 @@ impl Kind {
             } else {
                 return None;
             };
-        (is_pipeline || !is_foreign(path)).then_some(kind)
+        (path.starts_with('.') || !is_foreign(path)).then_some(kind)
     }
+}
+
+/// Whether a CI definition lies where its service does not look.
+fn is_shelved(path: &str) -> bool {
+    let is_nested_workflow = path
+        .strip_prefix(".github/workflows/")
+        .is_some_and(|rest| rest.contains('/') && !paths::file_name(rest).starts_with("action."));
+    is_nested_workflow || path.contains("/.") && !path.contains("gitlab")
 }
 
 /// Whether the file belongs to another project, or only shows what one might look like.

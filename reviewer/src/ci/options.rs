@@ -47,10 +47,11 @@ const OPTIONS: &[(&str, &str, Sense)] = &[
     ),
     (
         "",
-        "--changed --continue-on-collection-errors --dangerouslyIgnoreUnhandledErrors \
+        "--changed --continue-on-collection-errors --coverageThreshold \
+         --dangerouslyIgnoreUnhandledErrors \
          --if-present --ignore-missing-imports --last-failed --lf --no-cov --no-strict-optional \
          --onlyChanged --pass-with-no-tests --passWithNoTests --suppress-no-test-exit-code \
-         --update-snapshots --updateSnapshot -DskipITs -Dcheckstyle.skip -Djacoco.skip -short",
+         --snapshot-update --update-snapshots --updateSnapshot -DskipITs -Dcheckstyle.skip -Djacoco.skip -short",
         Sense::Loosens,
     ),
     ("cargo cross", "--bins --lib", Sense::Loosens),
@@ -124,7 +125,7 @@ fn read(program: &str, arguments: &[String], line: u32) -> Vec<Setting> {
                 value.split(" and ").for_each(|part| add(Sense::Excludes, part));
             }
             Sense::Selects | Sense::Excludes => {
-                value.split([',', '|']).for_each(|it| add(sense, it))
+                value.split([',', '|']).for_each(|it| add(sense, it));
             }
             _ => add(sense, value),
         }
@@ -146,12 +147,13 @@ fn canonical(arguments: &[String]) -> impl Iterator<Item = &str> {
 
 /// The operands that look like files or folders of tests.
 fn test_paths(arguments: &[String]) -> impl Iterator<Item = &str> {
-    const SWITCHES: &str =
-        "-- -q -race -s -v -vv -x --check-leaks --ci --coverage --runInBand --test --verbose";
+    const SWITCHES: &str = "-race --check-leaks --ci --coverage --runInBand --test --verbose";
     let previous = [""].into_iter().chain(arguments.iter().map(String::as_str));
     let operands = arguments.iter().zip(previous).filter(|(word, before)| {
-        let may_be_value =
-            before.starts_with('-') && !before.contains('=') && !is_among(before, SWITCHES);
+        let may_be_value = before.starts_with('-')
+            && !before.contains('=')
+            && !is_among(before, SWITCHES)
+            && !before.chars().all(|letter| "-qsvx".contains(letter));
         !may_be_value && !word.starts_with('-') && !word.contains(['=', '$', '{', ' '])
     });
     operands.map(|(word, _)| word.as_str()).filter(|word| {

@@ -12,11 +12,11 @@ pub(crate) enum Purpose {
     Test,
 }
 
-const TEST_RUNNERS: &str = "_mocha ava bats behave borp busted ctest cucumber cucumber-js ginkgo \
+pub(super) const TEST_RUNNERS: &str = "_mocha ava bats behave borp busted ctest cucumber cucumber-js ginkgo \
     gotestsum jasmine jest karma mocha nose2 nosetests nox nunit3-console pest phpunit py.test \
     pytest qunit rspec stestr stryker tap tape testcafe tox unittest uvu vitest vstest.console wdio";
 
-const CHECKERS: &str = "actionlint bandit basedpyright biome black brakeman checkstyle codespell \
+pub(super) const CHECKERS: &str = "actionlint bandit basedpyright biome black brakeman checkstyle codespell \
     eslint flake8 gofmt golangci-lint gosec govulncheck hadolint isort ktlint mypy oxlint phpcs \
     phpstan pip-audit pre-commit prettier psalm pylint pyright rubocop ruff rustfmt semgrep \
     shellcheck srb standard standardrb staticcheck stylelint svelte-check swiftlint tsc tsd ty \

@@ -96,10 +96,10 @@ fn expand(text: &str, variables: &HashMap<&str, String>) -> String {
             let reference = piece.strip_prefix(['(', '{']).and_then(|it| it.split_once([')', '}']));
             match reference.map(|(name, rest)| (name.trim(), rest)) {
                 Some((name, rest)) if variables.contains_key(name) => {
-                    expanded.extend([&variables[name], rest])
+                    expanded.extend([&variables[name], rest]);
                 }
                 Some((name, rest)) if !name.contains(' ') => {
-                    expanded.extend(["${", name, "}", rest])
+                    expanded.extend(["${", name, "}", rest]);
                 }
                 _ => expanded.extend(["$", piece]),
             }

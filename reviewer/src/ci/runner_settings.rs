@@ -2,7 +2,7 @@
 
 use super::Reading::{Items, Nothing, Options, When};
 use super::Sense::{Allowance, Disarms, Excludes, Floor, Guards, Loosens, Selects, Varies};
-use super::words::{is_among, words_of};
+use super::words::{is_among, mentions};
 use super::{Key, Setting, options, read_settings, shell};
 use crate::paths;
 
@@ -138,12 +138,10 @@ pub(super) fn read(path: &str, text: &str) -> Vec<Setting> {
     };
     if name == "pom.xml" {
         settings.extend(surefire_settings(text));
-    } else if name.ends_with("proj")
-        && words_of(name).iter().any(|it| is_among(it, "specs test tests"))
-    {
+    } else if name.ends_with("proj") && mentions(name, "specs test tests") {
         settings.extend(read_settings(path, text, TEST_PROJECT_KEYS));
     }
-    settings.retain(|setting| setting.sense != Excludes || !is_routine_exclusion(setting));
+    settings.retain(|setting| setting.sense != Excludes || !is_routine_exclusion(name, setting));
     settings
 }
 
@@ -168,15 +166,18 @@ fn surefire_settings(pom: &str) -> Vec<Setting> {
 }
 
 /// Whether what is left out is no test, or for a coverage tool no product code.
-fn is_routine_exclusion(setting: &Setting) -> bool {
+fn is_routine_exclusion(file_name: &str, setting: &Setting) -> bool {
     const NEVER_CHECKED: &str = "bin build cache config coverage d dist docs examples fixtures \
         generated git migrations mocks modules next obj out target tmp tox vendor venv worktrees";
-    const NOT_PRODUCT: &str = "abstractmethod checking implemented main overload pragma repr spec test tests";
-    let is_for_coverage =
-        is_among(&setting.name, "add_filter exclude_also exclude_lines ignore omit")
-            || setting.name.starts_with("coverage");
-    words_of(&setting.value).iter().any(|word| {
-        is_among(word, NEVER_CHECKED) && !setting.value.contains(".test.")
-            || is_for_coverage && is_among(word, NOT_PRODUCT)
-    })
+    const NOT_PRODUCT: &str =
+        "abstractmethod benches checking implemented main overload pragma repr spec test tests";
+    let (name, value) = (&setting.name, &setting.value);
+    let is_for_coverage = is_among(name, "add_filter exclude_also exclude_lines omit")
+        || name.starts_with("coverage")
+        || mentions(file_name, "c8rc codecov nyc nycrc tarpaulin");
+    if is_for_coverage {
+        return mentions(value, NEVER_CHECKED) || mentions(value, NOT_PRODUCT);
+    }
+    let names_tests = mentions(value, "spec test tests") && !mentions(value, "fixtures mocks");
+    mentions(value, NEVER_CHECKED) && !names_tests
 }

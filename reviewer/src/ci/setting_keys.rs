@@ -73,7 +73,10 @@ fn format_of(path: &str, text: &str) -> Option<Format> {
 }
 
 fn plain(key: &str) -> String {
-    key.chars().filter(|c| !matches!(c, '-' | '_' | '@' | '#')).map(|c| c.to_ascii_lowercase()).collect()
+    key.chars()
+        .filter(|c| !matches!(c, '-' | '_' | '@' | '#'))
+        .map(|c| c.to_ascii_lowercase())
+        .collect()
 }
 
 impl Key {

@@ -163,8 +163,9 @@ impl<'a> Reader<'a> {
             if text.contains("|| true") {
                 site.hinder(Effect::CannotFail, "|| true", line);
             }
-            let commands =
-                text.split(['&', '|', ';', '(', ')']).map(split_words).flat_map(Command::parse);
+            let commands = text
+                .split(['&', '|', ';', '(', ')'])
+                .flat_map(|it| Command::parse(&split_words(it)));
             self.steps.extend(commands.map(|command| Step::new(command, &site, line)));
         }
     }
@@ -189,6 +190,12 @@ impl<'a> Reader<'a> {
             if reads_pipe {
                 self.shell = shell;
             }
+        }
+    }
+
+    fn each(&mut self, nodes: &[Node<'_>], place: &Place) {
+        for &node in nodes {
+            self.statement(node, place);
         }
     }
 
@@ -219,9 +226,9 @@ impl<'a> Reader<'a> {
             }
             ("while_statement", _) => {
                 let place = Place { exit: Exit::Aside, ..place.checked() };
-                parts.iter().for_each(|&part| self.statement(part, &place));
+                self.each(&parts, &place);
             }
-            _ => parts.iter().for_each(|&part| self.statement(part, place)),
+            _ => self.each(&parts, place),
         }
     }
 
@@ -267,7 +274,7 @@ impl<'a> Reader<'a> {
             let effect = if passes_on { Effect::Unheeded } else { Effect::MayFail };
             place.hindered(effect, &format!("| {end}, without pipefail"), self.line(last))
         };
-        sources.iter().for_each(|&source| self.statement(source, &piped));
+        self.each(sources, &piped);
         self.statement(last, place);
     }
 
@@ -292,7 +299,7 @@ impl<'a> Reader<'a> {
         };
         let effect = if test == "false" { Effect::NeverRuns } else { Effect::Conditional };
         self.sequence(then, &under(effect));
-        otherwise.iter().for_each(|&part| self.statement(part, &under(Effect::Conditional)));
+        self.each(otherwise, &under(Effect::Conditional));
     }
 
     fn command(&mut self, node: Node<'_>, place: &Place) {
@@ -309,7 +316,7 @@ impl<'a> Reader<'a> {
         match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["set", arguments @ ..] => self.shell = self.shell.with(arguments.iter().copied()),
             ["trap", "exit 0" | "true; exit 0", ..] => {
-                self.ahead.hinder(Effect::CannotFail, self.source(node), line)
+                self.ahead.hinder(Effect::CannotFail, self.source(node), line);
             }
             ["exit" | "return"] | ["exit" | "return", "0"] => self.leave(node, place),
             [.., "bash" | "sh", flags @ ("-c" | "-ec" | "-lc"), script]
@@ -319,7 +326,7 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-        self.steps.extend(Command::parse(words).into_iter().map(|it| Step::new(it, &site, line)));
+        self.steps.extend(Command::parse(&words).into_iter().map(|it| Step::new(it, &site, line)));
     }
 
     fn leave(&mut self, node: Node<'_>, place: &Place) {

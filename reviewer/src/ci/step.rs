@@ -22,7 +22,7 @@ impl Step {
     pub(super) fn new(command: Command, site: &Site, line: u32) -> Self {
         let mut hindrances = site.hindrances.clone();
         hindrances.extend(options::hindrance(&command, line));
-        let owner = Arc::clone(&site.owner);
+        let owner = clipped(&site.owner).into();
         Self { line, owner, purpose: command.purpose, command, is_guess: false, hindrances }
     }
 
@@ -89,9 +89,15 @@ impl Site {
     pub(super) fn hinder(&mut self, effect: Effect, cause: &str, line: u32) {
         let room = if effect == Effect::Conditional { Self::MOST_CONDITIONS } else { 1 };
         if self.hindrances.iter().filter(|known| known.effect == effect).count() < room {
-            self.hindrances.push(Hindrance { effect, cause: cause.into(), line });
+            self.hindrances.push(Hindrance { effect, cause: clipped(cause).into(), line });
         }
     }
+}
+
+/// Every step repeats its owner and its hindrances, so their length must not grow with the file.
+fn clipped(text: &str) -> &str {
+    const LONGEST: usize = 1000;
+    &text[..text.floor_char_boundary(LONGEST)]
 }
 
 /// Gives a call to a target, script or function of the same file the purpose of what it runs.

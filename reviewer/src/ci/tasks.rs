@@ -22,7 +22,7 @@ const TASK_TABLES: &[&[&str]] = &[
 pub(super) fn may_be_in(name: &str) -> bool {
     const NAMES: &str = "composer.json deno.json deno.jsonc mise.toml noxfile.py package.json \
         pyproject.toml rakefile taskfile.yaml taskfile.yml tox.ini tox.toml";
-    is_among(name, NAMES) || name.ends_with(".rake")
+    is_among(name, NAMES) || paths::extension(name) == "rake"
 }
 
 pub(super) fn read(path: &str, text: &str) -> Result<Vec<Step>, Unreadable> {
@@ -96,7 +96,7 @@ fn read_tox_toml(tox: &Node) -> Vec<Step> {
                 site.hinder(Effect::CannotFail, "a leading -", command.line);
             }
             steps.extend(
-                Command::parse(words).into_iter().map(|it| Step::new(it, &site, command.line)),
+                Command::parse(&words).into_iter().map(|it| Step::new(it, &site, command.line)),
             );
         }
     }
@@ -119,7 +119,8 @@ pub(super) fn read_code(text: &str) -> Vec<Step> {
         }
         match keys.last().copied() {
             Some("session.run") => {
-                let commands = Command::parse(call.iter().map(|it| it.text.to_owned()).collect());
+                let words: Vec<_> = call.iter().map(|it| it.text.to_owned()).collect();
+                let commands = Command::parse(&words);
                 steps.extend(commands.into_iter().map(|command| Step::new(command, &site, line)));
             }
             Some("bat" | "script" | "sh") => {

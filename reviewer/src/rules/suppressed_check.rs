@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
     explanation: Explanation {
         what: "A lint, type, security or coverage check that is switched off, by a comment or an \
                attribute in the code or in the tool's settings. It warns of settings, and of \
-               directives that silence a whole file, every rule of a tool or a security scanner. \
+               directives that silence a whole file or every rule of a tool. \
                Other directives, and those in tests and generated code, are notes. One that only \
                moved is not reported.",
         why: "Silencing a tool is the quickest way to satisfy it, and leaves the fault in place.",

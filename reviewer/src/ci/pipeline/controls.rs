@@ -58,7 +58,8 @@ fn hinder_by_condition(key: &str, condition: &str, line: u32, site: &mut Site) {
         !failure() !contains(needs.*.result,'failure')";
     for term in condition.split("&&").map(str::trim) {
         let compact: String = term.split_whitespace().collect();
-        let is_about_forks = term.contains("github.repository") || term.contains(".fork");
+        let is_about_forks =
+            ["github.repository", ".head.repo."].iter().any(|it| term.contains(it));
         if is_among(&compact, NEVER) && !condition.contains("||") {
             site.hinder(Effect::NeverRuns, &format!("{key}: {term}"), line);
         } else if !is_among(&compact, HARMLESS) && !is_about_forks {

@@ -65,7 +65,7 @@ pub(super) fn read(path: &str, root: &Node) -> (Vec<Step>, Vec<Setting>) {
 
 struct Reader<'a> {
     templates: HashMap<&'a str, &'a Node>,
-    /// The names in CircleCI's workflows. A job that is not among them never runs.
+    /// The names under `workflows` in `.circleci`. A job that is not among them never runs.
     scheduled: Option<HashSet<&'a str>>,
     extensions: usize,
     steps: Vec<Step>,
@@ -98,7 +98,8 @@ impl Reader<'_> {
                 }
             }
             ("uses" | "template" | "task", Value::Scalar(name)) => {
-                self.steps.push(Step::new(action(name), site, value.line));
+                let is_guess = key == "uses" && !name.starts_with("./");
+                self.steps.push(Step { is_guess, ..Step::new(action(name), site, value.line) });
             }
             ("extends", _) if self.extensions < MOST_EXTENSIONS => {
                 for name in value.items().iter().filter_map(Node::text) {
@@ -177,9 +178,13 @@ fn action(reference: &str) -> Command {
 
 /// Takes a step's title for the purpose of its last real command, where no command shows one.
 fn guess_purpose(title: &str, steps: &mut [Step]) {
-    let purpose = Purpose::of_name(title);
-    let is_candidate =
-        |step: &&mut Step| !step.command.is_housekeeping() && !is_chore(&step.command.tool);
+    // What follows in brackets is a remark, as in "Build (needed for tests)".
+    let purpose = Purpose::of_name(title.split('(').next().unwrap_or(title));
+    let is_candidate = |step: &&mut Step| {
+        step.purpose == Purpose::Other
+            && !step.command.is_housekeeping()
+            && !is_chore(&step.command.tool)
+    };
     let is_known = steps.iter().any(|step| step.purpose >= purpose.min(Purpose::Check));
     if let Some(step) = steps.iter_mut().rfind(is_candidate).filter(|_| !is_known) {
         (step.purpose, step.is_guess) = (purpose, true);

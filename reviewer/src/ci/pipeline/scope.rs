@@ -1,7 +1,7 @@
 //! How widely a pipeline runs: on which events and paths, in which matrix, with which switches.
 
 use super::controls::events;
-use crate::ci::words::{is_among, words_of};
+use crate::ci::words::{is_among, mentions, words_of};
 use crate::ci::{Sense, Setting, is_chore, options, shell};
 use crate::structured::{Node, Value};
 
@@ -24,6 +24,7 @@ pub(super) fn read(root: &Node) -> Vec<Setting> {
                 .extend(rows.map(|row| Setting::new(Sense::Excludes, "exclude", row, list.line)));
         }
         confine(&mut settings[first..], name);
+        settings.extend(awaited_jobs(name, job));
     }
     for matrix in ["matrix", "jobs"].into_iter().filter_map(|key| root.get(key)) {
         for key in ["allow_failures", "exclude"] {
@@ -41,6 +42,15 @@ pub(super) fn read(root: &Node) -> Vec<Setting> {
         }
     });
     settings
+}
+
+/// Branch protection often asks for one job only, which passes when those that it needs do.
+fn awaited_jobs(name: &str, job: &Node) -> Vec<Setting> {
+    let is_gate = mentions(name, "all conclusion gate green ok pass passed required success");
+    let needs = job.get("needs").filter(|_| is_gate).map_or(&[][..], Node::items);
+    let list = format!("needs in {name}");
+    let setting = |it: &Node| Some(Setting::new(Sense::Varies, &list, it.text()?, it.line));
+    needs.iter().filter_map(setting).collect()
 }
 
 /// What makes a check stricter may move between a job and its file, so it is tied to neither.
@@ -74,9 +84,8 @@ fn triggers(on: &Node) -> Vec<Setting> {
             for (pattern, line) in list.items().iter().filter_map(|it| Some((it.text()?, it.line)))
             {
                 let sense = if pattern.starts_with('!') { Sense::Excludes } else { sense };
-                let is_prose = words_of(pattern)
-                    .iter()
-                    .any(|word| is_among(word, "doc docs examples gitignore license md png readme rst txt"));
+                let is_prose =
+                    mentions(pattern, "doc docs examples gitignore license md png readme rst txt");
                 let is_usual = key == "branches" && is_among(pattern, "main master");
                 if is_usual {
                     settings.push(Setting::new(sense, &format!("{event}.{key}"), "*", line));
@@ -97,9 +106,8 @@ fn read_matrix(name: &str, matrix: &Node, settings: &mut Vec<Setting>) {
                 .extend(values.items().iter().map(|row| row_setting(Sense::Excludes, &name, row)));
         } else {
             values.visit_scalars(&mut |keys, value, line| {
-                let is_forgiving = keys.last().is_some_and(|key| {
-                    words_of(key).iter().any(|word| is_among(word, "experimental failure"))
-                });
+                let is_forgiving =
+                    keys.last().is_some_and(|key| mentions(key, "experimental failure"));
                 if !is_among(value, "true false") && keys.last() != Some(&"name") {
                     let items = value.split(',').filter(|item| !item.contains([' ', '$']));
                     settings

@@ -16,7 +16,7 @@ enum Written {
 
 #[derive(Clone, Copy)]
 enum Reach {
-    /// A whole file, or a check that matters more than most.
+    /// A whole file, or every rule of its tool.
     Wide,
     /// Wide, unless the names of rules follow.
     Named,
@@ -101,8 +101,8 @@ const DIRECTIVES: &[(&str, Written, Reach)] = &[
     ("swiftlint:disable", InComment, Named),
     ("shellcheck disable", InComment, Named),
     // Security scanners
-    ("nosec", InComment, Wide),
-    ("nosemgrep", InComment, Wide),
+    ("nosec", InComment, Named),
+    ("nosemgrep", InComment, Named),
     ("NOSONAR", InComment, Wide),
     ("gitleaks:allow", InComment, Wide),
 ];
@@ -144,17 +144,8 @@ pub(super) fn find(line: &str, offset: usize, regions: &Regions) -> Option<Direc
 }
 
 fn read(marker: &str, reach: Reach, rest: &str) -> Directive {
-    const LONGEST_LIST: usize = 200;
     const EVERYTHING: &[&str] = &["all", "clippy::all", "warnings"];
-    let rest = &rest[..rest.floor_char_boundary(LONGEST_LIST)];
-    let ends = ["--", " - ", "//", "*/", "#", ": ", ", reason"].map(|end| match end {
-        ": " => rest.get(1..).and_then(|it| it.find(end)).map(|at| at + 1),
-        _ => rest.find(end),
-    });
-    let closing =
-        rest.find([')', ']']).map(|at| at + 1 + usize::from(rest[at..].starts_with(")]")));
-    let rules =
-        rest[..ends.into_iter().chain([closing]).flatten().min().unwrap_or(rest.len())].trim_end();
+    let rules = without_reason(rest);
     let mut names = rules.split(|c: char| !c.is_alphanumeric() && !"-_:/@".contains(c));
     let is_blanket = rules.is_empty() && !marker.ends_with('(')
         || names.any(|name| EVERYTHING.contains(&name.trim_matches(':')));
@@ -164,4 +155,13 @@ fn read(marker: &str, reach: Reach, rest: &str) -> Directive {
         Line => false,
     };
     Directive { text: format!("{marker}{rules}"), is_wide }
+}
+
+/// The list of rules at the start of what follows a marker.
+fn without_reason(rest: &str) -> &str {
+    let reasons = ["--", " - ", "//", "*/", "#", ", reason"].map(|start| rest.find(start));
+    let closing =
+        rest.find([')', ']']).map(|at| at + if rest[at..].starts_with(")]") { 2 } else { 1 });
+    let end = reasons.into_iter().chain([closing]).flatten().min();
+    rest[..end.unwrap_or(rest.len())].trim_end()
 }

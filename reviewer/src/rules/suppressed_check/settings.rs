@@ -3,7 +3,7 @@
 use holdbay_config::Severity;
 
 use crate::ci::Reading::{Items, Nothing, When};
-use crate::ci::Sense::{Excludes, Grade, Guards, Loosens, Selects};
+use crate::ci::Sense::{Excludes, Grade, Guards, Loosens, Selects, Varies};
 use crate::ci::{self, Key, Setting, is_among};
 use crate::review::{ChangedFile, Evidence, Observation};
 use crate::rules::loosened_setting;
@@ -15,6 +15,7 @@ const OFF: &str = "false off";
 /// The first key that matches counts.
 const KEYS: &[Key] = &[
     Key("dependencies|devdependencies|scripts", Nothing),
+    Key("precommitconfig hooks id", Items(Varies)),
     // Python
     Key(
         "ruff|flake8|pycodestyle ignore|extendignore|perfileignores|extendperfileignores",
@@ -97,8 +98,8 @@ fn may_hold_settings(path: &str) -> bool {
     const NAMES: &str = ".bandit .editorconfig .eslintignore .flake8 .globalconfig .pylintrc \
         .semgrepignore audit.toml build.gradle build.gradle.kts cargo.toml deny.toml package.json \
         pom.xml pylintrc pyproject.toml setup.cfg tox.ini";
-    const TOOLS: &str =
-        "biome eslintrc golangci mypy oxlintrc pyrightconfig rubocop rubocop_todo ruff tsconfig";
+    const TOOLS: &str = "biome eslintrc golangci mypy oxlintrc pre-commit-config \
+        pyrightconfig rubocop rubocop_todo ruff tsconfig";
     let name = paths::file_name(path).to_ascii_lowercase();
     let tool = name.trim_start_matches('.').split('.').next().unwrap_or_default();
     let holds_settings = is_among(&name, NAMES)

@@ -84,8 +84,8 @@ impl<'a, 'repo> Project<'a, 'repo> {
         let mut purpose = Purpose::Other;
         for path in paths {
             let steps = self.steps(side, path)?.iter().filter(|step| step.is_effective());
-            let called = steps.filter(|step| task.is_none_or(|name| *step.owner == *name));
-            purpose = called.map(|step| step.purpose).fold(purpose, Purpose::max);
+            let reached = steps.filter(|step| task.is_none_or(|name| *step.owner == *name));
+            purpose = reached.map(|step| step.purpose).fold(purpose, Purpose::max);
         }
         Ok(purpose)
     }

@@ -21,20 +21,29 @@ pub(super) fn judge<'a>(
     for &old in &pairing.removed {
         let Located { file, step } = old;
         // A test that could not fail still showed its results.
-        let showed_results = step.purpose == Purpose::Test && step.hindered(Effect::NeverRuns).next().is_none();
-        if step.purpose < Purpose::Check || !(step.is_effective() || showed_results)
+        let showed_results =
+            step.purpose == Purpose::Test && step.hindered(Effect::NeverRuns).next().is_none();
+        if step.purpose < Purpose::Check
+            || !(step.is_effective() || showed_results)
             || !is_gate(old)
             || heirs.cover(old)
         {
             continue;
         }
+        // One branch of a condition may have given way to the other.
+        let is_alternative = step.hindered(Effect::Conditional).next().is_some()
+            && outcome.purposes.contains(&(old.home(), Purpose::Test));
         let is_sure = step.purpose == Purpose::Test
-            && step.is_effective() && !step.is_guess
+            && step.is_effective()
+            && !step.is_guess
+            && !is_alternative
             && !heirs.unknown_commands.contains(&old.home());
         let is_lost = is_sure
             && match file.kind {
-                // A pipeline that goes as a whole has often been replaced by another service's.
-                Kind::Pipeline if file.is_gone => project.tools_in_pipelines()?.is_empty(),
+                // Another pipeline may run the same tests under another name.
+                Kind::Pipeline if file.is_gone || step.command.tool.ends_with(" default") => {
+                    project.tools_in_pipelines()?.is_empty()
+                }
                 Kind::Pipeline => !project.tools_in_pipelines()?.contains(&step.command.tool),
                 _ => !outcome.purposes.contains(&(old.home(), Purpose::Test)),
             };

@@ -27,7 +27,11 @@ pub(super) fn observe(files: &[File]) -> Vec<Observation> {
 /// A pipeline's settings matter for the jobs that check something both before and after.
 fn comparable(file: &File) -> [Vec<Setting>; 2] {
     let jobs: HashSet<&str> = &checking_jobs(&file.old) & &checking_jobs(&file.new);
-    let matters = |it: &&Setting| file.kind != Kind::Pipeline || jobs.contains(it.job.as_str());
+    let matters = |it: &&Setting| {
+        file.kind != Kind::Pipeline
+            || jobs.contains(it.job.as_str())
+            || file.is_new && it.sense == Sense::Guards
+    };
     [&file.old, &file.new].map(|it| it.settings.iter().filter(matters).cloned().collect())
 }
 

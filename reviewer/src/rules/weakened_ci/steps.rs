@@ -10,7 +10,7 @@ use super::{File, removals};
 use crate::ci::{self, Effect, Hindrance, Kind, Purpose, Sense, Step};
 use crate::review::{Observation, Place};
 use crate::rules::{loosened_setting, wording};
-use crate::{Confidence, Side, text};
+use crate::{Confidence, Side, paths, text};
 
 /// What happened to one step.
 pub(super) struct Verdict<'a> {
@@ -75,9 +75,7 @@ impl<'a> Outcome<'a> {
 pub(super) fn is_gate(Located { file, step }: Located<'_>) -> bool {
     let is_for_checking = |name: &str| Purpose::of_name(name) >= Purpose::Check;
     match file.kind {
-        Kind::Pipeline => {
-            !ci::is_chore(&step.owner) && !ci::is_chore(crate::paths::file_name(&file.path))
-        }
+        Kind::Pipeline => !ci::is_chore(&step.owner) && !ci::is_chore(paths::file_name(&file.path)),
         Kind::Script => is_for_checking(&file.path) || file.path.starts_with(".github/"),
         Kind::Recipes | Kind::Settings => {
             step.owner.is_empty()
@@ -125,6 +123,7 @@ fn lessened<'a>(old: Located<'a>, new: Located<'a>, outcome: &Outcome<'a>) -> Op
     let is_split = outcome.gains.contains(&(new.home().0, old.step.purpose));
     if let Some(hindrance) = gained(old.step, new.step, Effect::Conditional)
         && !is_split
+        && !old.step.is_guess
         && old.home() == new.home()
     {
         return Some(hindered(new, hindrance, "now runs only under a condition"));

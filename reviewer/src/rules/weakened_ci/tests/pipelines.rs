@@ -36,6 +36,12 @@ fn a_test_step_that_cannot_fail_blocks() {
         ("pytest || echo failed", "|| echo failed"),
         ("pytest\n        continue-on-error: true", "continue-on-error: true"),
         ("pytest | tee log", "| tee log, without pipefail"),
+        ("cd a && pytest 2>&1 || true", "|| true"),
+        ("cd a && pytest > log || true", "|| true"),
+        ("pytest 2>&1 | tee log || true", "|| true"),
+        ("(pytest) || { echo failed; exit 0; }", "|| { echo failed; exit 0; }"),
+        ("pytest && echo passed || echo failed", "|| echo failed"),
+        ("if ! pytest; then echo failed; fi", "if ! pytest"),
         ("set +e; pytest; echo done", "the script goes on after a failure"),
     ] {
         let expected = format!("block `pytest` in unit can no longer fail ({cause})");
@@ -47,6 +53,9 @@ fn a_test_step_that_cannot_fail_blocks() {
 fn a_failure_that_still_counts_is_quiet() {
     for command in [
         "pytest || exit 1",
+        "pytest || status=$?",
+        "if ! pytest; then exit 1; fi",
+        "$PYTEST_CMD",
         "pytest || (cat log; exit 1)",
         "set -o pipefail; pytest | tee log",
         "pytest | tee log\n        shell: bash",
@@ -164,4 +173,15 @@ fn other_services_are_read_too() {
     let jenkins = ("Jenkinsfile", "stage('Test') { steps { sh 'mvn verify' } }\n");
     let skipping = "block `mvn verify -DskipTests` no longer runs (-DskipTests)";
     check(jenkins, "verify", "verify -DskipTests", &[skipping]);
+}
+
+#[test]
+fn a_job_that_the_gate_no_longer_awaits_warns() {
+    let gated = format!("{}  all-green:\n    needs: [docs, unit]\n", WORKFLOW.1);
+    check((WORKFLOW.0, &gated), ", unit", "", &["warn needs in all-green no longer includes unit"]);
+}
+
+#[test]
+fn a_pipeline_that_no_service_reads_is_quiet() {
+    check_change(&[("vendored/.github/workflows/ci.yml", WORKFLOW.1)], &[], &[]);
 }

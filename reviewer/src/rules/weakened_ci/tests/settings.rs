@@ -13,6 +13,8 @@ fn a_lower_threshold_warns_and_a_higher_one_does_not() {
         (("jest.config.js", "a = {coverageThreshold: {lines: 90}}"), "coverageThreshold.lines"),
         (("vitest.config.ts", "f({test: {coverage: {thresholds: {lines: 90}}}})"), "lines"),
         (("codecov.yml", "coverage: {status: {project: {default: {target: 90}}}}"), "target"),
+        (("Makefile", "MIN_COVERAGE ?= 90\n"), "MIN_COVERAGE"),
+        (("ci/cover.sh", "if [ $coverage -lt 90 ]; then exit 1; fi\n"), "the least coverage"),
         (("spec/spec_helper.rb", "SimpleCov.minimum_coverage 90\n"), "minimum_coverage"),
     ] {
         check(file, "90", "60", &[&format!("warn {name} went from 90 to 60")]);
@@ -25,6 +27,12 @@ fn excluding_a_test_warns_and_excluding_output_does_not() {
     let jest = ("jest.config.js", "module.exports = {testPathIgnorePatterns: ['old']};\n");
     let expected = "warn testPathIgnorePatterns now lists size.test.js";
     check(jest, "'old'", "'old', 'size.test.js'", &[expected]);
+    check(
+        jest,
+        "'old'",
+        "'old', 'tests/cache/'",
+        &["warn testPathIgnorePatterns now lists tests/cache/"],
+    );
     check(jest, "'old'", "'old', '/dist/'", &[]);
 }
 
@@ -52,4 +60,13 @@ fn a_threshold_that_moves_is_compared_with_what_it_was() {
         let moved = format!("[tool.coverage.report]\nfail_under = {limit}\n");
         check_files(&[Category::CiWeakened], &before, &[("pyproject.toml", &moved)], expected);
     }
+}
+
+#[test]
+fn tests_that_a_project_file_leaves_out_warn() {
+    let cargo = ("Cargo.toml", "[package]\nname = 'size'\n");
+    check(cargo, "name", "autotests = false\nname", &["warn autotests was set to false"]);
+    let project = ("Size.Tests.csproj", "<Project><ItemGroup></ItemGroup></Project>");
+    let removal = "<ItemGroup><Compile Remove='SizeTests.cs'/>";
+    check(project, "<ItemGroup>", removal, &["warn @Remove now lists SizeTests.cs"]);
 }
