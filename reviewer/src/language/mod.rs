@@ -13,6 +13,7 @@ mod go;
 mod java;
 mod javascript;
 mod parse;
+mod plain_text;
 mod python;
 mod ruby;
 mod rust;
@@ -22,8 +23,10 @@ mod syntax;
 mod tests;
 mod walker;
 
+pub(crate) use assertion::Script;
 use construct::Classifier;
 pub(crate) use parse::{SourceError, Version, take_inventories};
+pub(crate) use plain_text::{Marker, PlainText};
 
 use crate::paths;
 
