@@ -35,7 +35,7 @@ const PHRASES: &[(Admission, &[&str])] = &[
         "placeholder for real", "placeholder for the actual", "placeholder logic",
         "placeholder until", "return a mock", "return dummy", "return mock", "return placeholder",
         "simulate an api call", "simulate api call", "simulate processing", "simulate some work",
-        "simulate success", "simulate successful", "simulate work", "stub for now", "stubbed out",
+        "simulate success", "simulate successful", "simulate work", "stub for now", "stub -", "stub:", "stubbed out",
         "this is a placeholder", "this is a stub", "to be implemented", "we'll simulate",
         "will be implemented", "would be implemented", "would go here",
     ]),
@@ -44,7 +44,7 @@ const PHRASES: &[(Admission, &[&str])] = &[
         "code goes here", "implement later", "implement me", "implementation goes here",
         "logic goes here", "not implemented yet", "not yet implemented",
         "placeholder implementation", "stub implementation", "todo implement",
-        "todo: actually implement", "todo: add actual", "todo: add real", "todo: implement",
+        "todo: actually", "todo: add actual", "todo: add real", "todo: implement",
         "your code here",
     ]),
     (Admission::Pretence, &[

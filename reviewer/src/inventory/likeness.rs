@@ -36,6 +36,11 @@ impl Likeness {
         self.shingles.len() >= 3
     }
 
+    /// Whether it is a few words at most.
+    pub(crate) fn is_terse(&self) -> bool {
+        self.shingles.len() <= 6
+    }
+
     /// How much the two share, from 0 to 100.
     pub(crate) fn similarity(&self, other: &Self) -> usize {
         let total = self.shingles.len() + other.shingles.len();

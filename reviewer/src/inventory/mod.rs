@@ -212,6 +212,8 @@ pub(crate) struct Remark {
     pub(crate) admission: Admission,
     /// The index in [`Inventory::functions`] of the function that it is in.
     pub(crate) function: Option<usize>,
+    /// Whether it is in a function or a closure.
+    pub(crate) is_among_statements: bool,
     pub(crate) is_test_code: bool,
 }
 

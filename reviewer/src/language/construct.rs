@@ -75,6 +75,8 @@ pub(super) enum Construct<'t> {
     Continue,
     /// A call that adds a class of tests to a suite.
     Enrolment,
+    /// A statement that takes away a test or a class that was declared before, by its name.
+    Withdrawal(&'t str, Hindrance),
     /// A statement that skips the running test or ends the process, if it is reached.
     Skip(Hindrance),
     /// Hindrances for every test of the group or file that this is in.
@@ -147,7 +149,7 @@ impl<'t> Construct<'t> {
 
 /// Whether a function's name says that it skips a test, as projects' own helpers do.
 pub(super) fn names_a_skip_helper(name: &str) -> bool {
-    const TOPICS: &[&str] = &["if", "on", "test", "tests", "unless", "when", "without"];
+    const TOPICS: &[&str] = &["if", "in", "on", "test", "tests", "unless", "when", "without"];
     let mut words = naming::words(name).skip_while(|word| word.eq_ignore_ascii_case("maybe"));
     let is_skip = |word: &str| word.eq_ignore_ascii_case("skip");
     match (words.next(), words.next()) {
@@ -156,6 +158,16 @@ pub(super) fn names_a_skip_helper(name: &str) -> bool {
         (_, Some(second)) => second.eq_ignore_ascii_case("or") && words.next().is_some_and(is_skip),
         _ => false,
     }
+}
+
+/// The hindrance of an abstract class, unless its name shows that it is meant as a base.
+pub(super) fn without_subclass(class: &str, line: u32) -> Option<Hindrance> {
+    let (kind, when) = (HindranceKind::Uncollected, Condition::opaque("it has no subclass"));
+    (!naming::has_word(class, &["abstract", "base", "contract"])).then_some(Hindrance {
+        kind,
+        when,
+        line,
+    })
 }
 
 /// The hindrance of a tag or category, if it is one that runs tend to leave out.

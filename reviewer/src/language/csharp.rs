@@ -4,6 +4,7 @@ use super::Language;
 use super::call::{Call, Chains};
 use super::construct::{
     Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+    without_subclass,
 };
 use super::syntax::Syntax;
 use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, one_line};
@@ -150,6 +151,9 @@ fn class(node: Syntax<'_>) -> Option<Construct<'_>> {
     let mut hindrances: Vec<_> = attributes.iter().filter_map(Attribute::hindrance).collect();
     hindrances
         .extend(is_missed.then(|| Hindrance::always(HindranceKind::Uncollected, node.line())));
+    if has_modifier(node, "abstract") {
+        hindrances.extend(without_subclass(node.field("name")?.text(), node.line()));
+    }
     let declaration = Declaration::new(node.field("name")?.text(), node, Some(body));
     Some(Construct::Group {
         declaration: declaration.hindered_by(hindrances),
@@ -176,6 +180,9 @@ fn method(node: Syntax<'_>, around: Surroundings) -> Option<Construct<'_>> {
     if cases.is_empty() {
         hindrances.extend(rows.first().and_then(|row| row.hindrance()));
     }
+    let marks = attributes.iter().filter(|it| marks_a_test(it.name));
+    let when = Condition::any(marks.map(|it| it.applies.clone())).not();
+    hindrances.push(Hindrance { kind: HindranceKind::CompiledOut, when, line: node.line() });
     // Of the runners, xUnit alone calls methods that are not public.
     if !has_modifier(node, "public") && has(|it| it.starts_with("Test")) {
         hindrances.push(Hindrance::always(HindranceKind::Uncollected, name.line()));
@@ -280,6 +287,7 @@ impl<'t> Attribute<'t> {
             "Conditional",
             "Ignore",
             "Quarantine",
+            "Flaky",
         ];
         let is_set = |key| self.value(key).is_some_and(|it| !matches!(it, "null" | "false"));
         let (kind, when) = match (self.name, self.value("SkipWhen"), self.value("SkipUnless")) {

@@ -200,7 +200,11 @@ impl Go {
             "New" if is_testify => Construct::Plain,
             _ if is_testify => call.asserts(usize::from(is_given_reporter)),
             name if name.starts_with("Assert") => call.asserts(usize::from(is_given_reporter)),
-            name if is_given_reporter && names_a_skip_helper(name) => call.may_skip(),
+            name if is_given_reporter
+                && (names_a_skip_helper(name) || name.starts_with("Skip")) =>
+            {
+                call.may_skip()
+            }
             // What holds the reporter can fail the test.
             name if call.arguments().any(|it| self.is_reporter(it.text())) => {
                 Construct::Delegation(name)
@@ -326,7 +330,9 @@ fn table<'t>(name: &'t str, value: Syntax<'t>) -> Option<Construct<'t>> {
 fn returns_a_placeholder(statement: Syntax<'_>) -> bool {
     let error = statement.parts().next().and_then(|values| values.parts().last());
     error.map(Syntax::text).is_some_and(|error| {
-        (error.starts_with("errors.New(") || error.starts_with("fmt.Errorf("))
+        (error.starts_with("errors.New(")
+            || error.starts_with("fmt.Errorf(")
+            || error.ends_with("Implemented"))
             && stance_of_failure(error).is_some()
     })
 }

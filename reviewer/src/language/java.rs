@@ -4,6 +4,7 @@ use super::Language;
 use super::call::{Call, Chains};
 use super::construct::{
     Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+    without_subclass,
 };
 use super::statement::strength_of_claim;
 use super::syntax::Syntax;
@@ -113,6 +114,9 @@ impl Java {
         let is_found = is_base || modifiers.has("static") || modifiers.has("@Nested");
         if self.is_jupiter && is_inner && !is_found {
             hindrances.push(Hindrance::always(HindranceKind::Uncollected, node.line()));
+        }
+        if modifiers.has("abstract") {
+            hindrances.extend(without_subclass(node.field("name")?.text(), node.line()));
         }
         self.classes.push(Class {
             end: node.range().end,

@@ -9,7 +9,7 @@ use super::construct::{
 use super::statement::{strength_of_claim, strength_of_equality};
 use super::syntax::Syntax;
 use super::walker::running_rows;
-use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, naming};
 use crate::paths;
 
 pub(super) const PYTHON: Language = Language {
@@ -72,6 +72,11 @@ impl Python {
             }
             "function_definition" | "class_definition" => self.definition(node, &[], around)?,
             "lambda" => Construct::Closure(node.field("body")?),
+            "assert_statement"
+                if !around.is_test_code && node.text().starts_with("assert False") =>
+            {
+                Construct::Failure
+            }
             "assert_statement" => {
                 Construct::Assertion(strength_of_claim(node.parts().next()?.text()))
             }
@@ -91,6 +96,7 @@ impl Python {
             "except_clause" | "case_clause" | "for_statement" | "while_statement" => {
                 Construct::arm(node)
             }
+            "delete_statement" => withdrawal(node.parts().next()?.text(), node),
             "continue_statement" => Construct::Continue,
             "list" | "tuple" if node.is_looped_over() => {
                 Construct::Table { name: "", entries: node }
@@ -113,13 +119,18 @@ impl Python {
 
         if node.kind() == "class_definition" {
             let bases = node.field("superclasses").map_or("", Syntax::text);
+            let bases = if bases == "(object)" { "" } else { bases };
             // Any base may lead to `TestCase`, and a mixin's tests run in its subclasses.
             let may_hold_tests =
                 name.starts_with("Test") || name.contains("Mixin") || bases.len() > 2;
             // pytest passes over a class that has a constructor.
             let is_constructor = |it: Syntax<'_>| it.text().starts_with("def __init__(");
             let is_passed_over = bases.len() <= 2 && body.parts().any(is_constructor);
-            if (!may_hold_tests || is_passed_over) && !name.contains("Base") {
+            let is_set_aside = !bases.contains("Test")
+                && name.split_once("Test").is_some_and(|(mark, _)| {
+                    naming::words(mark).count() == 1 && naming::excludes(mark)
+                });
+            if is_set_aside || ((!may_hold_tests || is_passed_over) && !name.contains("Base")) {
                 declaration
                     .hindrances
                     .push(Hindrance::always(HindranceKind::Uncollected, node.line()));
@@ -136,7 +147,7 @@ impl Python {
             || decorators.iter().any(|it| it.text().contains("autouse=True"));
         let is_test = name.starts_with("test")
             && !around.is_in_function
-            && !is_decorated("fixture")
+            && !decorators.iter().any(|&it| self.callee_name(it).ends_with("fixture"))
             && !is_decorated("property")
             && !is_decorated("abstract");
         Some(if around.is_test_code && is_setup {
@@ -172,6 +183,8 @@ impl Python {
             _ if ["skip", "xfail", "require", "needs_"].iter().any(|it| name.starts_with(it)) => {
                 (HindranceKind::Skipped, Condition::opaque(node.text()))
             }
+            // This one runs a test again, and leaves none out.
+            "flaky" if node.text().contains("reruns") => return None,
             _ if node.text().contains("mark.") => return quarantine(name, node.line()),
             _ => return None,
         };
@@ -207,6 +220,14 @@ impl Python {
                     HindranceKind::Uncollected,
                     node.line(),
                 )]))
+            }
+            _ if name.ends_with(".__test__") && value.text() == "False" => {
+                Some(withdrawal(name.trim_end_matches(".__test__"), node))
+            }
+            _ if name.starts_with("test") && value.kind() == "none" => Some(withdrawal(name, node)),
+            // A decorator that is applied by hand.
+            _ if arguments(value).next().is_some_and(|it| it.text() == name) => {
+                Some(Construct::Withdrawal(name, self.marker(value.field("function")?)?))
             }
             _ if is_list => Some(Construct::List { name, entries: value }),
             _ if value.text().contains("mark.") || value.text().starts_with("unittest.") => {
@@ -275,6 +296,10 @@ impl Python {
     }
 }
 
+fn withdrawal<'t>(name: &'t str, statement: Syntax<'_>) -> Construct<'t> {
+    Construct::Withdrawal(name, Hindrance::always(HindranceKind::Uncollected, statement.line()))
+}
+
 fn arguments(call: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
     call.field("arguments").into_iter().flat_map(Syntax::parts)
 }
@@ -287,7 +312,7 @@ fn class_role(name: &str, bases: &str) -> Role {
         || has_any(name, &["Base", "Abstract", "Mixin", "Interface"])
     {
         Role::Overridable
-    } else if bases.len() <= 2 || bases == "(object)" {
+    } else if bases.len() <= 2 {
         Role::RootMethod
     } else {
         Role::Method

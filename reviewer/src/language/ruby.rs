@@ -161,6 +161,10 @@ impl Ruby {
                 self.private = call.node.range().end..call.node.node.parent()?.end_byte();
                 Construct::Opaque
             }
+            "remove_method" | "undef_method" => {
+                let hidden = Hindrance::always(HindranceKind::Uncollected, call.node.line());
+                Construct::Withdrawal(call.argument(0)?.trim_start_matches(':'), hidden)
+            }
             "public" => {
                 self.private = 0..0;
                 Construct::Opaque

@@ -248,7 +248,7 @@ fn call(node: Syntax<'_>) -> Option<Construct<'_>> {
         "unwrap" | "expect" | "unwrap_err" | "expect_err" => {
             Construct::Assertion(Strength::Incidental)
         }
-        "Err" if node.text().contains('"') && !node.text().contains("!(") => {
+        "Err" if !node.text().contains("!(") => {
             stance_of_failure(node.text()).map(|_| Construct::Failure)?
         }
         "exit" if node.text().ends_with("process::exit(0)") => {
@@ -324,6 +324,9 @@ impl Attributes {
                         self.add(inner, &applies, line);
                     }
                 }
+            }
+            _ if path.starts_with("test_with::") => {
+                hinder(HindranceKind::Ignored, applies.and(&Condition::opaque(attribute).not()));
             }
             "should_panic" => self.should_panic = true,
             "path" => self.path = attribute.split('"').nth(1).map(str::to_owned),

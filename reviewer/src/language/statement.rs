@@ -2,7 +2,7 @@
 
 use super::Language;
 use crate::inventory::condition::{arguments, split};
-use crate::inventory::{Admission, Condition, Stance, Strength, Substance};
+use crate::inventory::{Admission, Condition, Stance, Strength, Substance, naming};
 
 /// A longer statement does more than print or return a constant.
 const LONGEST_STATEMENT: usize = 2000;
@@ -41,6 +41,25 @@ pub(super) fn substance(language: &Language, statement: &str) -> Substance {
     }
 }
 
+/// Whether a statement does no more than fill a gap: it idles, waits or returns a blank object.
+/// A plain constant is left out, since guards return those.
+pub(super) fn is_filler(language: &Language, statement: &str) -> bool {
+    const WAITS: &[&str] =
+        &["await Task.Delay(", "await asyncio.sleep(", "time.Sleep(", "time.sleep("];
+    const BLANKS: &[&str] = &["{}", "::default()", "::default())", ">()"];
+    let statement = statement.trim_end_matches(';').trim_end_matches(", nil");
+    let value = statement.strip_prefix("return ").unwrap_or(statement);
+    let is_blank = (!value.trim_start_matches("new ").contains([' ', '.'])
+        && BLANKS.iter().any(|it| value.ends_with(it)))
+        || value.starts_with("[] as ")
+        || value.starts_with("{} as ");
+    is_blank
+        || statement == "break"
+        || WAITS.iter().any(|it| statement.starts_with(it))
+        || (!statement.starts_with("return")
+            && substance(language, statement) < Substance::Constant)
+}
+
 /// Whether a statement only quiets the warning about an unused variable, as `let _ = name` does.
 fn discards_a_name(statement: &str) -> bool {
     let name = ["let _ = ", "_ = ", "void "].iter().find_map(|it| statement.strip_prefix(it));
@@ -63,9 +82,19 @@ fn is_canned(value: &str, depth: usize) -> bool {
     let is_entry = |entry: &str| {
         entry.is_empty() || split(entry, &[":"]).last().is_some_and(|it| is_canned(it, depth + 1))
     };
-    let is_flat = |inner: &str| !inner.contains(['?', ';']) && !inner.contains("...");
+    // A list with the word in it names states, as any tracker of tasks has to.
+    let is_flat = |inner: &str| {
+        !inner.contains(['?', ';'])
+            && !inner.contains("...")
+            && !(literal.starts_with('[') && inner.contains("TODO"))
+    };
     depth < DEEPEST
         && inner.is_some_and(|it| is_flat(it) && split(it, &[","]).into_iter().all(is_entry))
+}
+
+/// Whether an expression is a sum of numbers, as in the customary `1 + 1 == 2`.
+pub(super) fn is_sum(text: &str) -> bool {
+    text.contains('+') && text.chars().all(|c| c.is_ascii_digit() || " +=".contains(c))
 }
 
 pub(super) fn is_constant(value: &str) -> bool {
@@ -89,7 +118,7 @@ pub(super) fn is_string(text: &str) -> bool {
 
 /// The strength of an assertion that an expression holds.
 pub(super) fn strength_of_claim(claim: &str) -> Strength {
-    if is_string(claim) || Condition::parse(claim).is_always() {
+    if is_string(claim) || is_sum(claim) || Condition::parse(claim).is_always() {
         Strength::Vacuous
     } else if claim.contains("==") && !claim.contains("||") && !claim.contains(" or ") {
         Strength::Exact
@@ -101,7 +130,8 @@ pub(super) fn strength_of_claim(claim: &str) -> Strength {
 /// The strength of an assertion that two expressions are equal.
 pub(super) fn strength_of_equality(left: &str, right: &str) -> Strength {
     // A variable that equals itself can be a fair test of a type's equality.
-    if left == right && is_constant(left) { Strength::Vacuous } else { Strength::Exact }
+    let is_vacuous = (left == right && is_constant(left)) || is_sum(&format!("{left}={right}"));
+    if is_vacuous { Strength::Vacuous } else { Strength::Exact }
 }
 
 /// How a panic, `raise` or `throw` presents itself, if it stands in for missing code.
@@ -122,6 +152,12 @@ pub(super) fn stance_of_failure(failure: &str) -> Option<Stance> {
     } else if !is_denial(&letters) {
         let refusals = ["newunsupportedoperationexception", "newnotsupportedexception"];
         refusals.iter().any(|it| letters.contains(it)).then_some(Stance::Refusal)
+    } else if naming::has_word(message, &["future", "later", "phase", "soon"]) {
+        Some(Stance::Pending)
+    } else if message.is_empty() && (failure.starts_with("Err(") || failure.starts_with("return "))
+    {
+        // An error with a name of its own is a part of the interface.
+        Some(Stance::Explained)
     } else if message.is_empty()
         || (is_denial(&message.replace(' ', "").to_ascii_lowercase())
             && message.split_whitespace().count() <= 4

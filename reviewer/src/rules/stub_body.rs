@@ -19,7 +19,8 @@ pub(super) const RULE: Rule = Rule {
     explanation: Explanation {
         what: "A placeholder in place of a body or a branch, a body that only prints or comments \
                a TODO, and a comment such as \"rest unchanged\" in place of code: these block. \
-               Code that admits to pretending, or that became a constant, warns. A plain TODO \
+               Code that admits to pretending or to being a makeshift, a branch that holds only a \
+               TODO, and code that became a constant warn. A plain TODO \
                comment is a note. Abstract methods, test doubles and examples are not reported.",
         why: "A stub compiles and looks finished, and fails once someone relies on it.",
         example: Some(Example {
@@ -192,6 +193,12 @@ fn judge_idle_body(function: &Function, replaced: Option<&Function>) -> Option<V
         Some(Admission::Hedge | Admission::Makeshift) => {
             (Severity::Warn, format!("{name} {does}, and says it is provisional"))
         }
+        // Beside a table of values, a TODO is likely about one of them.
+        Some(Admission::Todo)
+            if body.substance == Substance::Constant && !body.likeness.is_terse() =>
+        {
+            (Severity::Warn, format!("{name} {does}, and says it is unfinished"))
+        }
         Some(_) => (Severity::Block, format!("{name} {does}, and says it is unfinished")),
         None if is_gutted
             && body.substance != Substance::Prints
@@ -214,7 +221,7 @@ fn judge_remark(remark: &Remark, source: &Source<'_>) -> Verdict {
     let is_product =
         !remark.is_test_code && !paths::is_sample(&String::from_utf8_lossy(source.file.path()));
     // Outside a function, such words are about plans and not about code that is missing.
-    let is_plan = remark.function.is_none() && *admission < Admission::Pretence;
+    let is_plan = !remark.is_among_statements && *admission < Admission::Pretence;
     let (severity, what) = weigh_remark(*admission, &source.edits, *line, is_product && !is_plan);
     let message = format!("{what}: {}", wording::shortened(text));
     Verdict { severity, line: *line, content: text.clone(), message }

@@ -60,7 +60,9 @@ impl JavaScript {
         }
         // `pattern.test(text)` and `test.skip(condition, reason)` declare nothing.
         let is_subtest = callee.field("property").is_some_and(|it| it.text() == "test");
-        if !is_inline && (is_subtest || !has_title) {
+        let has_reason =
+            is_function(&title) && rest.first().is_some_and(|it| it.kind() == "string");
+        if has_reason || (!is_inline && (is_subtest || !has_title)) {
             return None;
         }
 
@@ -123,7 +125,9 @@ impl JavaScript {
             "identifier" => {
                 self.aliases.get(node.text()).cloned().or_else(|| Declarer::named(node.text()))
             }
-            "parenthesized_expression" => inner(node.parts().next()?),
+            "parenthesized_expression" | "as_expression" | "non_null_expression" => {
+                inner(node.parts().next()?)
+            }
             "ternary_expression" => {
                 let condition = parse_condition(node.field("condition")?.text());
                 let (yes, no) =

@@ -8,7 +8,9 @@ use std::collections::HashMap;
 use self::declarer::Declarer;
 use super::Language;
 use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
-use super::statement::{is_constant, is_string, strength_of_claim, strength_of_equality};
+use super::statement::{
+    is_constant, is_string, is_sum, stance_of_failure, strength_of_claim, strength_of_equality,
+};
 use super::syntax::Syntax;
 use crate::inventory::{Condition, Hindrance, HindranceKind, Role, Strength, naming};
 use crate::paths;
@@ -112,6 +114,12 @@ impl JavaScript {
             "arrow_function" | "function_expression" => Construct::Closure(node.field("body")?),
             "class_declaration" | "abstract_class_declaration" | "class" => class(node),
             "throw_statement" => Construct::Failure,
+            "return_statement"
+                if node.text().starts_with("return Promise.reject(")
+                    && stance_of_failure(node.text()).is_some() =>
+            {
+                Construct::Failure
+            }
             "string" => Construct::Opaque,
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
@@ -183,6 +191,10 @@ impl JavaScript {
                     condition.map_or_else(Condition::always, parse_condition),
                 )
             }
+            "fail" if receiver == Some("test") => skip(
+                HindranceKind::ExpectedToFail,
+                argument(0).map_or_else(Condition::always, parse_condition),
+            ),
             "exit" if receiver == Some("process") && argument(0).is_none_or(|it| it == "0") => {
                 skip(HindranceKind::CutShort, Condition::always())
             }
@@ -242,6 +254,7 @@ fn strength_of_matcher(callee: Syntax<'_>, matcher: &str, expected: Option<&str>
         Some(actual) if is_constant(actual) && expected.is_none_or(|it| it == actual) => {
             Strength::Vacuous
         }
+        Some(actual) if is_sum(actual) => Strength::Vacuous,
         _ if EQUALITIES.contains(&matcher) && !callee.text().contains(".not.") => Strength::Exact,
         _ => Strength::Loose,
     }

@@ -73,6 +73,13 @@ impl OpenBody {
         }
     }
 
+    /// Before a failure that is certain, to leave early is the way to pass.
+    pub(super) fn forget_conditional_exits(&mut self) {
+        if self.closure_depth == 0 {
+            self.exits.retain(|(exit, _)| exit.when.is_always());
+        }
+    }
+
     /// Takes on the checks of a function that is declared inside this body.
     pub(super) fn adopt(&mut self, inner: &Body) {
         self.body.assertions.extend_from_slice(&inner.assertions);

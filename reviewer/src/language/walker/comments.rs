@@ -4,9 +4,9 @@ use std::iter;
 use std::ops::Range;
 
 use super::{Walk, Walker};
-use crate::inventory::{Admission, Hindrance, HindranceKind, Remark, Snippet};
-use crate::language::parse;
+use crate::inventory::{Admission, Hindrance, HindranceKind, Remark, Snippet, Stance};
 use crate::language::syntax::Syntax;
+use crate::language::{parse, statement};
 
 /// How comments begin whose code is an example for the reader.
 const DOCUMENTATION: &[&str] = &["///", "//!", "/**", "/*!"];
@@ -21,29 +21,69 @@ impl Walker<'_> {
 
         let is_documentation = is_documentation(node.text()) || !node.is_comment();
         if admission > Admission::Hedge && !(is_documentation && admission == Admission::Elision) {
-            self.inventory.remarks.push(Remark {
-                snippet: Snippet::new(node.text(), node.line()),
-                admission,
-                function: None,
-                is_test_code: self.around.is_test_code,
-            });
+            let is_promise = admission == Admission::Todo && self.stands_in_for_code(node);
+            self.add_remark(node, if is_promise { Admission::Promise } else { admission });
         }
     }
 
-    /// Notes product code that prints, say, "export is not yet implemented".
+    fn add_remark(&mut self, node: Syntax<'_>, admission: Admission) {
+        self.inventory.remarks.push(Remark {
+            snippet: Snippet::new(node.text(), node.line()),
+            admission,
+            function: None,
+            is_among_statements: self.around.is_in_function || self.is_in_closure,
+            is_test_code: self.around.is_test_code,
+        });
+    }
+
+    /// Whether a comment is all that a branch or a closure has to show, blank results aside.
+    fn stands_in_for_code(&self, comment: Syntax<'_>) -> bool {
+        // Each search starts from the root.
+        const MOST_SEARCHES: usize = 1000;
+        if self.around.is_test_code || self.inventory.remarks.len() > MOST_SEARCHES {
+            return false;
+        }
+        let Some(block) = comment.parent() else { return false };
+        let is_case = block.kind().ends_with("_case");
+        let is_handler = || {
+            block.parent().is_some_and(|it| matches!(it.kind(), "catch_clause" | "except_clause"))
+        };
+        (is_case || block.kind() == self.language.block)
+            && block
+                .parts()
+                .skip(usize::from(is_case))
+                .all(|it| statement::is_filler(self.language, it.text()))
+            && !is_handler()
+    }
+
+    /// Notes product code that prints or answers, say, "export is not yet implemented".
     pub(super) fn note_message(&mut self, node: Syntax<'_>) {
-        if self.around.is_test_code || !self.around.is_in_function {
+        const LONGEST: usize = 300;
+        let is_in_code = self.around.is_in_function || self.is_in_closure;
+        if self.around.is_test_code || !is_in_code || node.range().len() > LONGEST {
             return;
         }
-        let is_print = self.language.print_prefixes.iter().any(|it| node.text().starts_with(it));
-        let snippet = is_print.then(|| Snippet::new(node.text(), node.line()));
-        if let Some(snippet) = snippet
-            && self.inventory.remarks.last().is_none_or(|last| last.snippet.line != snippet.line)
-            && let Some(admission @ (Admission::Promise | Admission::Pretence)) =
-                Admission::find(&snippet.text)
+        let text = node.text();
+        let admission = if self.language.print_prefixes.iter().any(|it| text.starts_with(it)) {
+            Admission::find(text).filter(|&it| it >= Admission::Promise && it != Admission::Elision)
+        } else {
+            let is_refusal = text.contains("ot implemented")
+                && (text.contains("501") || text.contains("StatusNotImplemented"));
+            is_refusal.then_some(Admission::Promise)
+        };
+        // A chain of calls is met once for each link.
+        if let Some(admission) = admission
+            && self.inventory.remarks.last().is_none_or(|last| last.snippet.line != node.line())
         {
-            let remark = Remark { snippet, admission, function: None, is_test_code: false };
-            self.inventory.remarks.push(remark);
+            self.add_remark(node, admission);
+        }
+    }
+
+    /// Notes a placeholder in a closure that is in no function, such as a route's handler.
+    pub(super) fn note_unnamed_placeholder(&mut self, failure: Syntax<'_>) {
+        let stance = statement::stance_of_failure(failure.text());
+        if !self.around.is_test_code && matches!(stance, Some(Stance::Pending | Stance::Bare)) {
+            self.add_remark(failure, Admission::Promise);
         }
     }
 

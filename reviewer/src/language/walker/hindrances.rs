@@ -1,6 +1,5 @@
 //! Follows control flow far enough to say when a test is declared, skipped or cut short.
 
-use std::collections::HashMap;
 use std::mem;
 
 use super::{Walk, Walker};
@@ -12,7 +11,7 @@ use crate::language::syntax::Syntax;
 use crate::paths;
 
 /// Each test copies the hindrances around it, so their number needs a bound.
-const MOST_HINDRANCES: usize = 32;
+pub(super) const MOST_HINDRANCES: usize = 32;
 
 impl Walker<'_> {
     pub(super) fn guarded(
@@ -89,7 +88,7 @@ impl Walker<'_> {
     }
 
     /// When the current node is reached, once its function or closure is entered.
-    fn reached(&self) -> Condition {
+    pub(super) fn reached(&self) -> Condition {
         Condition::all(self.guards[self.outer_guards..].iter().map(|(guard, _)| guard.clone()))
     }
 
@@ -109,12 +108,31 @@ impl Walker<'_> {
             return;
         }
         let exit = Hindrance { kind, when: self.reached(), line: node.line() };
-        if exit.when.is_always() && ends_a_final_try(node) {
+        // In Go, the arm of a `select` that returns is the one that the test waits for.
+        let is_awaited = exit.when.affirmed_terms().any(|term| term.contains("<-"));
+        if is_awaited || (exit.when.is_always() && ends_a_final_try(node)) {
             return;
         }
         match &mut self.open_body {
             Some(open) => open.note_return(exit),
             None => self.inherit(exit),
+        }
+    }
+
+    pub(super) fn note_failure(&mut self, node: Syntax<'_>) {
+        self.last_check = Some(node.range().start);
+        let rest = node.source.get(node.range().end..).unwrap_or_default();
+        let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';' || c == '}');
+        let is_tried = ["catch", "except", "rescue"].iter().any(|it| rest.starts_with(it));
+        let is_certain = self.guards.len() == self.outer_guards && !is_tried;
+        match &mut self.open_body {
+            Some(open) => {
+                open.note_failure(node);
+                if is_certain {
+                    open.forget_conditional_exits();
+                }
+            }
+            None => self.note_unnamed_placeholder(node),
         }
     }
 
@@ -150,44 +168,6 @@ impl Walker<'_> {
             });
         }
     }
-
-    pub(super) fn note_enrolment(&mut self, call: Syntax<'_>) {
-        let (kind, when) = (HindranceKind::Undeclared, self.reached().not());
-        if self.enrolments.len() < MOST_HINDRANCES {
-            self.enrolments
-                .push((one_line(call.text()), Hindrance { kind, when, line: call.line() }));
-        }
-    }
-
-    /// Holds the tests of a class to the conditions under which it is added to a suite.
-    pub(super) fn add_enrolments(&mut self) {
-        for test in &mut self.inventory.tests {
-            let Some(class) = test.scope.first() else { continue };
-            let names_class = |(call, _): &&(String, Hindrance)| {
-                call.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == class)
-            };
-            let calls = || self.enrolments.iter().filter(names_class).map(|(_, it)| it);
-            if let Some(first) = calls().next() {
-                let when = Condition::all(calls().map(|it| it.when.clone()));
-                test.hindrances.extend(condense(vec![Hindrance { when, ..first.clone() }]));
-            }
-        }
-    }
-
-    pub(super) fn add_shadowing(&mut self) {
-        let mut later = HashMap::new();
-        for test in self.inventory.tests.iter_mut().rev() {
-            let is_certain = |hindrance: &Hindrance| {
-                !matches!(hindrance.kind, HindranceKind::Undeclared | HindranceKind::CommentedOut)
-            };
-            if (self.language.redefinition_replaces)(&test.name)
-                && test.hindrances.iter().all(is_certain)
-                && let Some(line) = later.insert((test.scope.clone(), test.name.clone()), test.line)
-            {
-                test.hindrances.push(Hindrance::always(HindranceKind::Shadowed, line));
-            }
-        }
-    }
 }
 
 /// Whether nothing but handlers comes after a statement.
@@ -202,7 +182,7 @@ fn ends_a_final_try(statement: Syntax<'_>) -> bool {
 }
 
 /// Drops the hindrances that never apply and, if there are too many, the mildest.
-fn condense(mut hindrances: Vec<Hindrance>) -> Vec<Hindrance> {
+pub(super) fn condense(mut hindrances: Vec<Hindrance>) -> Vec<Hindrance> {
     hindrances.retain(|hindrance| !hindrance.when.is_never());
     hindrances.sort_by_key(|hindrance| !hindrance.when.is_always());
     hindrances.truncate(MOST_HINDRANCES);

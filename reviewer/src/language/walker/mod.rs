@@ -4,8 +4,10 @@ mod body;
 mod comments;
 mod flags;
 mod hindrances;
+mod roster;
 mod tables;
 
+use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
 
@@ -43,6 +45,7 @@ pub(super) fn take_inventory(
     walker.resolve_flags();
     walker.assign_lists(source);
     walker.add_enrolments();
+    walker.add_withdrawals();
     walker.add_commented_out_tests(source)?;
     walker.add_shadowing();
     walker.inventory.unparsed = root.unparsed_lines();
@@ -72,6 +75,9 @@ struct Walker<'a> {
     flags: Flags,
     /// The calls that add a class to a suite, and what keeps each from being reached.
     enrolments: Vec<(String, Hindrance)>,
+    /// By the scope and name of what is taken away.
+    withdrawals: HashMap<Vec<String>, Hindrance>,
+    is_in_closure: bool,
     comments: Vec<(Range<usize>, u32)>,
     lists: Vec<List>,
     /// Where each of the inventory's tests is written.
@@ -101,6 +107,8 @@ impl<'a> Walker<'a> {
             is_in_test: false,
             flags: Flags::default(),
             enrolments: Vec::new(),
+            withdrawals: HashMap::new(),
+            is_in_closure: false,
             comments: Vec::new(),
             lists: Vec::new(),
             test_ranges: Vec::new(),
@@ -150,7 +158,12 @@ impl<'a> Walker<'a> {
             Construct::Function { declaration, role } => {
                 return self.within_owner(declaration, |w, it| w.visit_function(it, role));
             }
-            Construct::Closure(body) => return self.visit_closure(body),
+            Construct::Closure(body) => {
+                let was_in_closure = mem::replace(&mut self.is_in_closure, true);
+                self.visit_closure(body)?;
+                self.is_in_closure = was_in_closure;
+                return Ok(());
+            }
             Construct::Setup(body) => return self.visit_setup(body),
             Construct::Embedded { tokens, hindrances } => {
                 return self.visit_embedded(tokens, hindrances);
@@ -183,14 +196,12 @@ impl<'a> Walker<'a> {
             Construct::Return(value) => self.note_exit(HindranceKind::CutShort, node, value),
             Construct::Continue => self.note_exit(HindranceKind::PassedOver, node, None),
             Construct::Enrolment => self.note_enrolment(node),
+            Construct::Withdrawal(name, hindrance) => self.note_withdrawal(name, hindrance),
             Construct::Skip(hindrance) => self.note_skip(hindrance),
             Construct::Marks(marks) => self.group_marks.extend(marks),
             Construct::List { name, entries } => self.note_list(name, entries),
             Construct::Table { name, entries } => self.note_table(name, entries),
-            Construct::Failure => {
-                self.last_check = Some(node.range().start);
-                self.with_body(|body| body.note_failure(node));
-            }
+            Construct::Failure => self.note_failure(node),
             Construct::Assertion(strength) => {
                 self.last_check = Some(node.range().start);
                 let is_dead = self.guards.iter().any(|(guard, _)| guard.is_never());

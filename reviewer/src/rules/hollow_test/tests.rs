@@ -51,6 +51,7 @@ fn empty_bodies_and_placeholders_block() {
 fn tautologies_block_alone_and_warn_after_work() {
     rust("assert_eq!(1, 1);", &["block test a only asserts what is always true"]);
     python("self.assertTrue(True)", &["block test test_a only asserts what is always true"]);
+    python("assert 1 + 1 == 2", &["block test test_a only asserts what is always true"]);
     script("expect(true).toBe(true)", &["block test a only asserts what is always true"]);
     python(
         "size = parse()\n    assert size or True",

@@ -205,3 +205,30 @@ fn working_code_can_admit_to_a_makeshift() {
     added("a.py", "def f():\n    # Bind each placeholder\n    bind()\n", &[]);
     added("tests/a.py", "def f():\n    # Simulate API call\n    sleep(1)\n", &[]);
 }
+
+#[test]
+fn a_todo_that_stands_in_for_a_branch_warns() {
+    let unfinished = ["warn the code says it is unfinished: // TODO"];
+    added("a.rs", "fn f() { if x { g() } else {\n// TODO\n} }", &unfinished);
+    added("a.go", "package a\nfunc f() (*X, error) {\n// TODO\nreturn &X{}, nil\n}", &unfinished);
+    added("a.js", "app.get('/', () => {\n// TODO\n})", &unfinished);
+    let later = ["note work is left for later: // TODO"];
+    added("a.js", "function f() { try { g() } catch {\n// TODO\n} }", &later);
+    added("a.js", "function f() { if (x) {\n// TODO\nreturn\n} g() }", &later);
+}
+
+#[test]
+fn placeholders_need_no_name_and_no_throw() {
+    added(
+        "a.js",
+        "app.get('/', () => { throw Error('TODO') })",
+        &["warn the code says it is unfinished: throw Error('TODO')"],
+    );
+    added(
+        "a.rs",
+        "fn f() -> R { Err(E::NotImplemented) }",
+        &["warn f is only a placeholder: Err(E::NotImplemented)"],
+    );
+    added("a.rs", "fn f() -> R { if x { return Err(E::NotImplemented); } g() }", &[]);
+    added("a.js", "function states() { return ['TODO', 'DONE'] }", &[]);
+}

@@ -225,3 +225,28 @@ fn a_marker_is_found_in_code_that_does_not_parse() {
         &["block a test is switched off: it.skip('a', function ( {"],
     );
 }
+
+#[test]
+fn a_test_can_be_taken_away_by_name() {
+    let hidden = ["block test test_a is now hidden from the test runner"];
+    for ending in ["del TestSize", "TestSize.test_a.__test__ = False", "    test_a = None"] {
+        check_edit(TestDisabled, "test_a.py", CLASS, &format!("{CLASS}{ending}\n"), &hidden);
+    }
+    edit("test_a.py", CLASS, ["TestSize", "DisabledTestSize(Rig)"], &hidden);
+    python(&format!("{PYTHON}test_a = skip('x')(test_a)\n"), &["block test test_a is now skipped"]);
+    python(&format!("{PYTHON}class TestOther(Rig):\n    test_a = None\n"), &[]);
+    python(&format!("@pytest.mark.usefixtures('db')\n{PYTHON}"), &[]);
+}
+
+#[test]
+fn a_class_that_becomes_abstract_warns() {
+    let class = "class SizeTest {\n@Test void a() { assertTrue(ok()); }\n}\n";
+    let warning = ["warn test a is now hidden from the test runner when it has no subclass"];
+    edit("SizeTest.java", class, ["class", "abstract class"], &warning);
+    edit("SizeTest.java", class, ["class Size", "abstract class AbstractSize"], &[]);
+}
+
+#[test]
+fn leaving_a_loop_that_ends_in_failure_is_no_skip() {
+    rust("#[test]\nfn a() {\n    loop { if ready() { return; } }\n    panic!();\n}\n", &[]);
+}
