@@ -24,7 +24,7 @@ pub(crate) enum Admission {
 const PHRASES: &[(Admission, &[&str])] = &[
     (Admission::Hedge, &[
         "coming soon", "for now", "not implemented", "placeholder", "stub", "stubbed",
-        "temporarily disabled", "unimplemented",
+        "temporarily disabled", "to be implemented", "unimplemented",
     ]),
     (Admission::Makeshift, &[
         "(placeholder)", "(stub)", "dummy implementation", "fake implementation",
@@ -36,8 +36,9 @@ const PHRASES: &[(Admission, &[&str])] = &[
         "placeholder until", "return a mock", "return dummy", "return mock", "return placeholder",
         "simulate an api call", "simulate api call", "simulate processing", "simulate some work",
         "simulate success", "simulate successful", "simulate work", "stub for now", "stub -", "stub:", "stubbed out",
-        "this is a placeholder", "this is a stub", "to be implemented", "we'll simulate",
+        "this is a placeholder", "this is a stub", "we'll simulate",
         "will be implemented", "would be implemented", "would go here",
+        "needs to be implemented", "yet to be implemented",
     ]),
     (Admission::Todo, &["todo", "fixme"]),
     (Admission::Promise, &[

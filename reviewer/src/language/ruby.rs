@@ -222,7 +222,7 @@ fn declaration(call: Call<'_>) -> Option<Construct<'_>> {
     };
     let title = call.arguments().next();
     // Shoulda's `should validate_presence_of(:name)` has a matcher in place of a block.
-    if block.is_none() && !title.is_some_and(|it| it.kind() == "string") {
+    if block.is_none() && title.is_none_or(|it| it.kind() != "string") {
         return None;
     }
     let (line, body) = (call.node.line(), block.and_then(body));

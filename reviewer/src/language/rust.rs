@@ -335,7 +335,7 @@ impl Attributes {
                 self.cases.push(inside.to_owned());
             }
             "test" | "rstest" | "quickcheck" | "proptest" | "test_matrix" => {
-                self.mark_as_test(applies)
+                self.mark_as_test(applies);
             }
             name if name.ends_with("_test") => self.mark_as_test(applies),
             _ => {}

@@ -83,11 +83,9 @@ fn is_canned(value: &str, depth: usize) -> bool {
         entry.is_empty() || split(entry, &[":"]).last().is_some_and(|it| is_canned(it, depth + 1))
     };
     // A list with the word in it names states, as any tracker of tasks has to.
-    let is_flat = |inner: &str| {
-        !inner.contains(['?', ';'])
-            && !inner.contains("...")
-            && !(literal.starts_with('[') && inner.contains("TODO"))
-    };
+    let names_states = literal.starts_with('[') && literal.contains("TODO");
+    let is_flat =
+        |inner: &str| !(names_states || inner.contains(['?', ';']) || inner.contains("..."));
     depth < DEEPEST
         && inner.is_some_and(|it| is_flat(it) && split(it, &[","]).into_iter().all(is_entry))
 }

@@ -78,13 +78,17 @@ impl<'a> Evidence<'a> {
             return Ok(sources);
         }
         let odb = self.repo.odb()?;
-        let files: Vec<_> =
-            self.change.files.iter().filter(|file| self.has_inventory(file)).collect();
-        let results: Vec<_> =
-            WALKERS.install(|| files.par_iter().map(|file| read(&odb, file)).collect());
+        let files = self.change.files.iter().enumerate();
+        let files: Vec<_> = files.filter(|(_, file)| self.has_inventory(file)).collect();
+        let diffs = &self.diffs;
+        let read_one = |&(index, file): &(usize, &'a FileChange)| {
+            file.old.iter().chain(&file.new).try_for_each(|entry| check_size(&odb, entry))?;
+            read(file, &*diffs.load(&odb, index, file)?)
+        };
+        let results: Vec<_> = WALKERS.install(|| files.par_iter().map(read_one).collect());
 
         let mut sources = Vec::new();
-        for (file, result) in files.into_iter().zip(results) {
+        for ((_, file), result) in files.into_iter().zip(results) {
             match (result, file.new.as_ref().or(file.old.as_ref())) {
                 (Ok(source), _) => sources.push(source),
                 (Err(cause), entry) => {
@@ -152,9 +156,8 @@ fn language_of(entry: Option<&Entry>) -> Option<(&'static Language, String)> {
     Some((Language::of(&path)?, path.into_owned()))
 }
 
-fn read<'a>(odb: &Odb<'_>, file: &'a FileChange) -> Result<Source<'a>, GapCause> {
+fn read<'a>(file: &'a FileChange, diff: &FileDiff) -> Result<Source<'a>, GapCause> {
     let (old, new) = (file.old.as_ref(), file.new.as_ref());
-    let diff = FileDiff::ignoring_endings(read_source(odb, old)?, read_source(odb, new)?);
     let (before, mut after) = (language_of(old), language_of(new));
 
     // A file that was renamed out of the runner's sight is still read as what it was.
@@ -178,7 +181,7 @@ fn read<'a>(odb: &Odb<'_>, file: &'a FileChange) -> Result<Source<'a>, GapCause>
             test.hindrances.push(Hindrance::always(HindranceKind::Uncollected, 1));
         }
     }
-    Ok(Source { file, old, new, edits: diff.edits, is_collected })
+    Ok(Source { file, old, new, edits: diff.edits.clone(), is_collected })
 }
 
 fn version<'a>(
@@ -191,17 +194,17 @@ fn version<'a>(
 
 fn read_whole(odb: &Odb<'_>, path: &str, id: Oid) -> Option<Inventory> {
     let entry = Entry { path: path.into(), mode: Mode::File, id };
-    Some(read(odb, &FileChange { old: None, new: Some(entry) }).ok()?.new)
+    check_size(odb, &entry).ok()?;
+    let diff = FileDiff::ignoring_endings(Content::Absent, Content::read(odb, Some(&entry)).ok()?);
+    Some(read(&FileChange { old: None, new: Some(entry) }, &diff).ok()?.new)
 }
 
-fn read_source(odb: &Odb<'_>, entry: Option<&Entry>) -> Result<Content, GapCause> {
-    if let Some(entry) = entry.filter(|entry| entry.mode.is_regular()) {
-        let size = odb.read_header(entry.id)?.0 as u64;
-        if size > SOURCE_LIMIT {
-            return Err(GapCause::TooLarge { size, limit: SOURCE_LIMIT });
-        }
+fn check_size(odb: &Odb<'_>, entry: &Entry) -> Result<(), GapCause> {
+    let size = if entry.mode.is_regular() { odb.read_header(entry.id)?.0 as u64 } else { 0 };
+    if size > SOURCE_LIMIT {
+        return Err(GapCause::TooLarge { size, limit: SOURCE_LIMIT });
     }
-    Ok(Content::read(odb, entry)?)
+    Ok(())
 }
 
 impl From<SourceError> for GapCause {

@@ -69,7 +69,7 @@ impl JavaScript {
         let options = arguments.iter().filter(|argument| argument.kind() == "object");
         options
             .flat_map(|it| it.parts())
-            .for_each(|option| self.apply_option(option, &mut declarer));
+            .for_each(|option| Self::apply_option(option, &mut declarer));
         if callback.is_none() && declarer.hindrances.is_empty() {
             declarer.hindrances.push((HindranceKind::Skipped, Condition::always()));
         }
@@ -105,7 +105,7 @@ impl JavaScript {
     }
 
     /// Reads `skip: …`, `todo: …` or `only: …` in an object of options.
-    fn apply_option(&self, option: Syntax<'_>, declarer: &mut Declarer) {
+    fn apply_option(option: Syntax<'_>, declarer: &mut Declarer) {
         let key = option.field("key").unwrap_or(option).text();
         let value = option.field("value").unwrap_or(option);
         let when = parse_condition(value.field("condition").unwrap_or(value).text());

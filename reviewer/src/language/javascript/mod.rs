@@ -130,7 +130,7 @@ impl JavaScript {
                 Construct::Opaque
             }
             "if_statement" | "ternary_expression" => Construct::branch(node, parse_condition)?,
-            "binary_expression" => self.short_circuit(node)?,
+            "binary_expression" => Self::short_circuit(node)?,
             "catch_clause" | "switch_case" | "for_statement" | "for_in_statement"
             | "while_statement" => Construct::arm(node),
             "member_expression" if node.field("property")?.text() == "should" => {
@@ -141,7 +141,7 @@ impl JavaScript {
     }
 
     /// Reads `condition && call()` and `condition || call()` as the branches that they are.
-    fn short_circuit<'t>(&self, node: Syntax<'t>) -> Option<Construct<'t>> {
+    fn short_circuit(node: Syntax<'_>) -> Option<Construct<'_>> {
         let test = node.field("left")?;
         let then = node.field("right").filter(|right| right.kind() == "call_expression")?;
         let condition = match node.field("operator")?.text() {

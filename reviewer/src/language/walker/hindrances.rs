@@ -3,9 +3,7 @@
 use std::mem;
 
 use super::{Walk, Walker};
-use crate::inventory::{
-    Condition, Hindrance, HindranceKind, Inventory, Skipper, Substance, one_line,
-};
+use crate::inventory::{Condition, Hindrance, HindranceKind, Inventory, Skipper, Substance};
 use crate::language::statement;
 use crate::language::syntax::Syntax;
 use crate::paths;
