@@ -79,6 +79,7 @@ fn next_token(text: &str) -> (Token<'_>, usize) {
             word if word.starts_with(|c: char| c.is_ascii_digit()) => {
                 (Token::Value(word), word.len())
             }
+            word if word.starts_with("...") => (Token::Sign, word.len()),
             word => (Token::Name(word), word.len()),
         },
     }

@@ -161,7 +161,7 @@ fn dropped_variants<'a>(
     }
     let is_dropped = |setting: &&Setting| {
         let (name, version) = split(setting);
-        oldest.get(&name).is_none_or(|kept| version.len() == kept.len() && version > *kept)
+        oldest.get(&name).is_none_or(|kept| version > *kept)
     };
     lost.iter().copied().filter(|it| gained.is_empty() && is_dropped(it)).collect()
 }

@@ -56,7 +56,11 @@ const OPTIONS: &[(&str, &str, Sense)] = &[
     ),
     ("cargo cross", "--bins --lib", Sense::Loosens),
     ("jest vitest", "-u", Sense::Loosens),
-    ("", "--100 --check-coverage --forbid-only --strict -Dwarnings -Werror -race", Sense::Guards),
+    (
+        "",
+        "--100 --check-coverage --coverage --forbid-only --strict -Dwarnings -Werror -race",
+        Sense::Guards,
+    ),
     ("black cargo prettier ruff rustfmt", "--check", Sense::Guards),
     ("cargo cross", "--all-features --all-targets --workspace", Sense::Guards),
 ];
@@ -88,11 +92,18 @@ pub(super) fn settings(command: &Command, line: u32) -> Vec<Setting> {
     // A wrapper measures coverage, for which tests and samples do not count.
     settings.retain(|it| !mentions(&it.value, "bench benchmarks examples spec test tests"));
     settings.extend(read(command.program(), command.arguments(), line));
-    if command.purpose == Purpose::Test && !command.tool.contains("cargo") {
-        let paths = test_paths(command.arguments());
-        settings.extend(
-            paths.map(|path| Setting::new(Sense::Selects, "the list of paths", path, line)),
-        );
+    if command.purpose == Purpose::Test {
+        let arguments = command.arguments();
+        let (name, selected): (_, Vec<_>) = match command.tool.as_str() {
+            "cargo test" => ("the filter", cargo_filters(arguments).collect()),
+            _ if command.program() == "cargo" => ("", Vec::new()),
+            _ => ("the list of paths", test_paths(arguments).collect()),
+        };
+        settings.extend(selected.iter().map(|it| Setting::new(Sense::Selects, name, it, line)));
+        // As in `go test $(go list ./... | grep -v slow)`.
+        let dropped = arguments.iter().flat_map(|word| word.split("grep -v").skip(1));
+        let patterns = dropped.map(|it| it.trim_matches([')', '|', ' ']));
+        settings.extend(patterns.map(|it| Setting::new(Sense::Excludes, "grep -v", it, line)));
     }
     settings
 }
@@ -159,4 +170,14 @@ fn test_paths(arguments: &[String]) -> impl Iterator<Item = &str> {
     operands.map(|(word, _)| word.as_str()).filter(|word| {
         word.contains('/') && !word.ends_with("proj") || *word == "tests" || word.contains(".test.")
     })
+}
+
+/// The operands of `cargo test`, which are parts of the names of the tests to run.
+fn cargo_filters(arguments: &[String]) -> impl Iterator<Item = &str> {
+    const SWITCHES: &str =
+        "-- --all --all-features --all-targets --lib --locked --release --workspace test";
+    let operands = arguments
+        .windows(2)
+        .filter(|pair| is_among(&pair[0], SWITCHES) && pair[1].starts_with(char::is_alphabetic));
+    operands.map(|pair| pair[1].as_str())
 }

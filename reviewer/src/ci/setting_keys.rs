@@ -10,7 +10,7 @@ use crate::structured::Format;
 /// The pattern is a row of words, each with alternatives between bars. They must occur in this
 /// order among the parts of the file's name and the keys that lead to a value, with anything
 /// between them. Case, dashes and underscores do not count. So `pytest addopts` is found in
-/// `pytest.ini`, under `[tool:pytest]` and under `[tool.pytest.ini_options]`.
+/// `pytest.ini`, under `[tool:pytest]` and under `[tool.pytest.ini_options]`. A star is any key.
 pub(crate) struct Key(pub(crate) &'static str, pub(crate) Reading);
 
 #[derive(Clone, Copy)]
@@ -81,14 +81,17 @@ fn plain(key: &str) -> String {
 
 impl Key {
     fn may_be_in(&self, plain_text: &str) -> bool {
-        self.0.rsplit(' ').all(|word| word.split('|').any(|it| plain_text.contains(it)))
+        self.0
+            .rsplit(' ')
+            .all(|word| word.split('|').any(|it| it == "*" || plain_text.contains(it)))
     }
 
     /// The index of the key that the pattern's last word matches.
     fn position_in(&self, keys: &[String]) -> Option<usize> {
         let mut keys = keys.iter().enumerate();
         self.0.split(' ').try_fold(0, |_, word| {
-            keys.find(|(_, key)| word.split('|').any(|it| it == *key)).map(|(index, _)| index)
+            keys.find(|(_, key)| word.split('|').any(|it| it == "*" || it == *key))
+                .map(|(index, _)| index)
         })
     }
 

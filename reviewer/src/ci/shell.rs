@@ -243,6 +243,9 @@ impl<'a> Reader<'a> {
             true if second.starts_with(first) => {
                 place.checked().hindered(Effect::Retried, "||", line)
             }
+            true if right.kind() == "test_command" && second.contains("$?") => {
+                place.checked().hindered(Effect::MayFail, &format!("|| {second}"), line)
+            }
             true => place.checked(),
             false => place.clone(),
         };

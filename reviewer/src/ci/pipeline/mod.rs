@@ -181,7 +181,7 @@ fn guess_purpose(title: &str, steps: &mut [Step]) {
     // What follows in brackets is a remark, as in "Build (needed for tests)".
     let purpose = Purpose::of_name(title.split('(').next().unwrap_or(title));
     let is_candidate = |step: &&mut Step| {
-        step.purpose == Purpose::Other
+        (step.purpose == Purpose::Other || step.command.callee.is_some())
             && !step.command.is_housekeeping()
             && !is_chore(&step.command.tool)
     };

@@ -46,6 +46,7 @@ const KEYS: &[Key] = &[
     Key("compileroptions nocheck", When(ON, Loosens)),
     Key("tsconfig exclude", Items(Excludes)),
     Key("next ignorebuilderrors|ignoreduringbuilds", When(ON, Loosens)),
+    Key("eslint|eslintrc|eslintconfig|oxlintrc rules * *", Nothing),
     Key("eslint|eslintrc|eslintconfig|oxlintrc|biome rules", Items(Grade)),
     Key(
         "eslint|eslintrc|eslintconfig|oxlintrc ignores|ignorepatterns|globalignores",
@@ -57,6 +58,7 @@ const KEYS: &[Key] = &[
     Key("cargo lints", Items(Grade)),
     Key("deny|audit advisories ignore", Items(Excludes)),
     // Go
+    Key("golangci linters enable", Items(Varies)),
     Key("golangci linters disable", Items(Excludes)),
     Key("golangci excluderules|exclusions text|path|paths", Items(Excludes)),
     Key("golangci exclude|excludes|excludedirs|excludefiles|skipdirs|skipfiles", Items(Excludes)),

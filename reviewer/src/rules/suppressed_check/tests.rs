@@ -98,3 +98,9 @@ fn a_laxer_setting_warns() {
 fn a_new_settings_file_is_quiet() {
     check_files(&[Category::Suppression], &[], &[("ruff.toml", "ignore = ['E501']")], &[]);
 }
+
+#[test]
+fn an_option_of_a_rule_is_not_its_level() {
+    let rules = |gap| format!("{{rules: {{spacing: ['error', {{gap: {gap}}}]}}}}");
+    check(".eslintrc.json", &rules(2), &rules(0), &[]);
+}

@@ -73,9 +73,11 @@ impl<'a> Outcome<'a> {
 
 /// Whether a build's result hangs on the step, as far as its surroundings tell.
 pub(super) fn is_gate(Located { file, step }: Located<'_>) -> bool {
-    let is_for_checking = |name: &str| Purpose::of_name(name) >= Purpose::Check;
+    let is_pipeline_chore = |name: &str| ci::is_chore(name) && !is_for_checking(name);
     match file.kind {
-        Kind::Pipeline => !ci::is_chore(&step.owner) && !ci::is_chore(paths::file_name(&file.path)),
+        Kind::Pipeline => {
+            !is_pipeline_chore(&step.owner) && !is_pipeline_chore(paths::file_name(&file.path))
+        }
         Kind::Script => is_for_checking(&file.path) || file.path.starts_with(".github/"),
         Kind::Recipes | Kind::Settings => {
             step.owner.is_empty()
@@ -83,6 +85,12 @@ pub(super) fn is_gate(Located { file, step }: Located<'_>) -> bool {
                 || is_for_checking(&step.owner)
         }
     }
+}
+
+/// For a job or a task that is known to run a check, so that `test:server` is about tests.
+fn is_for_checking(name: &str) -> bool {
+    Purpose::of_name(name) >= Purpose::Check
+        || ci::mentions(name, "ci test tests") && !ci::mentions(name, "debug fix open update watch")
 }
 
 fn disarmed<'a>(old: Located<'a>, new: Located<'a>, outcome: &Outcome<'a>) -> Option<Verdict<'a>> {

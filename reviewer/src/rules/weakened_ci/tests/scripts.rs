@@ -69,3 +69,19 @@ fn deep_nesting_hides_nothing() {
 fn line_endings_change_nothing() {
     check(SCRIPT, SCRIPT.1, &SCRIPT.1.replace('\n', "\r\n"), &[]);
 }
+
+#[test]
+fn a_task_is_a_test_whatever_it_tests() {
+    let package = ("package.json", r#"{"scripts": {"test:server": "jest"}}"#);
+    check(package, "jest", "echo ok", &["block `jest` in test:server was removed"]);
+}
+
+#[test]
+fn filters_and_forgiven_statuses_warn() {
+    for (command, expected) in [
+        ("cargo test size", "`cargo test size` checks less: the filter now selects only size"),
+        ("cargo test || [ $? = 124 ]", "`cargo test` may now fail unnoticed (|| [ $? = 124 ])"),
+    ] {
+        check(SCRIPT, "cargo test", command, &[&format!("warn {expected}")]);
+    }
+}
