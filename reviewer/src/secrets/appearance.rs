@@ -92,8 +92,9 @@ pub(super) fn is_random(text: &[u8]) -> bool {
 pub(super) fn is_slug(text: &[u8]) -> bool {
     let parts = || text.split(|byte| b"_-./:".contains(byte));
     let is_plain = |part: &[u8]| {
-        part.len() <= 12
-            && (part.iter().all(u8::is_ascii_lowercase) || part.iter().all(u8::is_ascii_digit))
+        let is_one_sort =
+            part.iter().all(u8::is_ascii_lowercase) || part.iter().all(u8::is_ascii_digit);
+        part.len() <= 2 || (part.len() <= 12 && (is_one_sort || reads_as_words(part)))
     };
     parts().count() >= 3 && parts().all(is_plain)
 }

@@ -71,7 +71,7 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
         };
         if let Some(key) = key {
             searched = key.range.end;
-            found.extend((!is_abridged(bytes, &key) && !is_placeholder(&key.value)).then_some(key));
+            found.extend((!is_for_show(bytes, &key)).then_some(key));
         }
     }
     found
@@ -137,14 +137,13 @@ fn next_run(bytes: &[u8], from: usize, limit: usize) -> Option<Range<usize>> {
     None
 }
 
-/// Whether a manual shows only the first line or two, and dots for the rest.
-fn is_abridged(bytes: &[u8], key: &Secret) -> bool {
+/// Whether a manual shows only the first line or two, and dots or filler for the rest.
+fn is_for_show(bytes: &[u8], key: &Secret) -> bool {
     let shown = ahead(bytes, key.range.start, key.range.len() + 16);
     let is_whole = der_key_length(&decode_base64(key.value.as_bytes()))
         .is_some_and(|length| length <= key.value.len());
-    key.value.len() <= 160
-        && !is_whole
-        && ["...", "…"].iter().any(|dots| memmem::find(shown, dots.as_bytes()).is_some())
+    let has_dots = ["...", "…"].iter().any(|dots| memmem::find(shown, dots.as_bytes()).is_some());
+    key.value.len() <= 160 && !is_whole && (has_dots || is_placeholder(&key.value))
 }
 
 /// Whether base64 with no header begins as a private key does, and as no certificate does.

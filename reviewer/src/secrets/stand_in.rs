@@ -24,14 +24,15 @@ const DOCUMENTED: &[&str] = &[
     "Eby8vdM02xNOcqFl", "C2y6yDjf5/R+ob0N",
     // RFC 6749, 6750 and 7617
     "2YotnFZFEjr1zCsi", "tGzv3JOkF0XG5Qx2", "7Fjfp0ZBr1KtDRbn", "gX1fBat3bV", "mF_9.B5f-4.1JqM",
-    "open sesame",
+    "open sesame", "opensesame",
     // Flask, FastAPI and Django REST framework
-    "192b9bdd22ab9ed4", "_5#y2L", "09d25e094faa6ca2", "9944b09199c62bcf",
+    "192b9bdd22ab9ed4", "5f352379324c2246", "_5#y2L", "09d25e094faa6ca2", "9944b09199c62bcf",
     // The first account of Hardhat and Anvil
     "0xac0974bec39a17e3", "ac0974bec39a17e3",
 ];
 
-/// How values begin that are made to be published, are hashed or encrypted, or name a secret.
+/// How values begin that are made to be published, are hashed or encrypted, name a secret, or are
+/// the next option of a command.
 #[rustfmt::skip]
 const HARMLESS_STARTS: &[&str] = &[
     "pk_live_", "pk_test_", "pk.eyJ", "phc_", "pk-lf-", "sb_publishable_", "age1", "ssh-", "ecdsa-",
@@ -40,7 +41,7 @@ const HARMLESS_STARTS: &[&str] = &[
     "pbkdf2", "scrypt:", "SCRAM-", "{SHA", "{SSHA", "{bcrypt}", "md5:", "sha1", "sha256", "sha384",
     "sha512", "h1:",
     "ENC[", "ENC(", "{cipher}", "AQICAH", "encrypted:", "vault:", "$ANSIBLE",
-    "arn:", "projects/",
+    "arn:", "projects/", "--",
 ];
 
 /// What examples and tests build their passwords from, longer words before their own beginnings.
@@ -141,7 +142,10 @@ fn is_template(value: &[u8]) -> bool {
     });
     has_slot
         || match value {
-            [b'$' | b'#' | b'{', b'{' | b'(', ..] | [b'<', .., b'>'] | [.., b'%', b's'] => true,
+            [b'$' | b'#' | b'{', b'{' | b'(', ..]
+            | [.., b'$' | b'#', b'{']
+            | [b'<', .., b'>']
+            | [.., b'%', b's'] => true,
             [b'$' | b'@' | b':', name @ ..] => is_name(name),
             _ => false,
         }
@@ -154,6 +158,7 @@ fn is_public_web_token(value: &str) -> bool {
         r#""JohnDoe""#,
         r#""iss":"joe""#,
         r#""role":"anon""#,
+        r#""aud":"raw.githubusercontent.com""#,
         r#""iss":"supabase-demo""#,
     ];
     let payload = value.strip_prefix("eyJ").and_then(|token| token.split('.').nth(1));

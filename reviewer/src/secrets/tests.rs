@@ -126,6 +126,13 @@ fn a_hash_at_the_end_of_a_name_is_no_token() {
 }
 
 #[test]
+fn a_signed_link_may_name_its_key() {
+    let id = format!("AKIA{}", random("ABCDEFGHJKLMNPQRSTUVWXYZ234567", 16));
+    check(&format!("logo.png?X-Amz-Credential={id}%2F20310101%2Fus-east-1"), &[]);
+    check(&format!("logo.png?id={id}"), &["AWS access key"]);
+}
+
+#[test]
 fn stray_letters_in_binary_data_do_not_hide_a_token() {
     check(&format!("\x01q7{}\x02", github_token()), &["GitHub token"]);
 }

@@ -78,14 +78,23 @@ fn tokens(bytes: &[u8], stretch: Range<usize>, index: usize) -> impl Iterator<It
         let secret = Secret::new(format.name, format.certainty, bytes, range);
         let prefix = format.keywords.iter().find(|&keyword| secret.value.starts_with(keyword));
         let body = &token.as_bytes()[prefix.map_or(0, |prefix| prefix.len())..];
-        let ends_name = prefix.is_some_and(|it| continues_name(&bytes[..secret.range.start], it));
-        (!ends_name && !reads_as_words(body) && !is_placeholder(&secret.value)).then_some(secret)
+        let is_excused = prefix.is_some_and(|it| is_excused_by(&bytes[..secret.range.start], it));
+        (!is_excused && !reads_as_words(body) && !is_placeholder(&secret.value)).then_some(secret)
     })
 }
 
-/// Whether a short prefix is only a word in a longer name, as in `cache-key-` and a hash.
-fn continues_name(before: &[u8], prefix: &str) -> bool {
-    prefix.len() <= 4 && prefix.ends_with('-') && matches!(before, [.., b'a'..=b'z', b'-' | b'.'])
+/// Whether what leads up to a prefix shows that no secret follows.
+fn is_excused_by(before: &[u8], prefix: &str) -> bool {
+    match prefix {
+        // A signed link is made to be handed out, and only says which key signed it.
+        "AKIA" | "ASIA" => before.ends_with(b"X-Amz-Credential="),
+        // A short prefix may be a word in a longer name, as in `cache-key-` and a hash.
+        _ => {
+            prefix.len() <= 4
+                && prefix.ends_with('-')
+                && matches!(before, [.., b'a'..=b'z', b'-' | b'.'])
+        }
+    }
 }
 
 /// The start of a token that every token of its kind shares.

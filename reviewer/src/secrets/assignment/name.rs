@@ -25,9 +25,10 @@ const DISCLAIMERS: &[&str] = &[
 /// Right before "key" or "token", these make it no credential.
 #[rustfmt::skip]
 const HARMLESS_KINDS: &[&str] = &[
-    "authenticity", "cache", "cancellation", "continuation", "csrf", "cursor", "foreign", "gpg",
-    "hash", "host", "idempotency", "next", "object", "page", "pagination", "partition", "primary",
-    "project", "row", "site", "sort", "storage", "sync", "verification", "xsrf",
+    "authenticity", "cache", "cancellation", "continuation", "creation", "csrf", "cursor", "foreign",
+    "gpg", "hash", "host", "idempotency", "lock", "next", "object", "page", "pagination",
+    "partition", "primary", "project", "request", "resume", "row", "site", "sort", "storage", "sync",
+    "update", "verification", "xsrf",
 ];
 
 /// After the telling words, these make the value a fact about a credential.

@@ -106,7 +106,8 @@ fn is_expression(word: &[u8]) -> bool {
         | [b'-', b'>', ..]
         | [b'!', b'(' | b'[' | b'.', ..] => {
             // Short names such as `uuid4` and `b64encode` look random, but mix few sorts.
-            head.len() < 4 || head.contains(&b'.') || !is_random(head) || sorts_mixed(head) < 3
+            let is_joined = head.contains(&b'.') || head.contains(&b'_');
+            head.len() < 4 || is_joined || !is_random(head) || sorts_mixed(head) < 3
         }
         [] if head.contains(&b'.') => true,
         // A variable is seldom numbered past 9, but a password often ends in a year.
