@@ -1,5 +1,5 @@
 //! Finds private keys: armoured (PEM, OpenSSH, PGP), also inside string literals and JSON, without
-//! their armour, as DER files, and in the formats of PuTTY, JWK and .NET.
+//! their armour, as DER files, and in the formats of `PuTTY`, JWK and .NET.
 
 use std::ops::Range;
 use std::sync::LazyLock;

@@ -51,7 +51,7 @@ fn a_secret_in_a_middle_version_of_a_long_file_is_found() {
     );
 
     let empty = filler.replace("line 200\n", "-----BEGIN PRIVATE KEY-----\nline 200\n");
-    let filled = empty.replace("line 200", &random(ALPHANUMERIC, 64));
+    let complete = empty.replace("line 200", &random(ALPHANUMERIC, 64));
     let expected = ["block a:202 private key: remove it from history"];
-    assert_eq!(findings_over(&[&empty, &filled, &filler]), expected);
+    assert_eq!(findings_over(&[&empty, &complete, &filler]), expected);
 }

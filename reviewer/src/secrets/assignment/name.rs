@@ -70,6 +70,8 @@ impl Role {
         while words.pop_if(|word| QUALIFIERS.contains(word)).is_some() {}
         let is_constant = !name.bytes().any(|byte| byte.is_ascii_lowercase());
         match *words.as_slice() {
+            // A signed link calls its public part a credential.
+            [] | [.., "amz" | "goog", "credential"] => None,
             [.., "pass" | "pwd" | "pw"] => Some(Self::Password),
             [
                 ..,
@@ -92,7 +94,6 @@ impl Role {
                 Self::of_compound(owner).or(Some(Self::Token))
             }
             [.., last] => Self::of_compound(last),
-            [] => None,
         }
     }
 

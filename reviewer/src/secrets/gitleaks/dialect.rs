@@ -14,13 +14,13 @@ pub(super) fn compile(go: &str) -> Result<Regex, String> {
 }
 
 fn translate(go: &str) -> String {
-    let mut rust = String::with_capacity(go.len());
+    let mut translation = String::with_capacity(go.len());
     let mut in_class = false;
     let mut rest = go;
     while let Some(first) = rest.chars().next() {
         if let Some(quoted) = rest.strip_prefix(r"\Q") {
             let (literal, after) = quoted.split_once(r"\E").unwrap_or((quoted, ""));
-            rust.push_str(&regex::escape(literal));
+            translation.push_str(&regex::escape(literal));
             rest = after;
             continue;
         }
@@ -40,18 +40,18 @@ fn translate(go: &str) -> String {
             }
             ('[', true) if rest.starts_with("[:") => length = through(":]").unwrap_or(1),
             (']', true) => in_class = false,
-            ('[' | '&' | '~', true) => rust.push('\\'),
+            ('[' | '&' | '~', true) => translation.push('\\'),
             // After a class such as `\w`, a dash cannot make a range.
-            ('-', true) if [r"\w", r"\d", r"\s"].iter().any(|s| rust.ends_with(s)) => {
-                rust.push('\\')
+            ('-', true) if [r"\w", r"\d", r"\s"].iter().any(|s| translation.ends_with(s)) => {
+                translation.push('\\');
             }
-            ('{', false) if !opens_count(rest) => rust.push('\\'),
+            ('{', false) if !opens_count(rest) => translation.push('\\'),
             _ => {}
         }
-        rust.push_str(&rest[..length]);
+        translation.push_str(&rest[..length]);
         rest = &rest[length..];
     }
-    rust
+    translation
 }
 
 /// Whether the text begins with `{3}`, `{3,}` or `{3,5}`.
