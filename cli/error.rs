@@ -7,7 +7,7 @@ use holdbay_web::api::v1::{Failure, Problem};
 
 use crate::output::{self, BAD, FAINT};
 
-pub(crate) type Result<T = Status> = std::result::Result<T, CliError>;
+pub(crate) type Result<T = Status, E = CliError> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {

@@ -49,7 +49,7 @@ fn staged_tree(folder: &Path) -> Result<Oid> {
     tree.ok_or_else(|| unreadable(&String::from_utf8_lossy(&output.stderr)))
 }
 
-fn commit_in_memory(repository: &Repository, tree: Oid) -> std::result::Result<(Oid, Oid), git2::Error> {
+fn commit_in_memory(repository: &Repository, tree: Oid) -> Result<(Oid, Oid), git2::Error> {
     // Of all the stores, the one with the highest priority is written to.
     repository.odb()?.add_new_mempack_backend(i32::MAX)?;
     let nobody = Signature::now("staged", "staged")?;
