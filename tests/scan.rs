@@ -68,6 +68,7 @@ fn as_a_pre_commit_hook_it_reviews_exactly_what_would_be_committed() {
     clone.git("commit --message first").fails().says(">     1 | TOKEN=ghp_…").omits(&token);
     let report = world.holdbay("scan --repo fresh --staged --json").exits(1).json();
     assert!(report["findings"][0]["commit"].is_null());
+    world.holdbay("scan --repo fresh --staged").exits(1).says("stage that again").omits("history");
     clone.git("rm --cached a.env").ok();
     clone.git("commit --message first").ok();
 

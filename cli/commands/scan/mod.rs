@@ -17,6 +17,10 @@ use crate::error::{Result, Status};
 use crate::output;
 use subject::Subject;
 
+/// A secret that is only staged is in no history yet, so there is nothing to rewrite.
+const STAGED_SECRET_ADVICE: &str =
+    "Take it out of the file and stage that again. Read it from the environment or a secret store.";
+
 /// Review a range of commits in a local repository, with no server
 ///
 /// Exits with 1 if a finding blocks, and with 2 if a check could not finish.
@@ -89,6 +93,10 @@ impl Scan {
         // The commit that stands for what is staged has an id that nobody else could look up.
         for finding in report.findings.iter_mut().filter(|_| self.staged) {
             finding.commit = None;
+            if finding.category == Category::Secret {
+                finding.message = finding.message.replace(" from history", "");
+                STAGED_SECRET_ADVICE.clone_into(&mut finding.advice);
+            }
         }
         report
     }
