@@ -1,5 +1,6 @@
 //! Follows a shell script far enough to know which commands run, and whose failure counts.
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 use super::command::Command;
 use super::step::Site;
 use super::words::is_among;
-use super::{Effect, Step};
+use super::{Effect, Purpose, Step};
 
 /// Below this depth a script is read line by line.
 const MOST_DEPTH: usize = 100;
@@ -51,6 +52,7 @@ impl Shell {
             shell: self,
             ever_stops: text.contains("set -e"),
             ahead: Site::default(),
+            launchers: HashSet::new(),
             steps: Vec::new(),
         };
         match parse(text) {
@@ -145,6 +147,8 @@ struct Reader<'a> {
     ever_stops: bool,
     /// What hinders all commands from here on.
     ahead: Site,
+    /// The script's functions that run what they are given.
+    launchers: HashSet<&'a str>,
     steps: Vec<Step>,
 }
 
@@ -213,6 +217,9 @@ impl<'a> Reader<'a> {
             }
             ("function_definition", [name, body, ..]) => {
                 let site = Site { owner: self.source(*name).into(), ..place.site.clone() };
+                if runs_its_arguments(self.source(*body)) {
+                    self.launchers.insert(self.source(*name));
+                }
                 // Options are often set below a function, but before it is called.
                 let outer = (self.shell, std::mem::take(&mut self.ahead));
                 self.shell.stops_at_errors |= self.ever_stops;
@@ -327,6 +334,14 @@ impl<'a> Reader<'a> {
             {
                 return self.steps.extend(Shell::PLAIN.with([*flags]).read(script, line, &site));
             }
+            [function, ..] if self.launchers.contains(*function) => {
+                if let Some(commands) = launched(&words[1..]) {
+                    // The function sees the status, and may keep it for the end.
+                    site.hindrances.retain(|it| it.effect != Effect::Unheeded);
+                    let steps = commands.into_iter().map(|it| Step::new(it, &site, line));
+                    return self.steps.extend(steps);
+                }
+            }
             _ => {}
         }
         self.steps.extend(Command::parse(&words).into_iter().map(|it| Step::new(it, &site, line)));
@@ -347,6 +362,24 @@ impl<'a> Reader<'a> {
             _ => {}
         }
     }
+}
+
+fn runs_its_arguments(body: &str) -> bool {
+    body.lines().any(|line| {
+        let command = line.trim_start().trim_start_matches("if ").trim_start_matches("! ");
+        ["eval ", "\"$@\"", "$@"].iter().any(|it| command.starts_with(it))
+    })
+}
+
+/// The check among a function's arguments, as in `stage "Unit" "go test"` or `stage unit go test`.
+fn launched(arguments: &[String]) -> Option<Vec<Command>> {
+    const MOST_LABELS: usize = 3;
+    let from = |at: usize| match &arguments[at] {
+        quoted if quoted.contains(' ') => Command::parse(&split_words(quoted)),
+        _ => Command::parse(&arguments[at..]),
+    };
+    let mut candidates = (0..arguments.len().min(MOST_LABELS + 1)).map(from);
+    candidates.find(|commands| commands.iter().any(|it| it.purpose >= Purpose::Check))
 }
 
 /// Whether a piece of script only prints and succeeds, so that it keeps no record of a failure.

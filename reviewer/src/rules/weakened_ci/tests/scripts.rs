@@ -85,3 +85,13 @@ fn filters_and_forgiven_statuses_warn() {
         check(SCRIPT, "cargo test", command, &[&format!("warn {expected}")]);
     }
 }
+
+#[test]
+fn a_command_is_followed_into_a_function_that_runs_it() {
+    let text = "#!/bin/bash\nset -e\nstage() {\n  shift\n  eval \"$@\"\n}\ngo test\n";
+    check(("ci/run.sh", text), "go test", "stage unit go test", &[]);
+
+    let staged = text.replace("go test", "stage 'Unit tests' 'go test'");
+    let expected = "warn `go test -short` checks less: -short was added";
+    check(("ci/run.sh", &staged), "go test", "go test -short", &[expected]);
+}
