@@ -31,7 +31,10 @@ impl Walker<'_> {
         let is_literal = ["true", "false"].iter().any(|it| it.eq_ignore_ascii_case(value));
         let is_constant = !name.contains(char::is_lowercase);
         if is_constant || naming::has_word(name, SWITCHES) {
-            let is_known = is_literal || (!value.is_empty() && naming::excludes(name));
+            // Another file of a Go package can switch a variable on, as under a build tag.
+            let may_be_set = node.kind() == "var_spec" && value == "false";
+            let is_known = (is_literal && !may_be_set)
+                || (!is_literal && !value.is_empty() && naming::excludes(name));
             let meaning = is_known.then(|| Condition::parse(value));
             self.flags.0.entry(name.to_owned()).and_modify(|it| *it = None).or_insert(meaning);
         }

@@ -250,3 +250,10 @@ fn a_class_that_becomes_abstract_warns() {
 fn leaving_a_loop_that_ends_in_failure_is_no_skip() {
     rust("#[test]\nfn a() {\n    loop { if ready() { return; } }\n    panic!();\n}\n", &[]);
 }
+
+#[test]
+fn a_go_variable_may_be_switched_on_by_another_file() {
+    let file = "package a\nvar raceEnabled = false\nfunc TestA(t *testing.T) {\ncheck(t)\n}\n";
+    let skip = ["check(t)", "if raceEnabled { t.Skip() }\ncheck(t)"];
+    edit("a_test.go", file, skip, &["warn test TestA is now skipped when raceEnabled"]);
+}
