@@ -23,8 +23,9 @@ pub(crate) enum Admission {
 #[rustfmt::skip]
 const PHRASES: &[(Admission, &[&str])] = &[
     (Admission::Hedge, &[
-        "coming soon", "for now", "not implemented", "placeholder", "stub", "stubbed",
-        "temporarily disabled", "to be implemented", "unimplemented",
+        "coming soon", "for now", "not implemented", "placeholder", "simulate", "simulated",
+        "stub", "stubbed", "temporarily disabled", "to be implemented", "unimplemented",
+        "would need", "would require",
     ]),
     (Admission::Makeshift, &[
         "(placeholder)", "(stub)", "dummy implementation", "fake implementation",
@@ -35,8 +36,9 @@ const PHRASES: &[(Admission, &[&str])] = &[
         "placeholder for real", "placeholder for the actual", "placeholder logic",
         "placeholder until", "return a mock", "return dummy", "return mock", "return placeholder",
         "simulate an api call", "simulate api call", "simulate processing", "simulate some work",
-        "simulate success", "simulate successful", "simulate work", "stub for now", "stub -", "stub:", "stubbed out",
-        "this is a placeholder", "this is a stub", "we'll simulate",
+        "simulate success", "simulate successful", "simulate work", "stub for now", "stub -",
+        "stub:", "stubbed out", "this is a placeholder", "this is a stub", "we'll simulate",
+        "simplified for now", "stubbed for now", "this would normally", "this would typically",
         "will be implemented", "would be implemented", "would go here",
         "needs to be implemented", "yet to be implemented",
     ]),
@@ -72,6 +74,16 @@ const PHRASES: &[(Admission, &[&str])] = &[
         "rest of the code unchanged", "rest of the file unchanged",
         "rest of the function unchanged", "rest remains the same", "rest unchanged",
     ]),
+];
+
+/// Words that admit to a makeshift only as the first of a comment, where they label the code.
+#[rustfmt::skip]
+const LABELS: &[&str] = &[
+    "disabled for now", "dummy data", "dummy value", "fake data", "for now, always",
+    "for now, assume", "for now, do nothing", "for now, we just return", "for now, we'll just return",
+    "mock data", "mock response", "mock result", "placeholder data", "placeholder response",
+    "placeholder result", "placeholder value", "placeholder:", "stub for", "temporarily bypass",
+    "temporarily commented", "temporarily disabled",
 ];
 
 static SEARCHER: LazyLock<(AhoCorasick, Vec<Admission>)> = LazyLock::new(|| {
@@ -117,8 +129,18 @@ impl Admission {
             (counts && !before.ends_with(is_word) && !after.starts_with(is_word))
                 .then_some(admission)
         });
-        hits.max()
+        hits.max().max(opens_with_a_label(text).then_some(Self::Makeshift))
     }
+}
+
+fn opens_with_a_label(comment: &str) -> bool {
+    let words = comment.trim_start_matches(['/', '#', '*', '!', ' ']);
+    let opens_with = |label: &&str| {
+        words.split_at_checked(label.len()).is_some_and(|(opening, rest)| {
+            opening.eq_ignore_ascii_case(label) && !rest.starts_with(char::is_alphanumeric)
+        })
+    };
+    words.len() < comment.len() && LABELS.iter().any(opens_with)
 }
 
 #[cfg(test)]

@@ -161,6 +161,8 @@ pub(crate) struct Body {
     pub(crate) placeholders: Vec<Placeholder>,
     /// The strongest that its comments make, or, if it does no work, its strings.
     pub(crate) admission: Option<Admission>,
+    /// Whether a comment says that to compile, or to get to the end, is the point.
+    pub(crate) says_running_suffices: bool,
     pub(crate) statements: usize,
 }
 

@@ -206,7 +206,8 @@ fn marks_a_test(attribute: &str) -> bool {
 }
 
 fn function<'t>(name: &str, node: Syntax<'t>, around: Surroundings) -> Option<Construct<'t>> {
-    let role = if has_modifier(node, "virtual") {
+    // A converter for a one-way binding has to declare `ConvertBack`, and is never asked for it.
+    let role = if has_modifier(node, "virtual") || name == "ConvertBack" {
         Role::Overridable
     } else {
         around.group_role.unwrap_or_default()

@@ -44,8 +44,6 @@ pub(super) fn substance(language: &Language, statement: &str) -> Substance {
 /// Whether a statement does no more than fill a gap: it idles, waits or returns a blank object.
 /// A plain constant is left out, since guards return those.
 pub(super) fn is_filler(language: &Language, statement: &str) -> bool {
-    const WAITS: &[&str] =
-        &["await Task.Delay(", "await asyncio.sleep(", "time.Sleep(", "time.sleep("];
     const BLANKS: &[&str] = &["{}", "::default()", "::default())", ">()"];
     let statement = statement.trim_end_matches(';').trim_end_matches(", nil");
     let value = statement.strip_prefix("return ").unwrap_or(statement);
@@ -55,9 +53,20 @@ pub(super) fn is_filler(language: &Language, statement: &str) -> bool {
         || value.starts_with("{} as ");
     is_blank
         || statement == "break"
-        || WAITS.iter().any(|it| statement.starts_with(it))
+        || is_wait(statement)
         || (!statement.starts_with("return")
             && substance(language, statement) < Substance::Constant)
+}
+
+pub(super) fn is_wait(statement: &str) -> bool {
+    #[rustfmt::skip]
+    const WAITS: &[&str] = &[
+        "Task.Delay(", "Thread.Sleep(", "Thread.sleep(", "asyncio.sleep(", "delay(", "sleep(",
+        "std::thread::sleep(", "time.Sleep(", "time.sleep(", "tokio::time::sleep(",
+    ];
+    let call = statement.trim_start_matches("await ");
+    WAITS.iter().any(|it| call.starts_with(it))
+        || (call.starts_with("new Promise(") && call.contains("=> setTimeout("))
 }
 
 /// Whether a statement only quiets the warning about an unused variable, as `let _ = name` does.
@@ -159,7 +168,8 @@ pub(super) fn stance_of_failure(failure: &str) -> Option<Stance> {
     } else if message.is_empty()
         || (is_denial(&message.replace(' ', "").to_ascii_lowercase())
             && message.split_whitespace().count() <= 4
-            && !message.contains('{'))
+            && !message.contains('{')
+            && !message.contains("implemented on "))
     {
         Some(Stance::Bare)
     } else {

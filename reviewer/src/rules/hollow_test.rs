@@ -6,7 +6,9 @@ use holdbay_config::{Category, Severity};
 
 use super::{Example, Explanation, Outcome, Rule, wording};
 use crate::Confidence;
-use crate::inventory::{Admission, Body, Criterion, Inventory, Role, Strength, Substance, Test};
+use crate::inventory::{
+    Admission, Body, Criterion, Inventory, Role, Strength, Substance, Test, naming,
+};
 use crate::review::{Evidence, Observation, Source, match_tests};
 
 pub(super) const RULE: Rule = Rule {
@@ -15,7 +17,9 @@ pub(super) const RULE: Rule = Rule {
     explanation: Explanation {
         what: "A test that is added hollow, or hollowed out. It blocks when the body is empty, a \
                placeholder, or only prints or asserts a constant. It warns when the test runs \
-               code and checks nothing. Assertions in helpers and expected failures count.",
+               code and checks nothing. Assertions in helpers and expected failures count. A \
+               new test whose name or comment says that it only has to compile, start or not \
+               crash is a note.",
         why: "Such a test raises the count of passing tests and suggests coverage that does not \
               exist.",
         example: Some(Example {
@@ -53,7 +57,10 @@ const SMOKE_WORDS: &[&str] = &[
     "deadlock",
     "doesnt",
     "hang",
+    "helperprocess",
+    "implements",
     "leak",
+    "nilsafe",
     "noerror",
     "noexception",
     "noop",
@@ -80,6 +87,7 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
         let severity = match old.map(|old| self::flaw(old.test, &old_helpers)) {
             Some(Some(before)) if before.severity >= flaw.severity => continue,
             None if !sources[new.file].is_collected => Severity::Note,
+            None if leaves_all_to_its_fixture(new.test) => Severity::Note,
             None if flaw.severity == Severity::Warn && is_smoke_test(new.test) => Severity::Note,
             _ => flaw.severity,
         };
@@ -115,7 +123,17 @@ fn flaw(test: &Test, helpers: &Helpers<'_>) -> Option<Flaw> {
 fn is_smoke_test(test: &Test) -> bool {
     let name = test.name.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
     test.body.admission < Some(Admission::Todo)
-        && SMOKE_WORDS.iter().any(|word| name.contains(word))
+        && (test.body.says_running_suffices || SMOKE_WORDS.iter().any(|word| name.contains(word)))
+}
+
+/// Whether an empty test is there to have the application started, as Spring's `contextLoads` is.
+fn leaves_all_to_its_fixture(test: &Test) -> bool {
+    let has = |words| naming::has_word(&test.name, words);
+    test.body.substance == Substance::Empty
+        && test.body.admission.is_none()
+        && has(&["application", "context"])
+        && has(&["boots", "load", "loads", "starts"])
+        && naming::words(&test.name).count() <= 3
 }
 
 /// The helpers in the changed files.

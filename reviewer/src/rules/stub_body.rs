@@ -20,8 +20,8 @@ pub(super) const RULE: Rule = Rule {
         what: "A placeholder in place of a body or a branch, a body that only prints or comments \
                a TODO, and a comment such as \"rest unchanged\" in place of code: these block. \
                Code that admits to pretending or to being a makeshift, a branch that holds only a \
-               TODO, and code that became a constant warn. A plain TODO \
-               comment is a note. Abstract methods, test doubles and examples are not reported.",
+               TODO, and code that became a constant or now returns one at once warn. A plain \
+               TODO comment is a note. Abstract methods, test doubles and examples are not reported.",
         why: "A stub compiles and looks finished, and fails once someone relies on it.",
         example: Some(Example {
             path: "src/size.rs",

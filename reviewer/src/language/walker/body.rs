@@ -146,11 +146,18 @@ impl Walker<'_> {
     fn weigh(&self, open: &mut OpenBody, node: Syntax<'_>) {
         let is_block = node.kind() == self.language.block;
         let statements: Vec<_> = if is_block { node.parts().collect() } else { vec![node] };
+        let is_product = !self.around.is_test_code;
+        // A pause is work of its own, unless it is there to make a canned answer look earned.
+        let may_play_for_time =
+            is_product && statements.len() > 1 && open.body.admission == Some(Admission::Hedge);
         let mut admission = None;
         for statement in &statements {
             let start = statement.range().start;
             let substance = match open.idle_starts.binary_search_by_key(&start, |&(at, _)| at) {
                 Ok(index) => open.idle_starts[index].1,
+                Err(_) if may_play_for_time && statement::is_wait(statement.text()) => {
+                    Substance::Empty
+                }
                 Err(_) => statement::substance(self.language, statement.text()),
             };
             open.body.substance = open.body.substance.max(substance);
@@ -160,6 +167,10 @@ impl Walker<'_> {
                 let said = Admission::find(statement.text());
                 let counts = substance != Substance::Constant || said > Some(Admission::Hedge);
                 admission = admission.max(said.filter(|_| counts));
+                // What follows is never reached.
+                if is_product && statement.text().starts_with("return") {
+                    break;
+                }
             }
         }
         if open.body.substance < Substance::Work {

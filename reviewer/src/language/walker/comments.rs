@@ -14,6 +14,9 @@ const DOCUMENTATION: &[&str] = &["///", "//!", "/**", "/*!"];
 impl Walker<'_> {
     pub(super) fn note_comment(&mut self, node: Syntax<'_>) {
         self.comments.push((node.range(), node.line()));
+        if self.is_in_test && says_running_suffices(node.text()) {
+            self.with_body(|open| open.body.says_running_suffices = true);
+        }
         // Words in quotation marks are mentioned, not meant.
         let unquoted = node.text().trim_matches('"').split(['"', '`']).step_by(2);
         let Some(admission) = unquoted.filter_map(Admission::find).max() else { return };
@@ -134,6 +137,12 @@ impl Walker<'_> {
         }
         Ok(())
     }
+}
+
+fn says_running_suffices(comment: &str) -> bool {
+    const PHRASES: &[&str] =
+        &["@ts-expect-error", "not crash", "not panic", "not raise", "not throw"];
+    PHRASES.iter().any(|phrase| comment.contains(phrase))
 }
 
 fn is_documentation(comment: &str) -> bool {

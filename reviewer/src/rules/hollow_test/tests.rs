@@ -130,3 +130,24 @@ fn what_only_looks_like_a_test_is_not_held_to_it() {
     check_edit(HollowTest, "a.test.js", "", "const ok = pattern.test('a', flags)", &[]);
     check_edit(HollowTest, "tests/ui/a.rs", "", "#[test]\nfn a() {}", &["note test a is empty"]);
 }
+
+#[test]
+fn a_new_test_may_say_that_running_is_its_point() {
+    python("close()  # should not raise", &["note test test_a checks nothing"]);
+    script("// @ts-expect-error\nconst size: Size = 1", &["note test a checks nothing"]);
+    python("pass  # should not raise", &["block test test_a is empty"]);
+
+    let before = "def test_a():\n    assert close()\n";
+    let after = "def test_a():\n    close()  # should not raise\n";
+    check_edit(HollowTest, "test_a.py", before, after, &["warn test test_a checks nothing"]);
+}
+
+#[test]
+fn an_empty_test_may_be_there_to_start_the_application() {
+    let java = |name: &str, expected| {
+        let code = format!("@SpringBootTest class AppTest {{ @Test void {name}() {{ }} }}");
+        check_edit(HollowTest, "src/test/java/AppTest.java", "", &code, &[expected]);
+    };
+    java("contextLoads", "note test contextLoads is empty");
+    java("loadsOrders", "block test loadsOrders is empty");
+}

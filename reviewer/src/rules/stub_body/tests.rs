@@ -232,3 +232,43 @@ fn placeholders_need_no_name_and_no_throw() {
     added("a.rs", "fn f() -> R { if x { return Err(E::NotImplemented); } g() }", &[]);
     added("a.js", "function states() { return ['TODO', 'DONE'] }", &[]);
 }
+
+#[test]
+fn a_return_in_front_of_the_code_makes_it_a_constant() {
+    let ahead = |code: &str| WORKING.replace("    number =", &format!("    {code}\n    number ="));
+    let expected = ["warn size lost its code and now only returns a constant"];
+    check_edit(Stub, "a.py", WORKING, &ahead("return 2"), &expected);
+    check_edit(Stub, "a.py", WORKING, &ahead("if not text: return 0"), &[]);
+}
+
+#[test]
+fn a_pause_does_not_make_a_canned_answer_real() {
+    added(
+        "a.js",
+        "async function f() {\n// Simulate the upload\nawait sleep(9)\nreturn { ok: true }\n}",
+        &["warn f only returns a constant, and says it is provisional"],
+    );
+    added("a.js", "function f() {\n// Simulate a click\nfire(button)\nreturn true\n}", &[]);
+    added("a.py", "def f():\n    # One second for now\n    time.sleep(1)\n", &[]);
+}
+
+#[test]
+fn some_words_admit_to_a_makeshift_only_as_a_label() {
+    added(
+        "a.py",
+        "def f():\n    g()\n    return 0.5  # Placeholder value\n",
+        &["warn the code says it is not the real thing: # Placeholder value"],
+    );
+    added("a.py", "def f():\n    # Bind each placeholder value\n    g()\n", &[]);
+    added("a.py", "def f():\n    # Stub formats are read too\n    g()\n", &[]);
+}
+
+#[test]
+fn what_a_platform_or_a_binding_has_no_use_for_is_no_stub() {
+    added("A.cs", "class A { object ConvertBack() => throw new NotImplementedException(); }", &[]);
+    added(
+        "a_plan9.go",
+        "package a\nfunc f() error { return errors.New(\"not implemented on plan9\") }",
+        &["note f is only a placeholder: return errors.New(\"not implemented on plan9\")"],
+    );
+}
