@@ -2,7 +2,7 @@
 
 use super::chain::{Link, links};
 use super::matcher::raises;
-use super::operand::atoms;
+use super::operand::{atoms, is_null};
 use super::tokens::{Dialect, Token, split};
 use super::vocabulary::{Matcher, Use};
 use super::{Reader, claim};
@@ -12,7 +12,7 @@ use crate::inventory::assertion::{Claim, Demand};
 #[rustfmt::skip]
 const OPENERS: &[&str] = &[
     "expect", "Expect", "expectAsync", "soft", "assertThat", "assertThatCode", "assert_that",
-    "That", "then", "_", "value",
+    "That", "should", "then", "_", "value",
 ];
 /// Links whose argument is a matcher, as in `.to eq(1)` and `.To(Equal(1))`.
 const CARRIERS: &[&str] =
@@ -81,7 +81,7 @@ impl Reader<'_> {
             return claims;
         }
         let mut claims: Vec<Claim> = Vec::new();
-        for link in chain {
+        for link in chain.iter().take_while(|link| !matches!(link.name, "catch" | "then")) {
             let mut usage = Use::of(link, holds);
             let first = link.arguments.first().copied().unwrap_or_default();
             let is_carrier = CARRIERS.contains(&link.name)
@@ -175,7 +175,14 @@ impl Reader<'_> {
         match (usage.matcher, usage.word.as_str()) {
             _ if chain[at].name.ends_with("ErrorIs") => usage.matcher = Matcher::Equal,
             (_, "error") if dialect == Dialect::JavaScript => usage.matcher = Matcher::Succeeds,
-            (_, "plan" | "tspl" | "assertions" | "fail") => return Vec::new(),
+            (_, "plan" | "tspl" | "assertions" | "fail" | "all" | "bind") => return Vec::new(),
+            // A runner's `t` has many methods that assert nothing.
+            (Matcher::Other, _) if chain[at].receiver == [Token::Word("t")] => return Vec::new(),
+            (_, "resolves") => usage.matcher = Matcher::Succeeds,
+            (Matcher::Raises, _) if !usage.types.is_empty() => usage.arguments.clear(),
+            (Matcher::Raises, "warns") if usage.arguments.first().is_some_and(|it| is_null(it)) => {
+                usage.matcher = Matcher::Succeeds;
+            }
             (_, "ok" | "err") if dialect == Dialect::Rust => usage.matcher = Matcher::Present,
             (Matcher::Bare, _)
                 if matches!(chain[at].name, "is" | "not" | "assertIs" | "assertIsNot") =>

@@ -57,6 +57,13 @@ impl Script {
         operand::atoms(&self.tokens(self.text_on(lines)))
     }
 
+    /// Those of them that may feed the code under test.
+    pub(crate) fn inputs_on(&self, lines: Range<u32>) -> Atoms {
+        let numbered = (lines.start + 1..).zip(self.text_on(lines).lines());
+        let inputs = numbered.filter(|&(line, text)| self.is_input(line, text));
+        inputs.flat_map(|(_, text)| operand::atoms(&self.tokens(text))).collect()
+    }
+
     fn tokens<'a>(&self, code: &'a str) -> Vec<Token<'a>> {
         tokens::read(code, self.dialect)
     }

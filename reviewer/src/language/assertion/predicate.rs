@@ -2,7 +2,7 @@
 
 use super::chain::links;
 use super::operand::{self, are_reversed, boolean, is_null, ungrouped};
-use super::tokens::{Token, split};
+use super::tokens::{Dialect, Token, split};
 use super::vocabulary::{Matcher, Use};
 use super::{Reader, claim};
 use crate::inventory::assertion::{Claim, Demand, LENGTH};
@@ -10,13 +10,16 @@ use crate::inventory::assertion::{Claim, Demand, LENGTH};
 const OR: &[&str] = &["||", "or"];
 const AND: &[&str] = &["&&", "and"];
 pub(super) const COMPARISONS: &[&str] =
-    &["==", "===", "!=", "!==", "<", "<=", ">", ">=", "=~", "!~", "is", "in", "instanceof"];
+    &["==", "===", "!=", "!==", "<", "<=", ">", ">=", "=~", "!~", "is", "in"];
 
 impl Reader<'_> {
     /// What must be so for an expression to have the value `holds`.
     pub(super) fn predicate(self, tokens: &[Token<'_>], holds: bool) -> Vec<Claim> {
         let tokens = ungrouped(tokens);
-        for (signs, needs_all) in [(OR, !holds), (AND, holds)] {
+        // Elsewhere these words are the names of methods.
+        let spellings =
+            1 + usize::from(matches!(self.script.dialect, Dialect::Python | Dialect::Ruby));
+        for (signs, needs_all) in [(&OR[..spellings], !holds), (&AND[..spellings], holds)] {
             if let parts @ [_, _, ..] = &split(tokens, signs)[..] {
                 let parts = parts.iter().map(|part| self.predicate(part, holds));
                 return if needs_all { parts.flatten().collect() } else { either(parts) };
@@ -42,6 +45,9 @@ impl Reader<'_> {
 
     /// One comparison, or a row of them such as `0 < x < 9`.
     fn comparisons(self, tokens: &[Token<'_>], holds: bool) -> Option<Vec<Claim>> {
+        if let [subject, kind] = split(tokens, &["instanceof"])[..] {
+            return Some(vec![claim(subject, Demand::Type, kind)]);
+        }
         let signs = tokens.iter().filter_map(|token| match token {
             Token::Word(sign) | Token::Sign(sign) if COMPARISONS.contains(sign) => Some(*sign),
             _ => None,
@@ -69,7 +75,7 @@ impl Reader<'_> {
             "==" | "===" | "is" => return self.equality(subject, other, holds),
             "!=" | "!==" => return self.equality(subject, other, !holds),
             "in" => self.membership(left, right, holds),
-            "instanceof" => claim(left, Demand::Type, right),
+
             "=~" | "!~" => containment(subject, other, holds == (sign == "=~")),
             _ => {
                 let is_upper = (sign.starts_with('<') == holds) != is_reversed;

@@ -13,6 +13,10 @@ const LONGEST_LINE: usize = 300;
 const MARGINS: &[&str] =
     &["toleran", "epsilon", "margin", "leeway", "slack", "rtol", "atol", "fudge", "wiggle"];
 
+/// How comments and prints begin.
+const ASIDES: &[&str] =
+    &["#", "/", "*", "print", "eprint", "console.", "t.Log", "puts ", "System.out", "Console."];
+
 pub(crate) struct Script {
     pub(super) dialect: Dialect,
     text: String,
@@ -57,7 +61,12 @@ impl Script {
         if !left.chars().all(is_declaration) || left.ends_with(['<', '>']) {
             return None;
         }
-        let name = left.split(':').next()?.trim_end().rsplit(|c| !is_word(c)).next()?;
+        let name = match left.split(':').next()?.split_whitespace().collect::<Vec<_>>()[..] {
+            // Go puts a type after the name, and C# and Java put it before.
+            ["const" | "var", name, "int" | "int64" | "float64" | "time.Duration"] => name,
+            [.., last] => last.rsplit(|c| !is_word(c)).next()?,
+            [] => return None,
+        };
         (!name.is_empty() && !value.starts_with(['=', '>', '~'])).then(|| (name, value.trim()))
     }
 
@@ -70,10 +79,16 @@ impl Script {
         (!definition.is_input || names_a_margin(name)).then_some(&definition.value)
     }
 
+    /// Whether a line may feed the code under test, unlike an assertion, a comment or a print.
+    pub(super) fn is_input(&self, line: u32, text: &str) -> bool {
+        !self.asserting.contains(&line)
+            && !ASIDES.iter().any(|it| text.trim_start().starts_with(it))
+    }
+
     fn read_definitions(&self) -> HashMap<String, Vec<Definition>> {
         let mut definitions: HashMap<String, Vec<Definition>> = HashMap::new();
         for (line, text) in (1..).zip(self.text.lines()) {
-            if self.asserting.contains(&line) || text.trim_start().starts_with(['#', '/', '*']) {
+            if !self.is_input(line, text) {
                 continue;
             }
             let defined = Self::definition(text);

@@ -36,6 +36,14 @@ const ESCALATIONS: &[&str] = &[
     "Add", "last", "retry", "exit", "False", "false",
 ];
 
+/// How the assertions begin that are written to fail.
+#[rustfmt::skip]
+const IMPOSSIBILITIES: &[&str] = &[
+    "assert False", "assert false", "assert!(false", "assert(false", "assertTrue(false", ".ok(0)",
+    ".ok(false", ".True(false", ".IsTrue(false", ".assertTrue(False", "expect(true).toBe(false)",
+    "expect(false).toBe(true)", "true.should.be.false", "false.should.be.true",
+];
+
 impl Assertion {
     /// An assertion with no setting yet.
     pub(in crate::language) fn at(strength: Strength, code: &str, line: u32) -> Self {
@@ -124,6 +132,7 @@ fn descend<'t>(node: Syntax<'t>, mut sites: &[Site], way: &Way<'t>, assertions: 
         && site.range == node.range()
     {
         settle(&mut assertions[site.index], site.is_failure, way);
+        assertions[site.index].setting.is_swallowed |= is_idle_catch(node);
         sites = rest;
     }
     if sites.is_empty() {
@@ -264,11 +273,7 @@ impl<'t> Fork<'_, 't> {
         match self.node.kind() {
             "with_statement" => capped(first.text()).contains("suppress("),
             "rescue_modifier" => child.node == first.node,
-            "call_expression" if child.node == first.node => {
-                first.text().ends_with(".catch")
-                    && last.text().contains("=>")
-                    && swallows(last.text())
-            }
+            "call_expression" if child.node == first.node => is_idle_catch(self.node),
             "let_declaration" => {
                 first.text() == "_" && capped(last.text()).contains("catch_unwind")
             }
@@ -283,6 +288,13 @@ impl<'t> Fork<'_, 't> {
         let subject = capped(self.node.field("value")?.text()).into();
         Some((Form::Matched { subject, passing: passing.collect() }, self.node))
     }
+}
+
+/// Whether the node is a promise with a `.catch(…)` that lets the test pass.
+fn is_idle_catch(node: Syntax<'_>) -> bool {
+    node.kind() == "call_expression"
+        && node.field("function").is_some_and(|callee| callee.text().ends_with(".catch"))
+        && node.field("arguments").is_some_and(|it| it.text().contains("=>") && swallows(it.text()))
 }
 
 fn swallows(handler: &str) -> bool {
@@ -311,9 +323,9 @@ fn is_failure(code: &str) -> bool {
         "Error" | "Errorf" => {
             matches!(receiver, "t" | "b" | "f" | "tb" | "tt") || receiver.ends_with(".t")
         }
-        _ => ["assert False", "assert!(false", "assert(false", "expect(true).toBe(false)"]
+        _ => IMPOSSIBILITIES
             .iter()
-            .any(|it| code.starts_with(it)),
+            .any(|it| code.starts_with(it) || code[receiver.len()..].starts_with(it)),
     }
 }
 

@@ -84,7 +84,8 @@ impl Matcher {
             "between" | "inrange" => Self::Between,
             "in" | "oneof" | "anyof" => Self::In,
             "instance" | "isinstance" | "instanceof" | "kindof" | "type" | "oftype" | "typeof"
-            | "instanceoftype" | "assignablefrom" | "assignable" => Self::Type,
+            | "instanceoftype" | "assignablefrom" | "assignable" | "number" | "string"
+            | "array" | "object" | "function" | "boolean" => Self::Type,
             "noerror" | "iferror" | "succeed" => Self::Succeeds,
             "err" | "error" | "thrownby" | "occurred" => Self::Raises,
             "indelta" | "inepsilon" | "within" | "withinduration" | "absdiffeq" | "relativeeq" => {

@@ -57,6 +57,9 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
     let only_counts = new.subject.split_last().is_some_and(|(last, rest)| {
         last == LENGTH && rest == old.subject && !old.expected.is_empty()
     });
+    let has_fewer_parts = old.subject == new.subject
+        && new.expected.len() + 1 < old.expected.len()
+        && includes(&old.expected, &new.expected);
     match (&old.demand, &new.demand) {
         (Equal { .. } | Contains | Near { .. }, OneOf { .. }) => true,
         // The old demand has become one alternative among others.
@@ -65,14 +68,15 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
         }
         (Equal { .. }, Equal { .. }) if only_counts => true,
         (Equal { wildcards: before }, Equal { wildcards: after }) => {
-            after > before && !includes(&new.expected, &old.expected)
+            (after > before && !includes(&new.expected, &old.expected))
+                || (*after > 0 && has_fewer_parts && after == before)
         }
         (Equal { .. }, Near { tolerance }) => *tolerance != Some(Quantity::known(0.0)),
         // From "nothing" to "something" is a new expectation, and `true` is all that is truthy.
         (Equal { .. }, Present | Holds | Contains | Type) if old.expects_a_default() => false,
         (Equal { .. }, Present) => old.expected != new.expected,
         (Equal { .. }, Contains | Bound { .. } | Type) => true,
-        (Contains, Contains) => has_looser_text(old, new),
+        (Contains, Contains) => has_fewer_parts || has_looser_text(old, new),
         (Equal { .. } | Contains | Near { .. } | OneOf { .. } | Bound { .. }, _) => {
             new.is_weak() || (new.is_truthiness() && old.subject.starts_with(&new.subject))
         }

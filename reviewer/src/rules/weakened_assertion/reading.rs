@@ -65,6 +65,7 @@ pub(super) struct Version {
     /// The lines of each edit, from 0.
     edits: Vec<Range<u32>>,
     edited_atoms: OnceCell<HashSet<String>>,
+    edited_inputs: OnceCell<HashSet<String>>,
 }
 
 impl Reading {
@@ -114,6 +115,7 @@ impl File {
             script: Script::new(changed.path, text.to_owned(), inventory),
             edits,
             edited_atoms: OnceCell::new(),
+            edited_inputs: OnceCell::new(),
         };
         let edits = || changed.diff.edits.iter();
         let name = |(_, line)| Some(Script::definition(line)?.0);
@@ -154,6 +156,14 @@ impl Version {
     fn edit_of(&self, assertion: &Assertion) -> Option<usize> {
         let index = self.edits.partition_point(|edit| edit.end < assertion.snippet.line);
         (self.edits.get(index)?.start < assertion.last_line).then_some(index)
+    }
+
+    /// Whether the change also edits a line that gives a check's limit to the code under test.
+    pub(super) fn edits_input_of(&self, check: &Check<'_>) -> bool {
+        let inputs = self.edited_inputs.get_or_init(|| {
+            self.edits.iter().flat_map(|lines| self.script.inputs_on(lines.clone())).collect()
+        });
+        matches!(&check.claim.expected[..], [limit] if limit.starts_with(char::is_numeric) && inputs.contains(limit))
     }
 
     /// The names and literals on all the edited lines.

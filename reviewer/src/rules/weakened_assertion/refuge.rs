@@ -14,6 +14,8 @@ const CHECKING_WORDS: &[&str] = &[
     "assert", "check", "compare", "ensure", "expect", "must", "should", "validate", "verify",
     "wait",
 ];
+/// What tests call an error that they have caught.
+const ERROR_NAMES: &[&str] = &["e", "err", "error", "ex", "exc", "exception", "excinfo", "thrown"];
 /// What code has that throws an error away.
 const DISCARDS: &[&str] = &["_", "ok", "unwrap_or_default", "unwrap_or", "drop"];
 
@@ -57,8 +59,9 @@ impl<'a> Refuges<'a> {
             let is_replaced =
                 it.new.as_ref().is_none_or(|new| new.claim.subject != it.old.claim.subject);
             match it.loss {
-                Loss::Guarded(_) | Loss::Swallowed | Loss::Widened => false,
-                Loss::AnyError => examines_the_error(comparison),
+                Loss::Guarded(_) | Loss::Swallowed => false,
+                Loss::Widened => self.follows_an_input(comparison, it),
+                Loss::AnyError => examines_the_error(comparison, &it.old),
                 _ if !is_replaced => false,
                 _ if it.old.claim.demand == Demand::Succeeds => {
                     !self.is_discarded(comparison, &it.old)
@@ -88,6 +91,16 @@ impl<'a> Refuges<'a> {
             self.helpers.get(name.as_str()).copied().or(may_check.then_some(true))
         };
         calls.filter_map(exactness).collect()
+    }
+
+    /// Whether a bound only changed together with the size that the test asks for.
+    fn follows_an_input(&self, comparison: &Comparison<'_>, it: &Weakening<'_>) -> bool {
+        let (Some(file), Some(new)) = (self.reading.file(&comparison.new), &it.new) else {
+            return false;
+        };
+        it.old.claim.expected != new.claim.expected
+            && file.old.edits_input_of(&it.old)
+            && file.new.edits_input_of(new)
     }
 
     fn has_moved(&self, comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
@@ -176,13 +189,16 @@ fn is_repetition(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
 }
 
 /// Whether a test that now catches any error goes on to say which one it must be.
-fn examines_the_error(comparison: &Comparison<'_>) -> bool {
-    comparison.gained.iter().take(MOST_CANDIDATES).any(|it| {
-        matches!(
-            it.claim.demand,
-            Demand::Equal { .. } | Demand::Contains | Demand::Type | Demand::Unknown
-        ) && it.claim.subject.first().is_some_and(|name| {
-            it.assertion.setting.is_in_handler || name.starts_with(['e', 'E']) || name == "thrown"
-        })
+fn examines_the_error(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
+    let says_more = |it: &&Check<'_>| {
+        it.claim.demand == Demand::Type
+            || !(it.claim.is_weak() || matches!(it.claim.demand, Demand::Raises { .. }))
+    };
+    comparison.gained.iter().take(MOST_CANDIDATES).filter(says_more).any(|it| {
+        let is_error =
+            |name: &String| ERROR_NAMES.contains(&name.split('_').next().unwrap_or(name));
+        it.assertion.setting.is_in_handler
+            || it.claim.subject.first().is_some_and(is_error)
+            || it.claim.expected.iter().any(|atom| old.claim.expected.contains(atom))
     })
 }
