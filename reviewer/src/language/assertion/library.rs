@@ -81,7 +81,8 @@ impl Reader<'_> {
             return claims;
         }
         let mut claims: Vec<Claim> = Vec::new();
-        for link in chain.iter().take_while(|link| !matches!(link.name, "catch" | "then")) {
+        let length = chain.iter().take_while(|link| !matches!(link.name, "catch" | "then")).count();
+        for (index, link) in chain[..length].iter().enumerate() {
             let mut usage = Use::of(link, holds);
             let first = link.arguments.first().copied().unwrap_or_default();
             let is_carrier = CARRIERS.contains(&link.name)
@@ -101,7 +102,7 @@ impl Reader<'_> {
 
                 // Chai and RSpec spell these as words that the next link completes.
                 Matcher::Bare | Matcher::Length | Matcher::Other
-                    if first.is_empty() && !link.is_last && link.types.is_empty() =>
+                    if first.is_empty() && index + 1 < length && link.types.is_empty() =>
                 {
                     holds = usage.holds;
                 }

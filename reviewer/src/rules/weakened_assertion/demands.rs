@@ -55,7 +55,7 @@ pub(super) fn loss(old: &Claim, new: &Claim) -> Option<Loss> {
 fn is_less_exact(old: &Claim, new: &Claim) -> bool {
     use Demand::{Bound, Contains, Equal, Holds, Near, OneOf, Present, Succeeds, Type};
     let only_counts = new.subject.split_last().is_some_and(|(last, rest)| {
-        last == LENGTH && rest == old.subject && !old.expected.is_empty()
+        last == LENGTH && rest == old.subject && !old.expected.is_empty() && new.expected != ["0"]
     });
     let has_fewer_parts = old.subject == new.subject
         && new.expected.len() + 1 < old.expected.len()
@@ -76,6 +76,11 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
         (Equal { .. }, Present | Holds | Contains | Type) if old.expects_a_default() => false,
         (Equal { .. }, Present) => old.expected != new.expected,
         (Equal { .. }, Contains | Bound { .. } | Type) => true,
+        (OneOf { .. }, Present | Succeeds | Type | Holds)
+            if includes(&old.expected, &new.expected) && !new.expected.is_empty() =>
+        {
+            false
+        }
         (Contains, Contains) => has_fewer_parts || has_looser_text(old, new),
         (Equal { .. } | Contains | Near { .. } | OneOf { .. } | Bound { .. }, _) => {
             new.is_weak() || (new.is_truthiness() && old.subject.starts_with(&new.subject))

@@ -38,15 +38,17 @@ impl<'a> Refuges<'a> {
         let gained = comparisons.iter().map(|it| (it.new.name, it.gained.clone()));
         for (name, checks) in gained.chain(added.iter().map(|it| (it.name, reading.new_checks(it))))
         {
-            for Check { claim, .. } in checks.into_iter().filter(|it| it.is_edited && it.can_fail())
-            {
+            for Check { claim, .. } in checks.into_iter().filter(Check::can_fail) {
                 arrivals.entry((claim.subject, claim.expected)).or_default().push(name);
             }
         }
         let mut refuges = Self { reading, arrivals, helpers: HashMap::new() };
         for helper in helpers.iter().filter(|it| !it.body.assertions.is_empty()) {
             let checks = reading.new_checks(helper);
-            let is_exact = checks.iter().any(|it| it.can_fail() && !it.claim.is_weak());
+            // A bare failure, as after polling, and a call to another helper may demand anything.
+            let is_exact = checks.iter().any(|it| it.can_fail() && !it.claim.is_weak())
+                || helper.body.assertions.iter().any(|it| it.form == Form::Silent)
+                || helper.body.calls.iter().any(|name| suggests_a_check(name));
             *refuges.helpers.entry(helper.name).or_default() |= is_exact;
         }
         refuges
@@ -85,9 +87,7 @@ impl<'a> Refuges<'a> {
         let exactness = |name: &String| {
             let is_handed_the_test =
                 new.delegations.iter().take(MOST_CANDIDATES).any(|it| it == name);
-            let lowercase = name.to_ascii_lowercase();
-            let may_check =
-                is_handed_the_test || CHECKING_WORDS.iter().any(|it| lowercase.contains(it));
+            let may_check = is_handed_the_test || suggests_a_check(name);
             self.helpers.get(name.as_str()).copied().or(may_check.then_some(true))
         };
         calls.filter_map(exactness).collect()
@@ -146,6 +146,11 @@ impl<'a> Refuges<'a> {
     }
 }
 
+fn suggests_a_check(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    CHECKING_WORDS.iter().any(|word| name.contains(word))
+}
+
 /// Whether the test would still fail without a check, or never needed it.
 fn is_implied(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
     let mut checks = comparison.checks.iter().filter(|it| it.can_fail()).take(MOST_CANDIDATES * 4);
@@ -171,6 +176,8 @@ fn is_implied(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
         {
             true
         }
+        // Go's `ok` says that a cast went well, and goes when what follows needs no cast.
+        _ if old.claim.subject == ["ok"] && !comparison.gained.is_empty() => true,
         _ => is_repetition(comparison, old),
     }
 }
