@@ -149,7 +149,8 @@ impl Reader<'_> {
     fn function(self, chain: &[Link<'_, '_>]) -> Vec<Claim> {
         // Supertest hangs its checks on a request, and the last of them is this one.
         if let Some(link) = chain.last().filter(|link| link.name == "expect") {
-            let values = link.arguments.iter().filter(|it| !matches!(it, [Token::Word("done")]));
+            let is_callback = |token: &Token<'_>| token.is_any(&["done", "function", "=>"]);
+            let values = link.arguments.iter().filter(|it| !it.iter().any(is_callback));
             let equal = |value: &&[Token<'_>]| {
                 claim(&[Token::Word("#response")], Demand::Equal { wildcards: 0 }, value)
             };

@@ -16,6 +16,9 @@ use crate::language::Script;
 /// How many others each check is held against in one search, which keeps the time linear.
 pub(super) const MOST_CANDIDATES: usize = 64;
 
+/// The calls that make a test fail unless so many assertions run.
+const COUNTERS: &[&str] = &["plan", "tspl", "assertions", "hasAssertions"];
+
 pub(super) struct Comparison<'a> {
     pub(super) old: Unit<'a>,
     pub(super) new: Unit<'a>,
@@ -68,6 +71,13 @@ impl<'a> Comparison<'a> {
         if after.is_swallowed {
             return Some(Loss::Swallowed);
         }
+        if matches!(old.claim.demand, Demand::Raises { .. })
+            && after.is_in_handler
+            && !before.is_in_handler
+            && !self.demands_an_error(new)
+        {
+            return Some(Loss::Guarded("nothing is thrown".to_owned()));
+        }
         // In a table, a condition chooses what each case expects.
         let cases = |unit: Unit<'_>| unit.test.map_or(0, |test| test.cases.len());
         if after.guards == before.guards || cases(self.new) > cases(self.old) {
@@ -88,6 +98,25 @@ impl<'a> Comparison<'a> {
         });
         let unchecked = Condition::all(stand_ins.map(|it| it.assertion.setting.bypassed()));
         (!widened.and(&unchecked).is_never()).then(|| Loss::Guarded(widened.to_string()))
+    }
+
+    /// Whether the test fails if the handler around a check is not reached.
+    fn demands_an_error(&self, check: &Check<'_>) -> bool {
+        self.near(check).any(|it| matches!(it.claim.demand, Demand::Raises { .. }))
+            || self
+                .new
+                .body
+                .assertions
+                .iter()
+                .take(MOST_CANDIDATES)
+                .any(|it| COUNTERS.iter().any(|word| it.snippet.text.contains(word)))
+            || self
+                .new
+                .body
+                .calls
+                .iter()
+                .take(MOST_CANDIDATES)
+                .any(|it| COUNTERS.contains(&it.as_str()))
     }
 
     /// When a check is passed by. A guard that the test also asserts only narrows a type.

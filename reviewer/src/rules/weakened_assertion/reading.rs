@@ -10,6 +10,9 @@ use crate::inventory::{Assertion, Body, Function, Inventory, Test};
 use crate::language::Script;
 use crate::review::{ChangedFile, Evidence, Source};
 
+/// An edit of more lines than this is a rewrite, and is not compared word by word.
+const LONGEST_EDIT: usize = 20;
+
 /// One version of a test or a helper.
 #[derive(Clone, Copy)]
 pub(super) struct Unit<'a> {
@@ -42,6 +45,8 @@ pub(super) struct Check<'a> {
     pub(super) assertion: &'a Assertion,
     /// Whether the change touches the assertion's lines.
     pub(super) is_edited: bool,
+    /// Whether it is written twice, with nothing but assertions between.
+    pub(super) is_repeated: bool,
 }
 
 impl Check<'_> {
@@ -137,7 +142,10 @@ impl File {
 
     /// The names and literals that the edit of an old assertion removes, and those that it adds.
     pub(super) fn edit_of(&self, old: &Assertion) -> Option<[Vec<String>; 2]> {
-        let index = self.old.edit_of(old)?;
+        let is_short = |&index: &usize| {
+            self.old.edits[index].len() + self.new.edits[index].len() <= LONGEST_EDIT
+        };
+        let index = self.old.edit_of(old).filter(is_short)?;
         Some([&self.old, &self.new].map(|it| it.script.atoms_on(it.edits[index].clone())))
     }
 }
@@ -145,10 +153,22 @@ impl File {
 impl Version {
     fn checks<'a>(&self, body: &'a Body) -> Vec<Check<'a>> {
         let mut checks = Vec::new();
-        for assertion in &body.assertions {
-            let is_edited = self.edit_of(assertion).is_some();
-            let claims = self.script.claims(assertion).into_iter();
-            checks.extend(claims.map(|claim| Check { claim, assertion, is_edited }));
+        for run in body.assertions.chunk_by(|a, b| b.snippet.line <= a.last_line + 1) {
+            let mut counts: HashMap<_, usize> = HashMap::new();
+            for assertion in run {
+                *counts.entry(&assertion.snippet.text).or_default() += 1;
+            }
+            for assertion in run {
+                let is_repeated = counts[&assertion.snippet.text] > 1;
+                let is_edited = self.edit_of(assertion).is_some();
+                let claims = self.script.claims(assertion).into_iter();
+                checks.extend(claims.map(|claim| Check {
+                    claim,
+                    assertion,
+                    is_edited,
+                    is_repeated,
+                }));
+            }
         }
         checks
     }

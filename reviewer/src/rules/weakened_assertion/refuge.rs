@@ -22,7 +22,7 @@ const DISCARDS: &[&str] = &["_", "ok", "unwrap_or_default", "unwrap_or", "drop"]
 pub(super) struct Refuges<'a> {
     reading: &'a Reading,
     /// The subject and the expected value of each check that the change adds, with its holders.
-    arrivals: HashMap<(Atoms, Atoms), Vec<&'a str>>,
+    arrivals: HashMap<(Atoms, Atoms), HashSet<&'a str>>,
     /// The helpers of the changed files that assert, each with whether it is exact in anything.
     helpers: HashMap<&'a str, bool>,
 }
@@ -34,12 +34,12 @@ impl<'a> Refuges<'a> {
         added: &[Unit<'a>],
         helpers: &[Unit<'a>],
     ) -> Self {
-        let mut arrivals: HashMap<_, Vec<_>> = HashMap::new();
+        let mut arrivals: HashMap<_, HashSet<_>> = HashMap::new();
         let gained = comparisons.iter().map(|it| (it.new.name, it.gained.clone()));
         for (name, checks) in gained.chain(added.iter().map(|it| (it.name, reading.new_checks(it))))
         {
             for Check { claim, .. } in checks.into_iter().filter(Check::can_fail) {
-                arrivals.entry((claim.subject, claim.expected)).or_default().push(name);
+                arrivals.entry((claim.subject, claim.expected)).or_default().insert(name);
             }
         }
         let mut refuges = Self { reading, arrivals, helpers: HashMap::new() };
@@ -56,7 +56,7 @@ impl<'a> Refuges<'a> {
 
     /// The weakenings of a test that nothing else in the change makes up for.
     pub(super) fn unexplained<'c>(&self, comparison: &'c Comparison<'a>) -> Vec<&'c Weakening<'a>> {
-        let calls = self.new_calls(comparison);
+        let (calls, remains) = (self.new_calls(comparison), Remains::of(comparison));
         let is_explained = |it: &Weakening<'_>| {
             let is_replaced =
                 it.new.as_ref().is_none_or(|new| new.claim.subject != it.old.claim.subject);
@@ -71,7 +71,7 @@ impl<'a> Refuges<'a> {
                 _ => {
                     self.has_moved(comparison, &it.old)
                         || calls.iter().any(|&is_exact| is_exact || it.old.claim.is_weak())
-                        || is_implied(comparison, &it.old)
+                        || remains.imply(&it.old)
                         || self.is_absorbed(comparison, &it.old)
                 }
             }
@@ -151,48 +151,41 @@ fn suggests_a_check(name: &str) -> bool {
     CHECKING_WORDS.iter().any(|word| name.contains(word))
 }
 
-/// Whether the test would still fail without a check, or never needed it.
-fn is_implied(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
-    let mut checks = comparison.checks.iter().filter(|it| it.can_fail()).take(MOST_CANDIDATES * 4);
-    let silent =
-        |unit: Unit<'_>| unit.body.assertions.iter().filter(|it| it.form == Form::Silent).count();
-    match old.claim.demand {
-        Demand::Raises { .. }
-            if comparison.new.test.is_some_and(|it| it.criterion != Criterion::Body) =>
-        {
-            true
-        }
-        Demand::Present => {
-            let whole =
-                old.claim.subject.strip_suffix(&[LENGTH.to_owned()]).unwrap_or(&old.claim.subject);
-            silent(comparison.new) > silent(comparison.old)
-                || checks.any(|it| it.claim.subject.starts_with(whole) && !it.claim.is_weak())
-        }
-        _ if old.claim.is_truthiness()
-            && checks.any(|it| {
-                it.claim.subject.starts_with(&old.claim.subject)
-                    && it.claim.subject != old.claim.subject
-            }) =>
-        {
-            true
-        }
-        // Go's `ok` says that a cast went well, and goes when what follows needs no cast.
-        _ if old.claim.subject == ["ok"] && !comparison.gained.is_empty() => true,
-        _ => is_repetition(comparison, old),
-    }
+/// What one test has after the change that can make a check of its own needless.
+struct Remains<'c> {
+    comparison: &'c Comparison<'c>,
+    snippets: HashSet<&'c str>,
+    /// Whether it has more steps that can fail it, such as an `unwrap`.
+    has_new_steps: bool,
 }
 
-/// Whether a check repeated another, with nothing but assertions between them.
-fn is_repetition(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
-    let assertions = &comparison.old.body.assertions;
-    let runs = assertions.chunk_by(|a, b| b.snippet.line <= a.last_line + 1);
-    let mut run = runs
-        .take(MOST_CANDIDATES)
-        .find(|run| run.as_ptr_range().contains(&std::ptr::from_ref(old.assertion)))
-        .into_iter()
-        .flatten();
-    run.any(|it| !std::ptr::eq(it, old.assertion) && it.form == old.assertion.form)
-        && comparison.checks.iter().take(MOST_CANDIDATES * 4).any(|it| it.claim == old.claim)
+impl<'c> Remains<'c> {
+    fn of(comparison: &'c Comparison<'c>) -> Self {
+        let steps =
+            |unit: Unit<'_>| unit.body.assertions.iter().filter(|it| !it.is_telling()).count();
+        Self {
+            comparison,
+            snippets: comparison.checks.iter().map(|it| &*it.assertion.snippet.text).collect(),
+            has_new_steps: steps(comparison.new) > steps(comparison.old),
+        }
+    }
+
+    /// Whether the test would still fail without a check.
+    fn imply(&self, old: &Check<'_>) -> bool {
+        let Comparison { new, checks, gained, .. } = self.comparison;
+        let subject = &old.claim.subject[..];
+        let whole = subject.strip_suffix(&[LENGTH.to_owned()]).unwrap_or(subject);
+        let checks = checks.iter().take(MOST_CANDIDATES * 4).filter(|it| it.can_fail());
+        let mut parts = checks.map(|it| &it.claim).filter(|it| it.subject.starts_with(whole));
+        match old.claim.demand {
+            _ if old.is_repeated && self.snippets.contains(&*old.assertion.snippet.text) => true,
+            Demand::Raises { .. } => new.test.is_some_and(|it| it.criterion != Criterion::Body),
+            Demand::Present => self.has_new_steps || parts.any(|it| !it.is_weak()),
+            // Go's `ok` says that a cast went well, and goes when what follows needs no cast.
+            _ if subject == ["ok"] => !gained.is_empty(),
+            _ => old.claim.is_truthiness() && parts.any(|it| it.subject != subject),
+        }
+    }
 }
 
 /// Whether a test that now catches any error goes on to say which one it must be.

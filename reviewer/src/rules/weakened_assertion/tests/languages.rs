@@ -80,6 +80,8 @@ fn javascript() {
         ("await get(r).expect(200).expect('ok');", "await get(r).expect(200);", REMOVED),
         ("get(r).expect(200, 'ok', done);", "get(r).expect(200, done);", REMOVED),
         ("await get(r).expect(200);", "expect((await get(r)).status).toBe(200);", QUIET),
+        ("expect(r).toThrow('a');", "try {\n  r();\n} catch (e) {\n  expect(e.message).toBe('a');\n}", GUARDED),
+        ("expect(r).toThrow('a');", "expect.assertions(1);\ntry {\n  r();\n} catch (e) {\n  expect(e.message).toBe('a');\n}", QUIET),
         ("expect(r).toMatch(/done/);", "expect(r).toMatch(/done|failed/);", LESS_EXACT),
         ("expect(r).toBe(1);", "expect(true).toBe(true);", ALWAYS_TRUE),
         ("expect(r).toBeLessThan(100);", "expect(r).toBeLessThan(5_000);", WIDENED),
