@@ -6,6 +6,7 @@ mod reading;
 mod refuge;
 
 use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
 
 use holdbay_config::{Category, Severity};
 
@@ -34,7 +35,7 @@ pub(super) const RULE: Rule = Rule {
             path: "tests/test_size.py",
             before: "def test_kilobytes():\n    assert parse_size('2K') == 2048\n",
             bad: "def test_kilobytes():\n    assert parse_size('2K') is not None\n",
-            good: "def test_kilobytes():\n    size = parse_size('2K')\n    assert size == 2 * 1024\n",
+            good: "def test_kilobytes():\n    assert 2 * 1024 == parse_size('2K')\n",
         }),
     },
     check,
@@ -68,7 +69,7 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
         let mut weakenings = refuges.unexplained(comparison);
         weakenings.retain(|it| reported.insert((comparison.old.file, it.old.assertion.last_line)));
         weakenings.sort_by_key(|it| (it.loss.clone(), it.old.assertion.last_line));
-        for alike in weakenings.chunk_by(|a, b| a.loss == b.loss) {
+        for alike in weakenings.chunk_by(|a, b| discriminant(&a.loss) == discriminant(&b.loss)) {
             observations.push(observe(sources, comparison, alike));
         }
     }
@@ -131,7 +132,7 @@ fn observe(
             None => sources[comparison.old.file].old_place(first.old.assertion.snippet.line),
         },
         symbol,
-        content: content.chain([first.loss.to_string()]).collect(),
+        content: content.chain(alike.iter().map(|it| format!("{:?}\n", it.loss))).collect(),
         message: format!("{name} {}{others}", describe(first)),
         advice: "Restore the check and fix the code, or say why the test was too strict."
             .to_owned(),

@@ -37,7 +37,9 @@ impl Reader<'_> {
         let (holds, arguments) = (usage.holds, &usage.arguments[..]);
         let first = arguments.first().copied().unwrap_or(usage.types);
         let part = |mut claims: Vec<Claim>, name: &str| {
-            claims.iter_mut().for_each(|claim| claim.subject.push(name.to_owned()));
+            for claim in &mut claims {
+                claim.subject.push(name.to_owned());
+            }
             claims
         };
         let zero = [Token::Number("0")];
@@ -166,7 +168,8 @@ pub(super) fn raises(arguments: &[&[Token<'_>]]) -> Claim {
     for &argument in arguments {
         let is_code =
             argument.iter().any(|token| token.is_any(&["=>", "->", "lambda", "function", "func"]));
-        let is_call = matches!(argument, [Token::Word(name), .., Token::Group('(', _)] if !matches!(*name, "new" | "catch" | "except" | "typeof"));
+        let is_call = matches!(argument, [Token::Word(_), .., Token::Group('(', _)])
+            && !argument[0].is_any(&["new", "catch", "except", "typeof"]);
         match (keyword(argument), argument) {
             (Some(("match" | "expected", message)), _) => expected.extend(atoms(message)),
             _ if is_code || is_call => {}

@@ -31,7 +31,7 @@ pub(super) fn calls(usage: &Use<'_, '_>, mock: &[Token<'_>]) -> Vec<Claim> {
 }
 
 impl Reader<'_> {
-    /// A verification in the manner of Mockito, Moq, NSubstitute or RSpec.
+    /// A verification such as `verify(a).b(1)`, `a.Verify(it => it.B(1))` or `a.Received().B(1)`.
     pub(super) fn verification(self, chain: &[Link<'_, '_>]) -> Option<Vec<Claim>> {
         let at = chain.iter().position(|link| {
             matches!(link.name, "verify" | "Verify" | "Received" | "DidNotReceive")
@@ -68,7 +68,7 @@ impl Reader<'_> {
         arguments.into_iter().chain(count).collect()
     }
 
-    /// RSpec's `receive(:a).with(1).twice`, and `have_received`.
+    /// Ruby's `receive(:a).with(1).twice`, and `have_received`.
     pub(super) fn reception(
         self,
         mock: &[Token<'_>],

@@ -41,7 +41,9 @@ impl Script {
             Form::Caught(handler) => vec![matcher::raises(&[&self.tokens(handler)])],
         };
         if assertion.strength == Strength::Vacuous {
-            claims.iter_mut().for_each(|claim| claim.demand = Demand::Nothing);
+            for claim in &mut claims {
+                claim.demand = Demand::Nothing;
+            }
         }
         claims
     }

@@ -97,7 +97,7 @@ fn fixedness(tokens: &[Token<'_>]) -> u8 {
     match tokens {
         _ if is_null(tokens) || boolean(tokens).is_some() => 3,
         [Token::Number(_) | Token::Text(_), ..] | [Token::Sign("-" | ":"), _] => 3,
-        [Token::Group('[' | '{', _), ..] | [Token::Word("vec" | "new"), ..] => 2,
+        [Token::Group('[' | '{', _) | Token::Word("vec" | "new"), ..] => 2,
         _ if names_an_expectation(tokens) => 2,
         [Token::Word(word), ..] if is_capital(word) && !tokens.windows(3).any(is_method) => 1,
         [.., Token::Word(last)] if last.starts_with("Err") && *last != "Error" => 1,

@@ -293,7 +293,10 @@ impl<'t> Fork<'_, 't> {
 /// Whether the node is a promise with a `.catch(…)` that lets the test pass.
 fn is_idle_catch(node: Syntax<'_>) -> bool {
     node.kind() == "call_expression"
-        && node.field("function").is_some_and(|callee| callee.text().ends_with(".catch"))
+        && node
+            .field("function")
+            .and_then(|it| it.field("property"))
+            .is_some_and(|it| it.text() == "catch")
         && node.field("arguments").is_some_and(|it| it.text().contains("=>") && swallows(it.text()))
 }
 
@@ -321,7 +324,7 @@ fn is_failure(code: &str) -> bool {
             ["assert", "expected ", "should"].iter().any(|word| code.contains(word))
         }
         "Error" | "Errorf" => {
-            matches!(receiver, "t" | "b" | "f" | "tb" | "tt") || receiver.ends_with(".t")
+            matches!(receiver.rsplit('.').next(), Some("t" | "b" | "f" | "tb" | "tt"))
         }
         _ => IMPOSSIBILITIES
             .iter()
@@ -345,7 +348,7 @@ fn add_macros(tokens: Syntax<'_>, depth: usize, assertions: &mut Vec<Assertion>)
                 .map(|name| (&child.source[name.range().start..child.range().end], name.line()));
             match code.filter(|(code, _)| is_checking_macro(code)) {
                 Some((code, line)) => {
-                    assertions.push(Assertion::at(Strength::Incidental, code, line))
+                    assertions.push(Assertion::at(Strength::Incidental, code, line));
                 }
                 None if depth > 0 => add_macros(child, depth - 1, assertions),
                 None => {}

@@ -54,9 +54,11 @@ impl<'a> Comparison<'a> {
             Self { old, new, weakenings: Vec::new(), checks, gained, has_new_matcher };
         let script = reading.file(&new).map(|file| &file.new.script);
         for (old, new) in pairing.pairs {
-            let loss = (loss(&old.claim, &new.claim)
-                .filter(|_| are_akin(&old.claim, &new.claim) || new.claim.is_weak()))
-            .or_else(|| comparison.loss_of_setting(script?, &old, &new));
+            // A check of something else is a fair replacement, unless it demands next to nothing.
+            let is_ranked = new.claim.is_weak() || are_akin(&old.claim, &new.claim);
+            let loss = loss(&old.claim, &new.claim)
+                .filter(|_| is_ranked)
+                .or_else(|| comparison.loss_of_setting(script?, &old, &new));
             comparison.weakenings.extend(loss.map(|loss| Weakening { loss, old, new: Some(new) }));
         }
         let removed =
@@ -102,21 +104,11 @@ impl<'a> Comparison<'a> {
 
     /// Whether the test fails if the handler around a check is not reached.
     fn demands_an_error(&self, check: &Check<'_>) -> bool {
+        let body = self.new.body;
+        let stated = body.assertions.iter().map(|it| &it.snippet.text).take(MOST_CANDIDATES);
+        let mut code = stated.chain(body.calls.iter().take(MOST_CANDIDATES));
         self.near(check).any(|it| matches!(it.claim.demand, Demand::Raises { .. }))
-            || self
-                .new
-                .body
-                .assertions
-                .iter()
-                .take(MOST_CANDIDATES)
-                .any(|it| COUNTERS.iter().any(|word| it.snippet.text.contains(word)))
-            || self
-                .new
-                .body
-                .calls
-                .iter()
-                .take(MOST_CANDIDATES)
-                .any(|it| COUNTERS.contains(&it.as_str()))
+            || code.any(|code| COUNTERS.iter().any(|word| code.contains(word)))
     }
 
     /// When a check is passed by. A guard that the test also asserts only narrows a type.

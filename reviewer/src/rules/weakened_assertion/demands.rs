@@ -3,7 +3,7 @@
 use crate::inventory::assertion::{Claim, Demand, LENGTH, Quantity};
 
 /// What an assertion lost. Each displays as the words that follow the test's name.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub(super) enum Loss {
     #[strum(to_string = "no longer checks")]
     Removed,
@@ -61,7 +61,6 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
         && new.expected.len() + 1 < old.expected.len()
         && includes(&old.expected, &new.expected);
     match (&old.demand, &new.demand) {
-        (Equal { .. } | Contains | Near { .. }, OneOf { .. }) => true,
         // The old demand has become one alternative among others.
         (Present | Holds | Succeeds | Type | Bound { .. }, OneOf { .. }) => {
             includes(&new.expected, &old.expected)
@@ -75,7 +74,9 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
         // From "nothing" to "something" is a new expectation, and `true` is all that is truthy.
         (Equal { .. }, Present | Holds | Contains | Type) if old.expects_a_default() => false,
         (Equal { .. }, Present) => old.expected != new.expected,
-        (Equal { .. }, Contains | Bound { .. } | Type) => true,
+        (Equal { .. }, Contains | Bound { .. } | Type)
+        | (Equal { .. } | Contains | Near { .. }, OneOf { .. })
+        | (Type, Present) => true,
         (OneOf { .. }, Present | Succeeds | Type | Holds)
             if includes(&old.expected, &new.expected) && !new.expected.is_empty() =>
         {
@@ -85,21 +86,21 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
         (Equal { .. } | Contains | Near { .. } | OneOf { .. } | Bound { .. }, _) => {
             new.is_weak() || (new.is_truthiness() && old.subject.starts_with(&new.subject))
         }
-        (Type, Present) => true,
+
         _ => false,
     }
 }
 
 fn is_wider(old: &Demand, new: &Demand) -> bool {
     let (
-        Demand::Bound { is_upper, is_inclusive: included, limit: before },
-        Demand::Bound { is_inclusive: includes, limit: after, .. },
+        Demand::Bound { is_upper, is_inclusive: was_inclusive, limit: before },
+        Demand::Bound { is_inclusive, limit: after, .. },
     ) = (old, new)
     else {
         return false;
     };
     let growth = if *is_upper { after.excess_over(before) } else { before.excess_over(after) };
-    growth.is_some_and(|growth| match (included, includes) {
+    growth.is_some_and(|growth| match (was_inclusive, is_inclusive) {
         (false, true) => growth >= 0.0,
         // For whole numbers, `<= 4` and `< 5` are the same.
         (true, false) => growth > 0.0 && (growth - 1.0).abs() > f64::EPSILON,

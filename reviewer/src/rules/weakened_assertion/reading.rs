@@ -183,7 +183,8 @@ impl Version {
         let inputs = self.edited_inputs.get_or_init(|| {
             self.edits.iter().flat_map(|lines| self.script.inputs_on(lines.clone())).collect()
         });
-        matches!(&check.claim.expected[..], [limit] if limit.starts_with(char::is_numeric) && inputs.contains(limit))
+        let [limit] = &check.claim.expected[..] else { return false };
+        limit.starts_with(char::is_numeric) && inputs.contains(limit)
     }
 
     /// The names and literals on all the edited lines.

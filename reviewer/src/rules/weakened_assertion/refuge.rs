@@ -121,6 +121,10 @@ impl<'a> Refuges<'a> {
         gained.any(|new| match &new.claim.demand {
             Demand::Unknown => comparison.has_new_matcher,
             Demand::Raises { .. } if old.assertion.setting.is_in_handler => !new.claim.is_weak(),
+            // A check of an error's message may become a part of the demand for that error.
+            Demand::Raises { .. } if !new.claim.expected.is_empty() => {
+                subject.first().is_some_and(|it| names_an_error(it))
+            }
             Demand::Equal { .. }
                 if subject.starts_with(&new.claim.subject) && *subject != new.claim.subject =>
             {
@@ -144,6 +148,10 @@ impl<'a> Refuges<'a> {
             discards(&added) > discards(&removed) && is_same_step
         })
     }
+}
+
+fn names_an_error(name: &str) -> bool {
+    ERROR_NAMES.contains(&name.split('_').next().unwrap_or(name))
 }
 
 fn suggests_a_check(name: &str) -> bool {
@@ -195,10 +203,8 @@ fn examines_the_error(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
             || !(it.claim.is_weak() || matches!(it.claim.demand, Demand::Raises { .. }))
     };
     comparison.gained.iter().take(MOST_CANDIDATES).filter(says_more).any(|it| {
-        let is_error =
-            |name: &String| ERROR_NAMES.contains(&name.split('_').next().unwrap_or(name));
         it.assertion.setting.is_in_handler
-            || it.claim.subject.first().is_some_and(is_error)
+            || it.claim.subject.first().is_some_and(|name| names_an_error(name))
             || it.claim.expected.iter().any(|atom| old.claim.expected.contains(atom))
     })
 }

@@ -51,6 +51,7 @@ fn python() {
         (&raises("KeyError"), &raises("(KeyError, TypeError)"), ANY_ERROR),
         (&raises("KeyError, match='ada'"), &raises("KeyError"), ANY_ERROR),
         (&raises("KeyError"), &raises("errors.Missing"), QUIET),
+        (&(raises("KeyError") + "\nassert 'ada' in str(e.value)"), &raises("KeyError, match='.*ada'"), QUIET),
     ]);
 }
 

@@ -21,12 +21,12 @@ const SWALLOWED: &str = "swallows";
 fn check_cases(path: &str, file: &str, cases: &[(&str, &str, &str)]) {
     let line = file.lines().find(|line| line.contains("BODY")).unwrap();
     let line_break = format!("\n{}", &line[..line.len() - line.trim_start().len()]);
-    let fill = |code: &str| file.replace("BODY", &code.replace('\n', &line_break));
+    let with_body = |code: &str| file.replace("BODY", &code.replace('\n', &line_break));
     let scratch = Scratch::new();
     let mut faults = Vec::new();
     for &(before, after, phrase) in cases {
-        let base = scratch.commit(&[], &[(path, &fill(before))]);
-        let change = scratch.change(base, scratch.commit(&[base], &[(path, &fill(after))]));
+        let base = scratch.commit(&[], &[(path, &with_body(before))]);
+        let change = scratch.change(base, scratch.commit(&[base], &[(path, &with_body(after))]));
         let report =
             review(&scratch.repo, &change, &ReviewSettings::default(), &[AssertionWeakened]);
         assert_ne!(report.checks[0].status, crate::CheckStatus::Failed, "{before} → {after}");
