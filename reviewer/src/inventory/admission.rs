@@ -24,7 +24,7 @@ pub(crate) enum Admission {
 const PHRASES: &[(Admission, &[&str])] = &[
     (Admission::Hedge, &[
         "coming soon", "for now", "not implemented", "placeholder", "stub", "stubbed",
-        "temporarily disabled", "unimplemented",
+        "temporarily disabled", "to be implemented", "unimplemented",
     ]),
     (Admission::Makeshift, &[
         "(placeholder)", "(stub)", "dummy implementation", "fake implementation",
@@ -35,16 +35,17 @@ const PHRASES: &[(Admission, &[&str])] = &[
         "placeholder for real", "placeholder for the actual", "placeholder logic",
         "placeholder until", "return a mock", "return dummy", "return mock", "return placeholder",
         "simulate an api call", "simulate api call", "simulate processing", "simulate some work",
-        "simulate success", "simulate successful", "simulate work", "stub for now", "stubbed out",
-        "this is a placeholder", "this is a stub", "to be implemented", "we'll simulate",
+        "simulate success", "simulate successful", "simulate work", "stub for now", "stub -", "stub:", "stubbed out",
+        "this is a placeholder", "this is a stub", "we'll simulate",
         "will be implemented", "would be implemented", "would go here",
+        "needs to be implemented", "yet to be implemented",
     ]),
     (Admission::Todo, &["todo", "fixme"]),
     (Admission::Promise, &[
         "code goes here", "implement later", "implement me", "implementation goes here",
         "logic goes here", "not implemented yet", "not yet implemented",
         "placeholder implementation", "stub implementation", "todo implement",
-        "todo: actually implement", "todo: add actual", "todo: add real", "todo: implement",
+        "todo: actually", "todo: add actual", "todo: add real", "todo: implement",
         "your code here",
     ]),
     (Admission::Pretence, &[

@@ -60,14 +60,16 @@ impl JavaScript {
         }
         // `pattern.test(text)` and `test.skip(condition, reason)` declare nothing.
         let is_subtest = callee.field("property").is_some_and(|it| it.text() == "test");
-        if !is_inline && (is_subtest || !has_title) {
+        let has_reason =
+            is_function(&title) && rest.first().is_some_and(|it| it.kind() == "string");
+        if has_reason || (!is_inline && (is_subtest || !has_title)) {
             return None;
         }
 
         let options = arguments.iter().filter(|argument| argument.kind() == "object");
         options
             .flat_map(|it| it.parts())
-            .for_each(|option| self.apply_option(option, &mut declarer));
+            .for_each(|option| Self::apply_option(option, &mut declarer));
         if callback.is_none() && declarer.hindrances.is_empty() {
             declarer.hindrances.push((HindranceKind::Skipped, Condition::always()));
         }
@@ -103,7 +105,7 @@ impl JavaScript {
     }
 
     /// Reads `skip: …`, `todo: …` or `only: …` in an object of options.
-    fn apply_option(&self, option: Syntax<'_>, declarer: &mut Declarer) {
+    fn apply_option(option: Syntax<'_>, declarer: &mut Declarer) {
         let key = option.field("key").unwrap_or(option).text();
         let value = option.field("value").unwrap_or(option);
         let when = parse_condition(value.field("condition").unwrap_or(value).text());
@@ -123,7 +125,9 @@ impl JavaScript {
             "identifier" => {
                 self.aliases.get(node.text()).cloned().or_else(|| Declarer::named(node.text()))
             }
-            "parenthesized_expression" => inner(node.parts().next()?),
+            "parenthesized_expression" | "as_expression" | "non_null_expression" => {
+                inner(node.parts().next()?)
+            }
             "ternary_expression" => {
                 let condition = parse_condition(node.field("condition")?.text());
                 let (yes, no) =

@@ -25,9 +25,10 @@ const DISCLAIMERS: &[&str] = &[
 /// Right before "key" or "token", these make it no credential.
 #[rustfmt::skip]
 const HARMLESS_KINDS: &[&str] = &[
-    "authenticity", "cache", "cancellation", "continuation", "csrf", "cursor", "foreign", "gpg",
-    "hash", "host", "idempotency", "next", "object", "page", "pagination", "partition", "primary",
-    "project", "row", "site", "sort", "storage", "sync", "verification", "xsrf",
+    "authenticity", "cache", "cancellation", "continuation", "creation", "csrf", "cursor", "foreign",
+    "gpg", "hash", "host", "idempotency", "lock", "next", "object", "page", "pagination",
+    "partition", "primary", "project", "request", "resume", "row", "site", "sort", "storage", "sync",
+    "update", "verification", "xsrf",
 ];
 
 /// After the telling words, these make the value a fact about a credential.
@@ -69,6 +70,8 @@ impl Role {
         while words.pop_if(|word| QUALIFIERS.contains(word)).is_some() {}
         let is_constant = !name.bytes().any(|byte| byte.is_ascii_lowercase());
         match *words.as_slice() {
+            // A signed link calls its public part a credential.
+            [] | [.., "amz" | "goog", "credential"] => None,
             [.., "pass" | "pwd" | "pw"] => Some(Self::Password),
             [
                 ..,
@@ -91,7 +94,6 @@ impl Role {
                 Self::of_compound(owner).or(Some(Self::Token))
             }
             [.., last] => Self::of_compound(last),
-            [] => None,
         }
     }
 
