@@ -41,7 +41,9 @@ impl Script {
             Form::Caught(handler) => vec![matcher::raises(&[&self.tokens(handler)])],
         };
         if assertion.strength == Strength::Vacuous {
-            claims.iter_mut().for_each(|claim| claim.demand = Demand::Nothing);
+            for claim in &mut claims {
+                claim.demand = Demand::Nothing;
+            }
         }
         claims
     }
@@ -55,6 +57,13 @@ impl Script {
     /// The names and literals on some lines, counted from 0, without their comments.
     pub(crate) fn atoms_on(&self, lines: Range<u32>) -> Atoms {
         operand::atoms(&self.tokens(self.text_on(lines)))
+    }
+
+    /// Those of them that may feed the code under test.
+    pub(crate) fn inputs_on(&self, lines: Range<u32>) -> Atoms {
+        let numbered = (lines.start + 1..).zip(self.text_on(lines).lines());
+        let inputs = numbered.filter(|&(line, text)| self.is_input(line, text));
+        inputs.flat_map(|(_, text)| operand::atoms(&self.tokens(text))).collect()
     }
 
     fn tokens<'a>(&self, code: &'a str) -> Vec<Token<'a>> {

@@ -16,6 +16,9 @@ use crate::language::Script;
 /// How many others each check is held against in one search, which keeps the time linear.
 pub(super) const MOST_CANDIDATES: usize = 64;
 
+/// The calls that make a test fail unless so many assertions run.
+const COUNTERS: &[&str] = &["plan", "tspl", "assertions", "hasAssertions"];
+
 pub(super) struct Comparison<'a> {
     pub(super) old: Unit<'a>,
     pub(super) new: Unit<'a>,
@@ -51,9 +54,11 @@ impl<'a> Comparison<'a> {
             Self { old, new, weakenings: Vec::new(), checks, gained, has_new_matcher };
         let script = reading.file(&new).map(|file| &file.new.script);
         for (old, new) in pairing.pairs {
-            let loss = (loss(&old.claim, &new.claim)
-                .filter(|_| are_akin(&old.claim, &new.claim) || new.claim.is_weak()))
-            .or_else(|| comparison.loss_of_setting(script?, &old, &new));
+            // A check of something else is a fair replacement, unless it demands next to nothing.
+            let is_ranked = new.claim.is_weak() || are_akin(&old.claim, &new.claim);
+            let loss = loss(&old.claim, &new.claim)
+                .filter(|_| is_ranked)
+                .or_else(|| comparison.loss_of_setting(script?, &old, &new));
             comparison.weakenings.extend(loss.map(|loss| Weakening { loss, old, new: Some(new) }));
         }
         let removed =
@@ -67,6 +72,13 @@ impl<'a> Comparison<'a> {
         let (before, after) = (&old.assertion.setting, &new.assertion.setting);
         if after.is_swallowed {
             return Some(Loss::Swallowed);
+        }
+        if matches!(old.claim.demand, Demand::Raises { .. })
+            && after.is_in_handler
+            && !before.is_in_handler
+            && !self.demands_an_error(new)
+        {
+            return Some(Loss::Guarded("nothing is thrown".to_owned()));
         }
         // In a table, a condition chooses what each case expects.
         let cases = |unit: Unit<'_>| unit.test.map_or(0, |test| test.cases.len());
@@ -88,6 +100,15 @@ impl<'a> Comparison<'a> {
         });
         let unchecked = Condition::all(stand_ins.map(|it| it.assertion.setting.bypassed()));
         (!widened.and(&unchecked).is_never()).then(|| Loss::Guarded(widened.to_string()))
+    }
+
+    /// Whether the test fails if the handler around a check is not reached.
+    fn demands_an_error(&self, check: &Check<'_>) -> bool {
+        let body = self.new.body;
+        let stated = body.assertions.iter().map(|it| &it.snippet.text).take(MOST_CANDIDATES);
+        let mut code = stated.chain(body.calls.iter().take(MOST_CANDIDATES));
+        self.near(check).any(|it| matches!(it.claim.demand, Demand::Raises { .. }))
+            || code.any(|code| COUNTERS.iter().any(|word| code.contains(word)))
     }
 
     /// When a check is passed by. A guard that the test also asserts only narrows a type.

@@ -3,7 +3,7 @@
 use crate::inventory::assertion::{Claim, Demand, LENGTH, Quantity};
 
 /// What an assertion lost. Each displays as the words that follow the test's name.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub(super) enum Loss {
     #[strum(to_string = "no longer checks")]
     Removed,
@@ -55,42 +55,52 @@ pub(super) fn loss(old: &Claim, new: &Claim) -> Option<Loss> {
 fn is_less_exact(old: &Claim, new: &Claim) -> bool {
     use Demand::{Bound, Contains, Equal, Holds, Near, OneOf, Present, Succeeds, Type};
     let only_counts = new.subject.split_last().is_some_and(|(last, rest)| {
-        last == LENGTH && rest == old.subject && !old.expected.is_empty()
+        last == LENGTH && rest == old.subject && !old.expected.is_empty() && new.expected != ["0"]
     });
+    let has_fewer_parts = old.subject == new.subject
+        && new.expected.len() + 1 < old.expected.len()
+        && includes(&old.expected, &new.expected);
     match (&old.demand, &new.demand) {
-        (Equal { .. } | Contains | Near { .. }, OneOf { .. }) => true,
         // The old demand has become one alternative among others.
         (Present | Holds | Succeeds | Type | Bound { .. }, OneOf { .. }) => {
             includes(&new.expected, &old.expected)
         }
         (Equal { .. }, Equal { .. }) if only_counts => true,
         (Equal { wildcards: before }, Equal { wildcards: after }) => {
-            after > before && !includes(&new.expected, &old.expected)
+            (after > before && !includes(&new.expected, &old.expected))
+                || (*after > 0 && has_fewer_parts && after == before)
         }
         (Equal { .. }, Near { tolerance }) => *tolerance != Some(Quantity::known(0.0)),
         // From "nothing" to "something" is a new expectation, and `true` is all that is truthy.
         (Equal { .. }, Present | Holds | Contains | Type) if old.expects_a_default() => false,
         (Equal { .. }, Present) => old.expected != new.expected,
-        (Equal { .. }, Contains | Bound { .. } | Type) => true,
-        (Contains, Contains) => has_looser_text(old, new),
+        (Equal { .. }, Contains | Bound { .. } | Type)
+        | (Equal { .. } | Contains | Near { .. }, OneOf { .. })
+        | (Type, Present) => true,
+        (OneOf { .. }, Present | Succeeds | Type | Holds)
+            if includes(&old.expected, &new.expected) && !new.expected.is_empty() =>
+        {
+            false
+        }
+        (Contains, Contains) => has_fewer_parts || has_looser_text(old, new),
         (Equal { .. } | Contains | Near { .. } | OneOf { .. } | Bound { .. }, _) => {
             new.is_weak() || (new.is_truthiness() && old.subject.starts_with(&new.subject))
         }
-        (Type, Present) => true,
+
         _ => false,
     }
 }
 
 fn is_wider(old: &Demand, new: &Demand) -> bool {
     let (
-        Demand::Bound { is_upper, is_inclusive: included, limit: before },
-        Demand::Bound { is_inclusive: includes, limit: after, .. },
+        Demand::Bound { is_upper, is_inclusive: was_inclusive, limit: before },
+        Demand::Bound { is_inclusive, limit: after, .. },
     ) = (old, new)
     else {
         return false;
     };
     let growth = if *is_upper { after.excess_over(before) } else { before.excess_over(after) };
-    growth.is_some_and(|growth| match (included, includes) {
+    growth.is_some_and(|growth| match (was_inclusive, is_inclusive) {
         (false, true) => growth >= 0.0,
         // For whole numbers, `<= 4` and `< 5` are the same.
         (true, false) => growth > 0.0 && (growth - 1.0).abs() > f64::EPSILON,

@@ -10,6 +10,9 @@ use crate::inventory::{Assertion, Body, Function, Inventory, Test};
 use crate::language::Script;
 use crate::review::{ChangedFile, Evidence, Source};
 
+/// An edit of more lines than this is a rewrite, and is not compared word by word.
+const LONGEST_EDIT: usize = 20;
+
 /// One version of a test or a helper.
 #[derive(Clone, Copy)]
 pub(super) struct Unit<'a> {
@@ -42,6 +45,8 @@ pub(super) struct Check<'a> {
     pub(super) assertion: &'a Assertion,
     /// Whether the change touches the assertion's lines.
     pub(super) is_edited: bool,
+    /// Whether it is written twice, with nothing but assertions between.
+    pub(super) is_repeated: bool,
 }
 
 impl Check<'_> {
@@ -65,6 +70,7 @@ pub(super) struct Version {
     /// The lines of each edit, from 0.
     edits: Vec<Range<u32>>,
     edited_atoms: OnceCell<HashSet<String>>,
+    edited_inputs: OnceCell<HashSet<String>>,
 }
 
 impl Reading {
@@ -114,6 +120,7 @@ impl File {
             script: Script::new(changed.path, text.to_owned(), inventory),
             edits,
             edited_atoms: OnceCell::new(),
+            edited_inputs: OnceCell::new(),
         };
         let edits = || changed.diff.edits.iter();
         let name = |(_, line)| Some(Script::definition(line)?.0);
@@ -135,7 +142,10 @@ impl File {
 
     /// The names and literals that the edit of an old assertion removes, and those that it adds.
     pub(super) fn edit_of(&self, old: &Assertion) -> Option<[Vec<String>; 2]> {
-        let index = self.old.edit_of(old)?;
+        let is_short = |&index: &usize| {
+            self.old.edits[index].len() + self.new.edits[index].len() <= LONGEST_EDIT
+        };
+        let index = self.old.edit_of(old).filter(is_short)?;
         Some([&self.old, &self.new].map(|it| it.script.atoms_on(it.edits[index].clone())))
     }
 }
@@ -143,10 +153,22 @@ impl File {
 impl Version {
     fn checks<'a>(&self, body: &'a Body) -> Vec<Check<'a>> {
         let mut checks = Vec::new();
-        for assertion in &body.assertions {
-            let is_edited = self.edit_of(assertion).is_some();
-            let claims = self.script.claims(assertion).into_iter();
-            checks.extend(claims.map(|claim| Check { claim, assertion, is_edited }));
+        for run in body.assertions.chunk_by(|a, b| b.snippet.line <= a.last_line + 1) {
+            let mut counts: HashMap<_, usize> = HashMap::new();
+            for assertion in run {
+                *counts.entry(&assertion.snippet.text).or_default() += 1;
+            }
+            for assertion in run {
+                let is_repeated = counts[&assertion.snippet.text] > 1;
+                let is_edited = self.edit_of(assertion).is_some();
+                let claims = self.script.claims(assertion).into_iter();
+                checks.extend(claims.map(|claim| Check {
+                    claim,
+                    assertion,
+                    is_edited,
+                    is_repeated,
+                }));
+            }
         }
         checks
     }
@@ -154,6 +176,15 @@ impl Version {
     fn edit_of(&self, assertion: &Assertion) -> Option<usize> {
         let index = self.edits.partition_point(|edit| edit.end < assertion.snippet.line);
         (self.edits.get(index)?.start < assertion.last_line).then_some(index)
+    }
+
+    /// Whether the change also edits a line that gives a check's limit to the code under test.
+    pub(super) fn edits_input_of(&self, check: &Check<'_>) -> bool {
+        let inputs = self.edited_inputs.get_or_init(|| {
+            self.edits.iter().flat_map(|lines| self.script.inputs_on(lines.clone())).collect()
+        });
+        let [limit] = &check.claim.expected[..] else { return false };
+        limit.starts_with(char::is_numeric) && inputs.contains(limit)
     }
 
     /// The names and literals on all the edited lines.

@@ -14,13 +14,15 @@ const CHECKING_WORDS: &[&str] = &[
     "assert", "check", "compare", "ensure", "expect", "must", "should", "validate", "verify",
     "wait",
 ];
+/// What tests call an error that they have caught.
+const ERROR_NAMES: &[&str] = &["e", "err", "error", "ex", "exc", "exception", "excinfo", "thrown"];
 /// What code has that throws an error away.
 const DISCARDS: &[&str] = &["_", "ok", "unwrap_or_default", "unwrap_or", "drop"];
 
 pub(super) struct Refuges<'a> {
     reading: &'a Reading,
     /// The subject and the expected value of each check that the change adds, with its holders.
-    arrivals: HashMap<(Atoms, Atoms), Vec<&'a str>>,
+    arrivals: HashMap<(Atoms, Atoms), HashSet<&'a str>>,
     /// The helpers of the changed files that assert, each with whether it is exact in anything.
     helpers: HashMap<&'a str, bool>,
 }
@@ -32,19 +34,21 @@ impl<'a> Refuges<'a> {
         added: &[Unit<'a>],
         helpers: &[Unit<'a>],
     ) -> Self {
-        let mut arrivals: HashMap<_, Vec<_>> = HashMap::new();
+        let mut arrivals: HashMap<_, HashSet<_>> = HashMap::new();
         let gained = comparisons.iter().map(|it| (it.new.name, it.gained.clone()));
         for (name, checks) in gained.chain(added.iter().map(|it| (it.name, reading.new_checks(it))))
         {
-            for Check { claim, .. } in checks.into_iter().filter(|it| it.is_edited && it.can_fail())
-            {
-                arrivals.entry((claim.subject, claim.expected)).or_default().push(name);
+            for Check { claim, .. } in checks.into_iter().filter(Check::can_fail) {
+                arrivals.entry((claim.subject, claim.expected)).or_default().insert(name);
             }
         }
         let mut refuges = Self { reading, arrivals, helpers: HashMap::new() };
         for helper in helpers.iter().filter(|it| !it.body.assertions.is_empty()) {
             let checks = reading.new_checks(helper);
-            let is_exact = checks.iter().any(|it| it.can_fail() && !it.claim.is_weak());
+            // A bare failure, as after polling, and a call to another helper may demand anything.
+            let is_exact = checks.iter().any(|it| it.can_fail() && !it.claim.is_weak())
+                || helper.body.assertions.iter().any(|it| it.form == Form::Silent)
+                || helper.body.calls.iter().any(|name| suggests_a_check(name));
             *refuges.helpers.entry(helper.name).or_default() |= is_exact;
         }
         refuges
@@ -52,13 +56,14 @@ impl<'a> Refuges<'a> {
 
     /// The weakenings of a test that nothing else in the change makes up for.
     pub(super) fn unexplained<'c>(&self, comparison: &'c Comparison<'a>) -> Vec<&'c Weakening<'a>> {
-        let calls = self.new_calls(comparison);
+        let (calls, remains) = (self.new_calls(comparison), Remains::of(comparison));
         let is_explained = |it: &Weakening<'_>| {
             let is_replaced =
                 it.new.as_ref().is_none_or(|new| new.claim.subject != it.old.claim.subject);
             match it.loss {
-                Loss::Guarded(_) | Loss::Swallowed | Loss::Widened => false,
-                Loss::AnyError => examines_the_error(comparison),
+                Loss::Guarded(_) | Loss::Swallowed => false,
+                Loss::Widened => self.follows_an_input(comparison, it),
+                Loss::AnyError => examines_the_error(comparison, &it.old),
                 _ if !is_replaced => false,
                 _ if it.old.claim.demand == Demand::Succeeds => {
                     !self.is_discarded(comparison, &it.old)
@@ -66,7 +71,7 @@ impl<'a> Refuges<'a> {
                 _ => {
                     self.has_moved(comparison, &it.old)
                         || calls.iter().any(|&is_exact| is_exact || it.old.claim.is_weak())
-                        || is_implied(comparison, &it.old)
+                        || remains.imply(&it.old)
                         || self.is_absorbed(comparison, &it.old)
                 }
             }
@@ -82,12 +87,20 @@ impl<'a> Refuges<'a> {
         let exactness = |name: &String| {
             let is_handed_the_test =
                 new.delegations.iter().take(MOST_CANDIDATES).any(|it| it == name);
-            let lowercase = name.to_ascii_lowercase();
-            let may_check =
-                is_handed_the_test || CHECKING_WORDS.iter().any(|it| lowercase.contains(it));
+            let may_check = is_handed_the_test || suggests_a_check(name);
             self.helpers.get(name.as_str()).copied().or(may_check.then_some(true))
         };
         calls.filter_map(exactness).collect()
+    }
+
+    /// Whether a bound only changed together with the size that the test asks for.
+    fn follows_an_input(&self, comparison: &Comparison<'_>, it: &Weakening<'_>) -> bool {
+        let (Some(file), Some(new)) = (self.reading.file(&comparison.new), &it.new) else {
+            return false;
+        };
+        it.old.claim.expected != new.claim.expected
+            && file.old.edits_input_of(&it.old)
+            && file.new.edits_input_of(new)
     }
 
     fn has_moved(&self, comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
@@ -108,6 +121,10 @@ impl<'a> Refuges<'a> {
         gained.any(|new| match &new.claim.demand {
             Demand::Unknown => comparison.has_new_matcher,
             Demand::Raises { .. } if old.assertion.setting.is_in_handler => !new.claim.is_weak(),
+            // A check of an error's message may become a part of the demand for that error.
+            Demand::Raises { .. } if !new.claim.expected.is_empty() => {
+                subject.first().is_some_and(|it| names_an_error(it))
+            }
             Demand::Equal { .. }
                 if subject.starts_with(&new.claim.subject) && *subject != new.claim.subject =>
             {
@@ -133,56 +150,61 @@ impl<'a> Refuges<'a> {
     }
 }
 
-/// Whether the test would still fail without a check, or never needed it.
-fn is_implied(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
-    let mut checks = comparison.checks.iter().filter(|it| it.can_fail()).take(MOST_CANDIDATES * 4);
-    let silent =
-        |unit: Unit<'_>| unit.body.assertions.iter().filter(|it| it.form == Form::Silent).count();
-    match old.claim.demand {
-        Demand::Raises { .. }
-            if comparison.new.test.is_some_and(|it| it.criterion != Criterion::Body) =>
-        {
-            true
+fn names_an_error(name: &str) -> bool {
+    ERROR_NAMES.contains(&name.split('_').next().unwrap_or(name))
+}
+
+fn suggests_a_check(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    CHECKING_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// What one test has after the change that can make a check of its own needless.
+struct Remains<'c> {
+    comparison: &'c Comparison<'c>,
+    snippets: HashSet<&'c str>,
+    /// Whether it has more steps that can fail it, such as an `unwrap`.
+    has_new_steps: bool,
+}
+
+impl<'c> Remains<'c> {
+    fn of(comparison: &'c Comparison<'c>) -> Self {
+        let steps =
+            |unit: Unit<'_>| unit.body.assertions.iter().filter(|it| !it.is_telling()).count();
+        Self {
+            comparison,
+            snippets: comparison.checks.iter().map(|it| &*it.assertion.snippet.text).collect(),
+            has_new_steps: steps(comparison.new) > steps(comparison.old),
         }
-        Demand::Present => {
-            let whole =
-                old.claim.subject.strip_suffix(&[LENGTH.to_owned()]).unwrap_or(&old.claim.subject);
-            silent(comparison.new) > silent(comparison.old)
-                || checks.any(|it| it.claim.subject.starts_with(whole) && !it.claim.is_weak())
+    }
+
+    /// Whether the test would still fail without a check.
+    fn imply(&self, old: &Check<'_>) -> bool {
+        let Comparison { new, checks, gained, .. } = self.comparison;
+        let subject = &old.claim.subject[..];
+        let whole = subject.strip_suffix(&[LENGTH.to_owned()]).unwrap_or(subject);
+        let checks = checks.iter().take(MOST_CANDIDATES * 4).filter(|it| it.can_fail());
+        let mut parts = checks.map(|it| &it.claim).filter(|it| it.subject.starts_with(whole));
+        match old.claim.demand {
+            _ if old.is_repeated && self.snippets.contains(&*old.assertion.snippet.text) => true,
+            Demand::Raises { .. } => new.test.is_some_and(|it| it.criterion != Criterion::Body),
+            Demand::Present => self.has_new_steps || parts.any(|it| !it.is_weak()),
+            // Go's `ok` says that a cast went well, and goes when what follows needs no cast.
+            _ if subject == ["ok"] => !gained.is_empty(),
+            _ => old.claim.is_truthiness() && parts.any(|it| it.subject != subject),
         }
-        _ if old.claim.is_truthiness()
-            && checks.any(|it| {
-                it.claim.subject.starts_with(&old.claim.subject)
-                    && it.claim.subject != old.claim.subject
-            }) =>
-        {
-            true
-        }
-        _ => is_repetition(comparison, old),
     }
 }
 
-/// Whether a check repeated another, with nothing but assertions between them.
-fn is_repetition(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
-    let assertions = &comparison.old.body.assertions;
-    let runs = assertions.chunk_by(|a, b| b.snippet.line <= a.last_line + 1);
-    let mut run = runs
-        .take(MOST_CANDIDATES)
-        .find(|run| run.as_ptr_range().contains(&std::ptr::from_ref(old.assertion)))
-        .into_iter()
-        .flatten();
-    run.any(|it| !std::ptr::eq(it, old.assertion) && it.form == old.assertion.form)
-        && comparison.checks.iter().take(MOST_CANDIDATES * 4).any(|it| it.claim == old.claim)
-}
-
 /// Whether a test that now catches any error goes on to say which one it must be.
-fn examines_the_error(comparison: &Comparison<'_>) -> bool {
-    comparison.gained.iter().take(MOST_CANDIDATES).any(|it| {
-        matches!(
-            it.claim.demand,
-            Demand::Equal { .. } | Demand::Contains | Demand::Type | Demand::Unknown
-        ) && it.claim.subject.first().is_some_and(|name| {
-            it.assertion.setting.is_in_handler || name.starts_with(['e', 'E']) || name == "thrown"
-        })
+fn examines_the_error(comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
+    let says_more = |it: &&Check<'_>| {
+        it.claim.demand == Demand::Type
+            || !(it.claim.is_weak() || matches!(it.claim.demand, Demand::Raises { .. }))
+    };
+    comparison.gained.iter().take(MOST_CANDIDATES).filter(says_more).any(|it| {
+        it.assertion.setting.is_in_handler
+            || it.claim.subject.first().is_some_and(|name| names_an_error(name))
+            || it.claim.expected.iter().any(|atom| old.claim.expected.contains(atom))
     })
 }
