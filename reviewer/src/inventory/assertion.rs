@@ -112,6 +112,11 @@ impl Claim {
         }
     }
 
+    pub(crate) fn is_snapshot(&self) -> bool {
+        self.demand == Demand::Unknown
+            && self.expected.first().is_some_and(|matcher| matcher.contains("snapshot"))
+    }
+
     pub(crate) fn is_truthiness(&self) -> bool {
         self.demand == Demand::Holds && self.expected == ["true"]
     }

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod demands;
+mod doubles;
 mod reading;
 mod refuge;
 
@@ -26,7 +27,8 @@ pub(super) const RULE: Rule = Rule {
         what: "An assertion in a test or a test's helper that was removed, made less exact, made \
                always true, put under a condition or inside a handler that swallows its failure. \
                Also a bound or a tolerance that was widened, in place or through a variable of \
-               the same file, and an expected error that may now be any error. It is quiet when \
+               the same file, an expected error that may now be any error, and a checked call \
+               that the test now replaces with a double. It is quiet when \
                an assertion moves, is rewritten for another library, is replaced by one as \
                exact, or only gets a new expected value.",
         why: "The test still runs and passes under its old name, so the suite looks as strong as \
@@ -145,8 +147,8 @@ fn describe(weakening: &Weakening<'_>) -> String {
     let after = new.as_ref().map_or(before, |new| &new.assertion.snippet.text);
     let (was, is) = (wording::shortened(before), wording::shortened(after));
     match loss {
-        Loss::Removed | Loss::Swallowed => format!("{loss} `{is}`"),
-        Loss::Guarded(when) => format!("{loss} `{is}` when {}", wording::shortened(when)),
+        Loss::Removed | Loss::Swallowed | Loss::Echoed => format!("{loss} `{is}`"),
+        Loss::Guarded(when) => format!("{loss} `{was}` when {}", wording::shortened(when)),
         Loss::Widened if before == after => format!("{loss} through a variable in `{is}`"),
         _ if was == is => format!("{loss} in `{is}`"),
         _ => format!("{loss}: `{was}` became `{is}`"),

@@ -1,6 +1,6 @@
 //! Reads a boolean expression as the claims that it makes.
 
-use super::chain::links;
+use super::chain::{Link, links};
 use super::operand::{self, are_reversed, boolean, is_null, ungrouped};
 use super::tokens::{Dialect, Token, split};
 use super::vocabulary::{Matcher, Use};
@@ -156,8 +156,12 @@ impl Reader<'_> {
         if link.name == "Is" && link.arguments.len() == 2 {
             return Some(self.equality(link.arguments[0], link.arguments[1], holds));
         }
+        if holds && let Some(claim) = self.any_of_a_list(&link) {
+            return Some(vec![claim]);
+        }
         let mut usage = Use::of(&link, holds);
-        let is_static = link.receiver.is_empty() || link.arguments.len() > 1;
+        let is_static =
+            matches!(link.receiver, [] | [Token::Word("Array")]) || link.arguments.len() > 1;
         match usage.matcher {
             _ if !is_call => None,
             Matcher::Contains if !is_static && self.entries(link.receiver).is_some() => {
@@ -185,6 +189,23 @@ impl Reader<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `any(word in text for word in […])` or `[…].some(word => text.includes(word))`.
+    fn any_of_a_list(self, link: &Link<'_, '_>) -> Option<Claim> {
+        let [argument] = link.arguments[..] else { return None };
+        let (list, test) = match (link.name, &split(argument, &["for", "=>"])[..]) {
+            ("any", &[test, [_, Token::Word("in"), list @ ..]]) => (list, test),
+            ("some", &[_, test]) => (link.receiver, test),
+            _ => return None,
+        };
+        let options = self.entries(list).filter(|&count| count > 1)?;
+        let subject = match test {
+            [_, Token::Word("in"), whole @ ..]
+            | [whole @ .., Token::Sign("."), Token::Word("includes"), _] => whole,
+            _ => return None,
+        };
+        Some(claim(subject, Demand::OneOf { options }, list))
     }
 }
 

@@ -33,6 +33,13 @@ impl Reader<'_> {
         if tokens.len() > MOST_TOKENS {
             return unknown(tokens);
         }
+        // A limit that depends on the machine, as `CI ? 900 : 90` does, counts at its greatest.
+        if let [_, choices] = split(tokens, &["?"])[..]
+            && let [first, second] = split(choices, &[":"])[..]
+        {
+            let (first, second) = (self.evaluate(first, hops), self.evaluate(second, hops));
+            return if first.value > second.value { first } else { second };
+        }
         for signs in [&["+", "-"][..], &["*", "/"], &["<<", "**"]] {
             let is_infix =
                 |&at: &usize| tokens[at].is_any(signs) && !matches!(tokens[at - 1], Token::Sign(_));

@@ -8,9 +8,10 @@ use std::hash::Hash;
 use std::mem::{self, discriminant};
 
 use super::demands::{Loss, are_comparable, loss};
-use super::reading::{Check, Reading, Unit};
+use super::doubles::is_echo;
+use super::reading::{Check, File, Reading, Unit};
 use crate::inventory::Condition;
-use crate::inventory::assertion::{Claim, Demand, LENGTH};
+use crate::inventory::assertion::{Claim, Demand, Form, LENGTH};
 use crate::language::Script;
 
 /// How many others each check is held against in one search, which keeps the time linear.
@@ -48,17 +49,19 @@ impl<'a> Comparison<'a> {
         let has_new_matcher = unknown(&pairing.new) > unknown(&pairing.old);
         pairing.pair_equals();
         let gained = pairing.new.clone();
+        let weakenings = pairing.take_excused();
         pairing.pair_successors();
 
-        let mut comparison =
-            Self { old, new, weakenings: Vec::new(), checks, gained, has_new_matcher };
-        let script = reading.file(&new).map(|file| &file.new.script);
+        let mut comparison = Self { old, new, weakenings, checks, gained, has_new_matcher };
+        let file = reading.file(&new);
         for (old, new) in pairing.pairs {
             // A check of something else is a fair replacement, unless it demands next to nothing.
             let is_ranked = new.claim.is_weak() || are_akin(&old.claim, &new.claim);
             let loss = loss(&old.claim, &new.claim)
                 .filter(|_| is_ranked)
-                .or_else(|| comparison.loss_of_setting(script?, &old, &new));
+                .or_else(|| comparison.loss_of_snapshot(&old))
+                .or_else(|| comparison.loss_to_a_double(file?, &old, &new))
+                .or_else(|| comparison.loss_of_setting(&file?.new.script, &old, &new));
             comparison.weakenings.extend(loss.map(|loss| Weakening { loss, old, new: Some(new) }));
         }
         let removed =
@@ -66,6 +69,20 @@ impl<'a> Comparison<'a> {
         comparison.weakenings.extend(removed);
         comparison.weakenings.retain(|it| it.old.can_fail());
         comparison
+    }
+
+    /// A snapshot pins a whole output, for which no number of bare truths makes up.
+    fn loss_of_snapshot(&self, old: &Check<'_>) -> Option<Loss> {
+        let is_slight = |it: &Check<'_>| it.claim.is_weak() || it.claim.is_truthiness();
+        let is_lost = old.claim.is_snapshot()
+            && self.checks.len() <= MOST_CANDIDATES
+            && self.checks.iter().all(is_slight);
+        is_lost.then_some(Loss::LessExact)
+    }
+
+    fn loss_to_a_double(&self, file: &File, old: &Check<'_>, new: &Check<'_>) -> Option<Loss> {
+        let was_echo = || self.old.file == self.new.file && is_echo(&file.old, self.old, old);
+        (is_echo(&file.new, self.new, new) && !was_echo()).then_some(Loss::Echoed)
     }
 
     fn loss_of_setting(&self, script: &Script, old: &Check<'_>, new: &Check<'_>) -> Option<Loss> {
@@ -143,7 +160,7 @@ struct Pairing<'a> {
     pairs: Vec<(Check<'a>, Check<'a>)>,
 }
 
-impl Pairing<'_> {
+impl<'a> Pairing<'a> {
     fn pair_equals(&mut self) {
         // Either operand of an equality may be taken for the subject.
         let operands = |claim: &Claim| {
@@ -161,6 +178,34 @@ impl Pairing<'_> {
             |old, new| is_equal(old, new) && old.assertion.setting == new.assertion.setting,
         );
         self.round(|it| operands(&it.claim), is_equal);
+    }
+
+    /// Takes out the failures that are now reached only under one more condition, as when
+    /// `if bad { fail() }` becomes `if bad { if unix { fail() } }`.
+    fn take_excused(&mut self) -> Vec<Weakening<'a>> {
+        let mut weakenings = Vec::new();
+        for old in mem::take(&mut self.old) {
+            let Some((at, excuse)) = self.excuse_for(&old) else {
+                self.old.push(old);
+                continue;
+            };
+            let new = self.new.remove(at);
+            weakenings.push(Weakening { loss: Loss::Guarded(excuse), old, new: Some(new) });
+        }
+        weakenings
+    }
+
+    /// The only failure that is left under an old one's condition, and when it is passed by.
+    fn excuse_for(&self, old: &Check<'_>) -> Option<(usize, String)> {
+        let Form::Required(demand) = &old.assertion.form else { return None };
+        let mut inside = self.new.iter().take(MOST_CANDIDATES).enumerate().filter(|(_, new)| {
+            let innermost = new.assertion.setting.guards.last();
+            innermost.is_some_and(|it| it.text == demand.text && it.holds != demand.holds)
+        });
+        let (at, only) = inside.next().filter(|_| inside.next().is_none())?;
+        let Form::Required(excuse) = &only.assertion.form else { return None };
+        let condition = Condition::parse(&excuse.text);
+        Some((at, if excuse.holds { condition } else { condition.not() }.to_string()))
     }
 
     fn pair_successors(&mut self) {

@@ -20,6 +20,8 @@ pub(super) enum Loss {
     Guarded(String),
     #[strum(to_string = "now swallows a failure of")]
     Swallowed,
+    #[strum(to_string = "now gets the answer from its own double in")]
+    Echoed,
 }
 
 /// What is lost if `new` takes the place of `old`.
@@ -66,6 +68,8 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
             includes(&new.expected, &old.expected)
         }
         (Equal { .. }, Equal { .. }) if only_counts => true,
+        (Holds | Equal { .. }, Holds | Equal { .. }) if asks_it_of_fewer(old, new) => true,
+        (Equal { .. }, Type) if old.expected != ["null"] && old.subject == new.subject => true,
         (Equal { wildcards: before }, Equal { wildcards: after }) => {
             (after > before && !includes(&new.expected, &old.expected))
                 || (*after > 0 && has_fewer_parts && after == before)
@@ -89,6 +93,17 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
 
         _ => false,
     }
+}
+
+/// Whether what had to hold for all items now has to hold for one.
+fn asks_it_of_fewer(old: &Claim, new: &Claim) -> bool {
+    const QUANTIFIERS: &[(&str, &str)] =
+        &[("all", "any"), ("every", "some"), ("All", "Any"), ("allMatch", "anyMatch")];
+    let pairs = old.subject.iter().zip(&new.subject).map(|(a, b)| (a.as_str(), b.as_str()));
+    let changes: Vec<_> = pairs.filter(|(a, b)| a != b).collect();
+    old.expected == ["true"]
+        && new.expected == ["true"]
+        && matches!(changes[..], [only] if QUANTIFIERS.contains(&only))
 }
 
 fn is_wider(old: &Demand, new: &Demand) -> bool {

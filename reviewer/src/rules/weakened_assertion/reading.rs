@@ -178,6 +178,12 @@ impl Version {
         (self.edits.get(index)?.start < assertion.last_line).then_some(index)
     }
 
+    /// Whether the change touches a line, counted from 0.
+    pub(super) fn edits_line(&self, line: u32) -> bool {
+        let index = self.edits.partition_point(|edit| edit.end <= line);
+        self.edits.get(index).is_some_and(|edit| edit.contains(&line))
+    }
+
     /// Whether the change also edits a line that gives a check's limit to the code under test.
     pub(super) fn edits_input_of(&self, check: &Check<'_>) -> bool {
         let inputs = self.edited_inputs.get_or_init(|| {

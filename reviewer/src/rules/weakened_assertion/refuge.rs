@@ -61,7 +61,7 @@ impl<'a> Refuges<'a> {
             let is_replaced =
                 it.new.as_ref().is_none_or(|new| new.claim.subject != it.old.claim.subject);
             match it.loss {
-                Loss::Guarded(_) | Loss::Swallowed => false,
+                Loss::Guarded(_) | Loss::Swallowed | Loss::Echoed => false,
                 Loss::Widened => self.follows_an_input(comparison, it),
                 Loss::AnyError => examines_the_error(comparison, &it.old),
                 _ if !is_replaced => false,

@@ -1,4 +1,5 @@
 mod languages;
+mod shortcuts;
 
 use holdbay_config::Category::AssertionWeakened;
 use holdbay_config::ReviewSettings;
@@ -13,6 +14,7 @@ const LESS_EXACT: &str = "less exactly";
 const WIDENED: &str = "wider bound";
 const ANY_ERROR: &str = "more errors";
 const GUARDED: &str = "passes over";
+const ECHOED: &str = "its own double";
 const SWALLOWED: &str = "swallows";
 
 /// Puts each case's code before and after in place of the `BODY` of a file, and looks for its
