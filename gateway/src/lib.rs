@@ -11,6 +11,7 @@ pub mod diff;
 mod error;
 mod forge;
 mod git;
+mod http_client;
 mod jobs;
 mod mirror;
 pub mod model;

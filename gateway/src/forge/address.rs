@@ -16,9 +16,9 @@ const FORMS: &str = "Give an https URL, an ssh one (ssh://host/path or git@host:
 pub(crate) struct Address(String);
 
 /// Where a token may go, and under what name.
-pub(super) struct Login {
-    pub(super) origin: String,
-    pub(super) user: String,
+pub(crate) struct Login {
+    pub(crate) origin: String,
+    pub(crate) user: String,
 }
 
 impl Address {
@@ -31,9 +31,13 @@ impl Address {
         Self(self.0.strip_suffix(".git").map_or_else(|| format!("{}.git", self.0), str::to_owned))
     }
 
-    pub(super) fn login(&self) -> Result<Login> {
-        let url = Url::parse(&self.0).ok().filter(|url| ["https", "http"].contains(&url.scheme()));
-        let url = url.ok_or_else(|| {
+    /// `None` for ssh and local remotes, which have no API to speak to.
+    pub(crate) fn web_url(&self) -> Option<Url> {
+        Url::parse(&self.0).ok().filter(|url| ["https", "http"].contains(&url.scheme()))
+    }
+
+    pub(crate) fn login(&self) -> Result<Login> {
+        let url = self.web_url().ok_or_else(|| {
             Error::invalid(format!("a token works only over https, and {self} is not reached so"))
                 .with_hint("Give the repository's https URL, or leave the token out.")
         })?;

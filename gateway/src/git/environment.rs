@@ -65,6 +65,16 @@ impl HostEnvironment {
         name.filter(|name| !name.is_empty()).unwrap_or("owner").to_owned()
     }
 
+    /// One variable, unless it is unset or empty.
+    pub(crate) fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(std::ffi::OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    /// For a command of the operator's own, which may need any of it.
+    pub(crate) fn whole(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.0.iter()
+    }
+
     pub(super) fn for_running(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
         self.pick(RUNNING)
     }

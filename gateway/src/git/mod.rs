@@ -89,17 +89,24 @@ impl GitProgram {
             .set("http.lowSpeedLimit", "1")
             .set("http.lowSpeedTime", "120");
         git.command.envs(self.host.for_forge(inherit));
-        let settings = self.users_settings(repository).await?;
+        let settings = self.users_settings(&["--list"]).await?;
         git.settings.extend(settings.into_iter().filter(|(key, _)| inherit.takes_setting(key)));
         Ok(git)
     }
 
+    pub(crate) fn host(&self) -> &HostEnvironment {
+        &self.host
+    }
+
+    /// The user's settings as `git config QUERY` lists them, with lower-case names.
+    ///
     /// Read each time, so that a mended credential helper needs no restart.
-    async fn users_settings(&self, repository: &Path) -> Result<Vec<(String, String)>> {
-        let mut git = Git::new(&self.host).env("GIT_DIR", repository);
+    pub(crate) async fn users_settings(&self, query: &[&str]) -> Result<Vec<(String, String)>> {
+        let mut git = Git::new(&self.host);
         git.command.envs(self.host.for_finding_settings());
-        let output = git.args(["config", "--list", "--null"]).run(LOCAL_TIME_LIMIT).await?;
-        if !output.succeeded {
+        let output = git.args(["config", "--null"]).args(query).run(LOCAL_TIME_LIMIT).await?;
+        // A query that matches nothing fails without a word.
+        if !output.succeeded && !output.stderr.is_empty() {
             return Err(Error::invalid(format!(
                 "cannot read your git settings: {}",
                 output.stderr

@@ -35,4 +35,12 @@ pub enum ForgeKind {
     /// Any host, spoken to with git alone.
     #[default]
     Git,
+    /// With Enterprise Server.
+    #[strum(serialize = "github")]
+    GitHub,
+    #[strum(serialize = "gitlab")]
+    GitLab,
+    /// With Forgejo, which has the same API.
+    #[strum(to_string = "gitea", serialize = "forgejo")]
+    Gitea,
 }
