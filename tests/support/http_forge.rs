@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use axum::Router;
@@ -30,8 +30,12 @@ impl HttpForge {
     /// Serves each repository under `root`, to any user name with this password.
     pub(crate) fn start(root: &Path, password: Option<&str>) -> Self {
         let site = Arc::new(Site { root: root.to_owned(), password: password.map(str::to_owned) });
-        let app =
-            Router::new().fallback(answer).layer(DefaultBodyLimit::disable()).with_state(site);
+        Self::serve(Router::new().fallback(answer).with_state(site))
+    }
+
+    /// Serves any routes on a free port of loopback.
+    pub(crate) fn serve(app: Router) -> Self {
+        let app = app.layer(DefaultBodyLimit::disable());
         let runtime = tokio::runtime::Runtime::new().unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
@@ -51,24 +55,17 @@ async fn answer(
     if site.password.is_some() && password_in(&headers) != site.password {
         return (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic")]).into_response();
     }
-    tokio::task::spawn_blocking(move || run_backend(&site.root, &method, &uri, &headers, &body))
-        .await
-        .unwrap()
+    let git = backend(&site.root, &method, &uri, &headers);
+    tokio::task::spawn_blocking(move || run_backend(git, &body)).await.unwrap()
 }
 
-fn password_in(headers: &HeaderMap) -> Option<String> {
+pub(super) fn password_in(headers: &HeaderMap) -> Option<String> {
     let encoded = headers.get("authorization")?.to_str().ok()?.strip_prefix("Basic ")?;
     let login = String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?;
     Some(login.split_once(':')?.1.to_owned())
 }
 
-fn run_backend(
-    root: &Path,
-    method: &Method,
-    uri: &Uri,
-    headers: &HeaderMap,
-    body: &[u8],
-) -> Response {
+pub(super) fn backend(root: &Path, method: &Method, uri: &Uri, headers: &HeaderMap) -> Command {
     let header = |name: &str| headers.get(name).map_or("", |value| value.to_str().unwrap());
     let mut git = isolated("git", root);
     git.arg("http-backend").env("GIT_PROJECT_ROOT", root).envs([
@@ -81,6 +78,10 @@ fn run_backend(
         ("HTTP_CONTENT_ENCODING", header("content-encoding")),
         ("GIT_PROTOCOL", header("git-protocol")),
     ]);
+    git
+}
+
+pub(super) fn run_backend(mut git: Command, body: &[u8]) -> Response {
     let mut git =
         git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     git.stdin.take().unwrap().write_all(body).unwrap();

@@ -3,7 +3,14 @@
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
 
 mod clone;
+pub(crate) mod fake;
+pub(crate) mod forge;
+#[cfg(feature = "service-tests")]
+pub(crate) mod gitea;
 mod http_forge;
+mod plain_git;
+mod proxy;
+mod relay;
 mod run;
 mod server;
 mod world;
@@ -12,6 +19,9 @@ use std::time::{Duration, Instant};
 
 pub(crate) use clone::Clone;
 pub(crate) use http_forge::HttpForge;
+pub(crate) use plain_git::PlainGit;
+pub(crate) use proxy::Proxy;
+pub(crate) use relay::Relay;
 pub(crate) use run::Run;
 pub(crate) use server::Server;
 pub(crate) use world::World;
@@ -40,8 +50,12 @@ pub(crate) fn library_with_ignored_test() -> String {
 
 /// Made at run time, so that no scanner finds a token in this repository.
 pub(crate) fn github_token() -> String {
+    format!("ghp_{}", random_text(36))
+}
+
+pub(crate) fn random_text(length: usize) -> String {
     use rand::distr::{Alphanumeric, SampleString};
-    format!("ghp_{}", Alphanumeric.sample_string(&mut rand::rng(), 36))
+    Alphanumeric.sample_string(&mut rand::rng(), length)
 }
 
 /// Waits for a named condition. The deadline only ends a story that would otherwise hang.

@@ -38,6 +38,13 @@ impl World {
     }
 
     pub(crate) fn with_settings(settings: &str) -> Self {
+        let world = Self::without_repo(settings);
+        world.holdbay("repo add app forge.git").ok();
+        world
+    }
+
+    /// The gateway has yet to hear of the project.
+    pub(crate) fn without_repo(settings: &str) -> Self {
         let root = tempfile::tempdir().unwrap();
         let forge = Clone::at(root.path().join("forge.git"));
         forge.git("init --bare --initial-branch=main").ok();
@@ -49,10 +56,8 @@ impl World {
         maintainer.push();
 
         write_settings(root.path(), settings);
-        let server = serve(root.path(), "127.0.0.1:0");
-        let world = Self { server, forge, maintainer, root };
-        world.holdbay("repo add app forge.git").ok();
-        world
+        let server = serve(root.path(), "127.0.0.1:0", &[]);
+        Self { server, forge, maintainer, root }
     }
 
     /// The world's folder, which is also the person's home.
@@ -162,8 +167,13 @@ impl World {
 
     /// Kills the server if it still runs, and starts another at its address.
     pub(crate) fn restart(&mut self) {
+        self.restart_with_variables(&[]);
+    }
+
+    pub(crate) fn restart_with_variables(&mut self, variables: &[(&str, &str)]) {
         self.server.kill();
-        self.server = serve(self.root.path(), self.server.url.trim_start_matches("http://"));
+        let address = self.server.url.trim_start_matches("http://");
+        self.server = serve(self.root.path(), address, variables);
     }
 
     pub(crate) fn restart_with_settings(&mut self, settings: &str) {
@@ -186,9 +196,10 @@ fn holdbay(root: &Path) -> Command {
     command
 }
 
-fn serve(root: &Path, address: &str) -> Server {
+fn serve(root: &Path, address: &str, variables: &[(&str, &str)]) -> Server {
     let mut command = holdbay(root);
     command.args(["serve", "--listen", address, "--config", "settings.toml"]);
+    command.envs(variables.iter().copied());
     Server::start(command.env("HOLDBAY_LOG", "info,holdbay=debug"), &root.join("server.log"))
 }
 
