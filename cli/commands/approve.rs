@@ -27,15 +27,34 @@ pub(crate) struct Approve {
     seen: Seen,
 }
 
-/// What an approver confirms beyond the commit.
+/// What an approver confirms beyond the commit. The way of promotion defaults to the repo's.
 #[derive(clap::Args)]
 pub(super) struct Seen {
     /// You have read its changes to CI definitions, which can run with the repository's secrets
     #[arg(long)]
-    acknowledge_ci: bool,
+    pub(super) acknowledge_ci: bool,
     /// Where the diff that you read began. Needed if the target's history has since been rewritten
     #[arg(long, value_name = "COMMIT")]
     merge_base: Option<String>,
+    /// Publish one commit with the same tree. That also leaves behind a secret in an earlier commit
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    squash: Option<bool>,
+    /// Add your Signed-off-by to each commit
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    sign_off: Option<bool>,
+    /// Sign each commit with the repo's key
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    sign: Option<bool>,
+    /// Where it goes: to its own branch, to one in the fork, or onto the target as a fast-forward
+    #[arg(long, value_parser = ["branch", "fork", "target"], value_name = "WHERE")]
+    to: Option<String>,
+}
+
+impl Seen {
+    pub(super) fn way(&self) -> v1::Choices {
+        let Self { squash, sign_off, sign, .. } = *self;
+        v1::Choices { to: self.to.clone(), squash, sign_off, sign }
+    }
 }
 
 impl Approve {
@@ -43,7 +62,7 @@ impl Approve {
         let client = context.client()?;
         let detail = client.change(self.id)?;
         let commit = full_id(&detail, &self.commit)?;
-        context.show(&approve(&client, &detail, commit, self.seen)?, |detail| {
+        context.show(&approve(&client, &detail, commit, &self.seen)?, |detail| {
             let v1::Change { id, revision, commit, .. } = &detail.change.summary;
             format!(
                 "Approved revision {revision} at {commit:.7}. Publish it with: holdbay promote {id}"
@@ -56,12 +75,17 @@ pub(super) fn approve(
     client: &Client,
     detail: &ChangeDetail,
     commit: String,
-    Seen { acknowledge_ci, merge_base }: Seen,
+    seen: &Seen,
 ) -> Result<ChangeDetail> {
     for note in shared_commits_notes(detail) {
         output::warn(&note);
     }
-    let request = v1::Approve { commit, merge_base, acknowledge_ci };
+    let request = v1::Approve {
+        commit,
+        merge_base: seen.merge_base.clone(),
+        acknowledge_ci: seen.acknowledge_ci,
+        way: seen.way(),
+    };
     client.post(&format!("changes/{}/approve", detail.change.summary.id), &request)
 }
 

@@ -6,6 +6,8 @@ mod checkout;
 mod close;
 mod completions;
 mod diff;
+mod forward;
+mod identity;
 mod list;
 mod log;
 mod open;
@@ -32,7 +34,7 @@ pub(crate) enum Command {
     Serve(serve::Serve),
     Open(open::Open),
     #[command(subcommand)]
-    Repo(repo::Repo),
+    Repo(Box<repo::Repo>),
     #[command(subcommand)]
     Task(task::Task),
     List(list::List),
@@ -42,12 +44,14 @@ pub(crate) enum Command {
     Approve(approve::Approve),
     Promote(promote::Promote),
     RequestChanges(request_changes::RequestChanges),
+    Forward(forward::Forward),
     Waive(waive::Waive),
     Override(override_check::Override),
     Recheck(recheck::Recheck),
     Close(close::Close),
     Reopen(reopen::Reopen),
     Log(log::Log),
+    Identity(identity::Identity),
     Scan(scan::Scan),
     #[command(subcommand)]
     Agent(agent::Agent),
@@ -68,12 +72,14 @@ impl Command {
             Self::Approve(command) => command.run(context),
             Self::Promote(command) => command.run(context),
             Self::RequestChanges(command) => command.run(context),
+            Self::Forward(command) => command.run(context),
             Self::Waive(command) => command.run(context),
             Self::Override(command) => command.run(context),
             Self::Recheck(command) => command.run(context),
             Self::Close(command) => command.run(context),
             Self::Reopen(command) => command.run(context),
             Self::Log(command) => command.run(context),
+            Self::Identity(command) => command.run(context),
             Self::Scan(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Completions(command) => command.run(),

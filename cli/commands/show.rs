@@ -1,11 +1,11 @@
 //! `holdbay show`
 
-use holdbay_web::api::v1::{ChangeDetail, Check, Finding};
+use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal};
 
 use super::log::event_row;
 use crate::context::Context;
 use crate::error::Result;
-use crate::output::{FAINT, STRONG, coloured, indented};
+use crate::output::{BAD, FAINT, STRONG, coloured, indented};
 use crate::table::columns;
 
 /// Show a change: its findings, its checks, what stops it, and its timeline
@@ -31,6 +31,8 @@ fn describe(detail: &ChangeDetail, origin: &str) -> String {
         ("Findings".to_owned(), columns(change.findings.iter().map(finding_row))),
         ("Checks".to_owned(), columns(change.checks.iter().map(check_row))),
         ("Before promotion".to_owned(), obstacles(detail).join("\n")),
+        ("Pull request".to_owned(), pull_request(detail)),
+        ("Comments on the forge".to_owned(), forge_comments(detail)),
         ("Timeline".to_owned(), columns(detail.timeline.iter().map(event_row))),
     ];
     let sections = sections.iter().filter(|(_, body)| !body.is_empty());
@@ -47,10 +49,49 @@ fn overview(detail: &ChangeDetail, origin: &str) -> String {
         ("task", format!("{}/{} ({})", change.repo, change.task, change.task_id)),
         ("branch", format!("{}, for {}", change.branch, change.target)),
         ("revision", format!("{}, at {}", change.revision, change.commit)),
-        ("goes to", format!("{}, {identity}", detail.forge_branch)),
+        ("goes to", format!("{}{}, {identity}", detail.forge_branch, detail.way.remarks)),
         ("page", format!("{origin}/changes/{}", change.id)),
     ];
     columns(rows.map(|(label, value)| [format!("{FAINT}{label}{FAINT:#}"), value]))
+}
+
+/// The one that is open, or else the one that promotion would open.
+fn pull_request(detail: &ChangeDetail) -> String {
+    let Some(found) = &detail.pull_request else {
+        let is_due = detail.opens_pull_request && detail.change.summary.state != "merged";
+        return if is_due { proposal(&detail.proposal) } else { String::new() };
+    };
+    let draft = if found.draft && found.state == "open" { " (draft)" } else { "" };
+    let heading = format!("#{} is {}{draft}: {}", found.number, coloured(&found.state), found.url);
+    let ci = found.ci.iter().map(|result| {
+        [coloured(&result.status), result.name.clone(), result.url.clone().unwrap_or_default()]
+    });
+    let trouble = found.error.as_ref().map(|error| format!("{BAD}error:{BAD:#} {error}"));
+    let parts = [heading, columns(ci), trouble.unwrap_or_default()];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn proposal(Proposal { title, description }: &Proposal) -> String {
+    let lines: String = description.lines().flat_map(|line| ["\n| ", line]).collect();
+    format!("{STRONG}{title}{STRONG:#}{lines}")
+}
+
+fn forge_comments(detail: &ChangeDetail) -> String {
+    let comments = detail.pull_request.iter().flat_map(|found| &found.comments);
+    let rows = comments.clone().map(|comment| {
+        let line = comment.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let place = comment.path.as_ref().map(|path| format!(" at {path}{line}"));
+        let passed = comment.forwarded_by.as_ref().map(|person| format!(", passed on by {person}"));
+        let about = format!("{}{}", place.unwrap_or_default(), passed.unwrap_or_default());
+        let body: String = comment.body.lines().flat_map(|line| ["\n| ", line]).collect();
+        [comment.id.to_string(), format!("{STRONG}{}{STRONG:#}{about}{body}", comment.author)]
+    });
+    let mut text = columns(rows);
+    if comments.clone().any(|comment| comment.forwarded_by.is_none()) {
+        let id = detail.change.summary.id;
+        text += &format!("\nThe agent sees only those that you pass on: holdbay forward {id} NUMBER…");
+    }
+    text
 }
 
 fn finding_row(finding: &Finding) -> [String; 3] {

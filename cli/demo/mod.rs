@@ -52,13 +52,7 @@ impl Demo {
         let tell = |text: &str| if is_told { output::print(text) } else { Ok(()) };
         let client = Client::new(url, self.data.owner_token()?)?;
         let forge = self.make_forge()?;
-        let repo = v1::NewRepo {
-            name: REPO.to_owned(),
-            url: forge.clone(),
-            forge: None,
-            token: None,
-            branch_pattern: None,
-        };
+        let repo = v1::NewRepo { name: REPO.to_owned(), url: forge.clone(), ..<_>::default() };
         client.post::<v1::Repo>("repos", &repo)?;
         for script in AGENTS {
             let heard = indented(&self.run_agent(&client, script)?, 2);

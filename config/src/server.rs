@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
+use url::Url;
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -17,6 +18,12 @@ pub struct ServerSettings {
     /// How long `git push` waits for its review before that goes on as a job.
     #[serde(deserialize_with = "duration")]
     pub review_wait: Duration,
+    /// How long one request to a forge's API may take.
+    #[serde(deserialize_with = "positive_duration")]
+    pub forge_timeout: Duration,
+    /// Where forges and people elsewhere reach this server, with no final slash.
+    #[serde(deserialize_with = "public_url")]
+    pub public_url: Option<String>,
 }
 
 impl Default for ServerSettings {
@@ -25,6 +32,8 @@ impl Default for ServerSettings {
             listen: (Ipv4Addr::LOCALHOST, 7700).into(),
             refresh_every: Duration::from_mins(1),
             review_wait: Duration::from_secs(5),
+            forge_timeout: Duration::from_secs(30),
+            public_url: None,
         }
     }
 }
@@ -41,10 +50,27 @@ impl ServerSettings {
             }),
         }
     }
+
+    /// Reads the address under which this server is reached, and drops any final slash.
+    pub fn parse_public_url(text: &str) -> Result<String, String> {
+        let is_plain = |url: &Url| {
+            ["http", "https"].contains(&url.scheme())
+                && (url.username(), url.password(), url.query(), url.fragment())
+                    == ("", None, None, None)
+        };
+        let url = Url::parse(text.trim()).ok().filter(is_plain);
+        let url = url.ok_or("write the server's address like https://holdbay.example.org")?;
+        Ok(url.as_str().trim_end_matches('/').to_owned())
+    }
 }
 
 fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
     ServerSettings::parse_listen(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+fn public_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    ServerSettings::parse_public_url(&text).map(Some).map_err(D::Error::custom)
 }
 
 fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {

@@ -3,7 +3,8 @@
 
 CREATE TABLE people (
     id {generated key},
-    name TEXT NOT NULL UNIQUE
+    name TEXT NOT NULL UNIQUE,
+    git_identity TEXT
 );
 
 -- Personal tokens, sign-in links and sessions. A session also has its browser key.
@@ -24,6 +25,9 @@ CREATE TABLE repos (
     branch_pattern TEXT NOT NULL,
     folder TEXT NOT NULL UNIQUE,
     credential TEXT,
+    account TEXT,
+    warnings TEXT NOT NULL,
+    promotion TEXT NOT NULL,
     synced_at BIGINT NOT NULL,
     sync_tried_at BIGINT NOT NULL,
     sync_error TEXT
@@ -107,6 +111,7 @@ CREATE TABLE findings (
     message TEXT NOT NULL,
     advice TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
+    goes_with_squash BIGINT NOT NULL,
     PRIMARY KEY (revision_id, position)
 );
 
@@ -134,6 +139,7 @@ CREATE TABLE decisions (
     person TEXT NOT NULL,
     message TEXT NOT NULL,
     merge_base TEXT,
+    way TEXT,
     decided_at BIGINT NOT NULL
 );
 CREATE INDEX decisions_by_revision ON decisions (revision_id);
@@ -152,13 +158,53 @@ CREATE TABLE promotions (
     revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
     commit_id TEXT NOT NULL,
     destination TEXT NOT NULL,
+    plan TEXT NOT NULL,
     status TEXT NOT NULL,
     branch TEXT,
+    sent_commit TEXT,
+    url TEXT,
     acted_as TEXT NOT NULL,
     error TEXT
 );
 CREATE INDEX promotions_by_change ON promotions (change_id);
 CREATE INDEX promotions_by_revision ON promotions (revision_id);
+
+CREATE TABLE pull_requests (
+    change_id BIGINT PRIMARY KEY REFERENCES changes (id) ON DELETE CASCADE,
+    number BIGINT NOT NULL,
+    url TEXT NOT NULL,
+    state TEXT NOT NULL,
+    is_draft BIGINT NOT NULL,
+    ci TEXT NOT NULL,
+    wording TEXT NOT NULL,
+    owes_status BIGINT NOT NULL,
+    activity TEXT NOT NULL,
+    read_at BIGINT NOT NULL,
+    news_at BIGINT NOT NULL,
+    error TEXT
+);
+
+CREATE TABLE forge_comments (
+    id {generated key},
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    author TEXT NOT NULL,
+    body TEXT NOT NULL,
+    path TEXT,
+    line BIGINT,
+    url TEXT,
+    forwarded_by TEXT
+);
+CREATE INDEX forge_comments_by_change ON forge_comments (change_id);
+
+-- The webhook deliveries of the last days, to know a repeat by.
+CREATE TABLE deliveries (
+    repo_id BIGINT NOT NULL REFERENCES repos (id) ON DELETE CASCADE,
+    digest TEXT NOT NULL,
+    received_at BIGINT NOT NULL,
+    PRIMARY KEY (repo_id, digest)
+);
+CREATE INDEX deliveries_by_age ON deliveries (received_at);
 
 -- A job is free to take once `leased_until` has passed. A finished job is deleted.
 CREATE TABLE jobs (

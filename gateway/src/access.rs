@@ -14,6 +14,8 @@ const LINK_LIFE: Duration = Duration::from_hours(1);
 pub struct Person {
     id: i64,
     name: String,
+    /// They showed the owner's token, which is as good as having the data folder.
+    is_operator: bool,
 }
 
 /// Someone who may only read pages. A cookie alone proves no more, since any port can get it.
@@ -43,6 +45,15 @@ impl Session {
 impl Person {
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// For what reaches into the server's machine, which a browser's session must never do.
+    pub(crate) fn ensure_operator(&self, action: &str) -> Result<()> {
+        if self.is_operator {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Forbidden, format!("only the owner's token can {action}"))
+            .with_hint("Use the `holdbay` command on the server's machine."))
     }
 
     pub(crate) fn actor(&self) -> Actor<'_> {
@@ -83,14 +94,14 @@ impl Gateway {
             unauthenticated("this token is not known")
                 .with_hint("The owner's token is in the file `owner.token` in the data folder.")
         })?;
-        Ok(Person { id: holder.person_id, name: holder.name })
+        Ok(Person { id: holder.person_id, name: holder.name, is_operator: true })
     }
 
     pub async fn person_with_session(&self, cookie: &Token, key: &Token) -> Result<Person> {
         let holder = self.0.store.read().await?.holder(TokenKind::Session, &cookie.hash()).await?;
         match holder {
             Some(holder) if holder.key_hash.as_deref() == Some(key.hash().as_str()) => {
-                Ok(Person { id: holder.person_id, name: holder.name })
+                Ok(Person { id: holder.person_id, name: holder.name, is_operator: false })
             }
             _ => Err(signed_out()),
         }
@@ -126,7 +137,7 @@ impl Gateway {
         let holder = tx.holder(TokenKind::SignInLink, &link.hash()).await?;
         let holder = holder
             .ok_or_else(|| unauthenticated("this sign-in link has been used, or has expired"))?;
-        let person = Person { id: holder.person_id, name: holder.name };
+        let person = Person { id: holder.person_id, name: holder.name, is_operator: false };
         let cookie = Token::generate(TokenKind::Session);
         let key = Token::generate(TokenKind::BrowserKey);
         let expiry = Some(Timestamp::now().plus(Session::LIFE));

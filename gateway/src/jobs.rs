@@ -21,6 +21,11 @@ pub(crate) fn fresh_lease() -> Timestamp {
     Timestamp::now().plus(LEASE)
 }
 
+/// Trouble with the forge has been stored where a person sees it.
+fn unless_ours(outcome: Result<()>) -> Result<()> {
+    outcome.or_else(|error| if error.kind() == ErrorKind::Internal { Err(error) } else { Ok(()) })
+}
+
 impl Gateway {
     pub(crate) async fn start_jobs(&self) -> Result<()> {
         let mut tx = self.0.store.write().await?;
@@ -73,6 +78,8 @@ impl Gateway {
             match job.work {
                 Work::Review(revision) => gateway.review(revision).await,
                 Work::Promote(promotion) => gateway.carry_out_promotion(promotion).await,
+                Work::Sync(repo) => unless_ours(gateway.sync(repo).await),
+                Work::Follow(change) => unless_ours(gateway.follow_change(change).await),
             }
         };
         let mut work = tokio::spawn(work.in_current_span());
@@ -97,6 +104,8 @@ impl Gateway {
             let given_up = match job.work {
                 Work::Review(revision) => self.give_up_review(revision, &error).await,
                 Work::Promote(promotion) => self.end_promotion(promotion, Err(error)).await,
+                // Polling will get there.
+                Work::Sync(_) | Work::Follow(_) => Ok(()),
             };
             given_up.or_else(|error| {
                 if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) }

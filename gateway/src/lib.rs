@@ -5,16 +5,19 @@
 
 mod access;
 mod changes;
+mod connection;
 mod credentials;
 mod data_dir;
 pub mod diff;
 mod error;
+mod follow;
 mod forge;
 mod git;
 mod http_client;
 mod jobs;
 mod mirror;
 pub mod model;
+mod people;
 mod policy;
 mod promotion;
 mod quarantine;
@@ -35,12 +38,15 @@ use tokio_util::task::TaskTracker;
 
 pub use access::{Agent, Person, Session, Viewer};
 pub use changes::{Approval, ChangeDetail};
+pub use credentials::Credential;
 pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
+pub use follow::{Receipt, Webhook};
 pub use git::{GitStream, HostEnvironment};
 pub use policy::{Blocker, BlockerKind, State};
+pub use promotion::PromotionRequest;
 pub use quarantine::{FetchSource, ProtocolVersion, describe_changes};
-pub use repos::{AddRepo, ChangeRepo, CredentialChange};
+pub use repos::{AddRepo, ChangeRepo, CredentialChange, PromotionChange};
 pub use tasks::{DEFAULT_TTL, NewTask};
 pub use token::Token;
 
@@ -60,6 +66,8 @@ struct Parts {
     store: Store,
     git: GitProgram,
     credentials: Credentials,
+    /// Which forges have told us to stay away for a while.
+    pauses: forge::api::Pauses,
     /// Bounds the memory that reviews take together.
     review_slots: Semaphore,
     background: TaskTracker,
@@ -80,6 +88,7 @@ impl Gateway {
             data,
             config,
             git,
+            pauses: forge::api::Pauses::default(),
             review_slots: Semaphore::new(cores * 2),
             background: TaskTracker::new(),
             stopping: CancellationToken::new(),
@@ -104,6 +113,13 @@ impl Gateway {
         if tokio::time::timeout(grace, finish).await.is_err() {
             tracing::warn!("stopping with work under way; it goes on at the next start");
         }
+    }
+
+    /// The address of a change's page, for people who are elsewhere.
+    pub(crate) fn link_to(&self, change: model::ChangeId) -> String {
+        let server = &self.0.config.server;
+        let base = server.public_url.clone().or_else(|| self.0.data.server_url());
+        format!("{}/changes/{change}", base.unwrap_or_else(|| format!("http://{}", server.listen)))
     }
 
     /// Runs work to its end even if the caller's connection drops.

@@ -7,7 +7,8 @@ use git2::{BranchType, ErrorCode, Repository, RepositoryInitOptions};
 use holdbay_config::nearest_name;
 use tokio::task::JoinSet;
 
-use crate::forge::Remote;
+use crate::follow::Reading;
+use crate::forge::Need;
 use crate::model::{BranchName, CommitId, Repo, RepoId, RepoName, Timestamp};
 use crate::store::Lock;
 use crate::{Error, ErrorKind, Gateway, Person, Result, blocking};
@@ -96,7 +97,10 @@ impl Gateway {
     pub async fn sync_repo(&self, _person: &Person, name: &RepoName) -> Result<Repo> {
         let id = self.repo(name).await?.id;
         let gateway = self.clone();
-        self.detached(async move { gateway.sync(id).await }).await?;
+        self.detached(async move { 
+            let synced = gateway.sync(id).await;
+            synced.and(gateway.follow_repo(id, Reading::Whole).await)
+        }).await?;
         self.repo(name).await
     }
 
@@ -104,11 +108,7 @@ impl Gateway {
         Mirror(self.0.data.mirror(folder))
     }
 
-    pub(crate) fn remote(&self, repo: &Repo) -> Result<Remote<'_>> {
-        let token = self.0.credentials.lend(repo)?;
-        Ok(Remote { git: &self.0.git, address: repo.url.parse()?, token })
-    }
-
+    /// Brings the mirror up to date, and the repo's changes in line with it.
     pub(crate) async fn sync(&self, id: RepoId) -> Result<()> {
         let fetched = self.refresh_mirror(id).await;
         // Settings can have changed even while the forge is away.
@@ -140,7 +140,7 @@ impl Gateway {
         // We hold the mirror's lock, so any of git's that is here was left by a crash.
         let refs = mirror.0.clone();
         blocking(move || crate::git::remove_stale_locks(&refs)).await?;
-        let mut remote = self.remote(&repo)?;
+        let mut remote = self.remote(&repo, Need::Fetch).await?;
         remote.fetch(&mirror.0, FETCH_TIME_LIMIT, |_| {}).await?;
         if mirror.tip(&repo.default_branch)?.is_none() {
             repo.default_branch = remote.discover(&mirror.0).await?;
@@ -184,6 +184,11 @@ impl Gateway {
             && repo.sync_error.is_none()
         {
             tracing::warn!(repo = %repo.name, error = error.to_string(), "cannot refresh the mirror");
+        }
+        if let Err(error) = self.follow_repo(repo.id, Reading::WhatChanged).await
+            && error.kind() == ErrorKind::Internal
+        {
+            tracing::error!(repo = %repo.name, %error, "cannot follow the pull requests");
         }
         repo.id
     }

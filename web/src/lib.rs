@@ -7,6 +7,7 @@ mod extract;
 mod git;
 mod pages;
 mod session;
+mod webhook;
 
 use std::io;
 use std::net::SocketAddr;
@@ -49,6 +50,7 @@ fn router(app: App) -> Router {
         .route("/healthz", get(|| async { "ok\n" }))
         .nest("/api/v1", api::routes(&app))
         .nest("/git", git::routes())
+        .merge(webhook::routes())
         .merge(session::routes())
         .merge(pages::routes())
         .layer(middleware::from_fn(finish_response))

@@ -2,6 +2,7 @@
 
 mod approve;
 mod exceptions;
+mod forward;
 mod lifecycle;
 
 pub use approve::Approval;
@@ -9,8 +10,8 @@ pub use approve::Approval;
 use holdbay_reviewer::text::safe_lines;
 
 use crate::model::{
-    BranchName, Change, ChangeId, ChangeSummary, CommitId, Event, Repo, Revision, SharedCommits,
-    Task,
+    BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event, PullRequestRecord,
+    Repo, Revision, SharedCommits, Task, Wording,
 };
 use crate::store::{ChangeFilter, Tx};
 use crate::{Agent, Error, Gateway, Result, State};
@@ -28,6 +29,10 @@ pub struct ChangeDetail {
     pub shared_commits: Vec<SharedCommits>,
     /// The branch that the change has reserved on the forge, or the one that it would take now.
     pub forge_branch: BranchName,
+    /// What promotion would call it, unless a person words it otherwise.
+    pub proposal: Wording,
+    pub pull_request: Option<PullRequestRecord>,
+    pub forge_comments: Vec<CommentRecord>,
     pub timeline: Vec<Event>,
 }
 
@@ -49,7 +54,10 @@ impl Gateway {
             task: tx.task(change.summary.task_id).await?,
             revisions: tx.revisions(id).await?,
             shared_commits: tx.shared_commits(&change.summary, change.facts.revision.id).await?,
-            forge_branch: self.forge_branch(&mut tx, &repo, &change.summary).await?,
+            forge_branch: self.forge_branch(&mut tx, &repo, &change).await?,
+            proposal: self.proposed_wording(&mut tx, &change).await?.0,
+            pull_request: tx.pull_request(id).await?,
+            forge_comments: tx.forge_comments(id).await?,
             timeline: tx.timeline(&change.summary).await?,
             repo,
             change,

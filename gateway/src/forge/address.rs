@@ -36,11 +36,15 @@ impl Address {
         Url::parse(&self.0).ok().filter(|url| ["https", "http"].contains(&url.scheme()))
     }
 
-    pub(crate) fn login(&self) -> Result<Login> {
-        let url = self.web_url().ok_or_else(|| {
+    pub(crate) fn require_web_url(&self) -> Result<Url> {
+        self.web_url().ok_or_else(|| {
             Error::invalid(format!("a token works only over https, and {self} is not reached so"))
                 .with_hint("Give the repository's https URL, or leave the token out.")
-        })?;
+        })
+    }
+
+    pub(crate) fn login(&self) -> Result<Login> {
+        let url = self.require_web_url()?;
         // GitHub, GitLab and Gitea take any name with a token. Others need theirs in the URL.
         let user = Some(url.username()).filter(|user| !user.is_empty()).unwrap_or("x-access-token");
         Ok(Login { origin: url.origin().ascii_serialization(), user: user.to_owned() })

@@ -1,12 +1,14 @@
 //! Speaking to a forge with plain git: looking at it, fetching from it and pushing to it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
 use super::{Address, failure};
+use crate::credentials::Loan;
 use crate::git::{Git, GitProgram, Inherit, Output};
 use crate::model::{BranchName, CommitId};
-use crate::{Error, Result, Token};
+use crate::{Error, Result};
 
 const LOOK_TIME_LIMIT: Duration = Duration::from_mins(1);
 const PUSH_TIME_LIMIT: Duration = Duration::from_mins(15);
@@ -19,7 +21,7 @@ pub(crate) struct Remote<'a> {
     pub(crate) git: &'a GitProgram,
     pub(crate) address: Address,
     /// Without one, the person's own git credentials are used.
-    pub(crate) token: Option<Token>,
+    pub(crate) token: Option<Loan>,
 }
 
 impl Remote<'_> {
@@ -39,6 +41,17 @@ impl Remote<'_> {
             self.address = given;
         }
         Err(self.cannot("read", &as_given.stderr))
+    }
+
+    /// Each branch's tip, for a repository that we keep no mirror of.
+    pub(crate) async fn branches(&self, repository: &Path) -> Result<BTreeMap<String, CommitId>> {
+        let listing = self.look(repository).await?;
+        if !listing.succeeded {
+            return Err(self.cannot("read", &listing.stderr));
+        }
+        let listing = String::from_utf8_lossy(&listing.stdout);
+        let tips = listing.lines().filter_map(|line| line.split_once("\trefs/heads/"));
+        tips.map(|(tip, branch)| Ok((branch.to_owned(), tip.parse()?))).collect()
     }
 
     /// Makes the mirror's branches equal to the forge's.

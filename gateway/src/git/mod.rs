@@ -10,6 +10,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 pub use environment::HostEnvironment;
@@ -94,6 +95,18 @@ impl GitProgram {
         Ok(git)
     }
 
+    /// Git that signs: isolated, but for what `gpg` and `ssh-keygen` need to find a key.
+    pub(crate) async fn for_signing(&self, repository: &Path, key: &str) -> Result<Git> {
+        let mut git = self.isolated(repository);
+        git.command.envs(self.host.for_forge(Inherit::NetworkAndCredentials));
+        git.settings.extend(self.users_settings(&["--get-regexp", r"^gpg\..*program$"]).await?);
+        Ok(git
+            .env("SSH_ASKPASS", "false")
+            .env("SSH_ASKPASS_REQUIRE", "force")
+            .set("gpg.format", if key.starts_with('/') { "ssh" } else { "openpgp" })
+            .set("user.signingKey", key))
+    }
+
     pub(crate) fn host(&self) -> &HostEnvironment {
         &self.host
     }
@@ -153,6 +166,14 @@ impl Git {
         }
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Process::new(self.command.process_group(0).spawn()?)
+    }
+
+    /// For a command that reads all of its input before it prints anything.
+    pub(crate) async fn run_with_input(self, input: &[u8], time_limit: Duration) -> Result<Output> {
+        let mut process = self.spawn()?;
+        // A git that stops reading says why in its own output.
+        process.take_stdin()?.write_all(input).await.ok();
+        process.finish(time_limit, |_| {}).await
     }
 
     pub(crate) async fn run(self, time_limit: Duration) -> Result<Output> {

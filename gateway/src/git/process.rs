@@ -40,7 +40,7 @@ pub struct GitStream {
 struct Group(Child);
 
 impl Process {
-    pub(super) fn new(mut child: Child) -> Result<Self> {
+    pub(crate) fn new(mut child: Child) -> Result<Self> {
         let pipes = child.stdout.take().zip(child.stderr.take());
         let (stdout, stderr) = pipes.ok_or_else(|| Error::internal("git was started unpiped"))?;
         Ok(Self { stdin: child.stdin.take(), stdout, stderr, group: Group(child) })
@@ -68,7 +68,7 @@ impl Process {
         };
         tokio::time::timeout(time_limit, collect).await.unwrap_or_else(|_| {
             let stderr =
-                format!("git did not finish in {}", humantime::format_duration(time_limit));
+                format!("it did not finish in {}", humantime::format_duration(time_limit));
             Ok(Output { succeeded: false, stdout: Vec::new(), stderr })
         })
     }

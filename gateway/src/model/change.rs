@@ -5,8 +5,8 @@ use holdbay_reviewer::{Check, Finding};
 use strum::{Display, EnumString};
 
 use super::{
-    BranchName, ChangeId, CommitId, PromotionId, RepoId, RepoName, RevisionId, TaskId, TaskName,
-    Timestamp,
+    BranchName, ChangeId, CommitId, Promotion, RepoId, RepoName, RevisionId, TaskId, TaskName,
+    Timestamp, Way,
 };
 use crate::policy::{Blocker, State};
 use crate::store::Json;
@@ -42,6 +42,9 @@ pub struct ChangeSummary {
     pub warnings: i64,
     /// Why the newest revision's last promotion failed, if it did.
     pub promotion_error: Option<String>,
+    pub pull_request_url: Option<String>,
+    /// When the forge last had something new to say of that pull request.
+    pub forge_news_at: Option<Timestamp>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }
@@ -57,6 +60,20 @@ pub struct Facts {
     pub decision: Option<Decision>,
     /// The latest attempt.
     pub promotion: Option<Promotion>,
+    /// The way that was approved, or else the repo's usual one.
+    pub way: Way,
+}
+
+impl Facts {
+    /// The findings that stop this way of promotion.
+    pub fn blocking_findings(&self) -> impl Iterator<Item = &FindingRecord> {
+        let is_lifted = |record: &FindingRecord| self.way.squash && record.goes_with_squash;
+        self.findings.iter().filter(move |record| record.blocks() && !is_lifted(record))
+    }
+
+    pub fn approval(&self) -> Option<&Decision> {
+        self.decision.as_ref().filter(|decision| decision.kind == DecisionKind::Approval)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
@@ -115,6 +132,8 @@ pub struct FindingRecord {
     pub finding: Finding,
     /// The waiver that is in force, if any.
     pub waiver: Option<Reason>,
+    /// It blocks for something that only the commits on the way hold, which a squash leaves behind.
+    pub goes_with_squash: bool,
 }
 
 impl FindingRecord {
@@ -148,6 +167,8 @@ pub struct Decision {
     pub message: String,
     /// The start of the diff that the person saw.
     pub merge_base: Option<CommitId>,
+    /// Only an approval has one.
+    pub way: Option<Way>,
     pub decided_at: Timestamp,
 }
 
@@ -156,49 +177,6 @@ pub struct Decision {
 pub enum DecisionKind {
     Approval,
     ChangeRequest,
-}
-
-#[derive(Clone, Debug, sqlx::FromRow)]
-pub struct Promotion {
-    pub id: PromotionId,
-    pub(crate) change_id: ChangeId,
-    pub(crate) revision_id: RevisionId,
-    pub commit_id: CommitId,
-    pub(crate) destination: Destination,
-    pub status: PromotionStatus,
-    /// Recorded before anything is sent, so that an interrupted push can be recognised.
-    pub branch: Option<BranchName>,
-    pub acted_as: Identity,
-    /// Why it failed, in the forge's own words where there are any, and the next step.
-    pub error: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum PromotionStatus {
-    Pending,
-    Done,
-    /// Holdbay or the forge said no.
-    Refused,
-    /// It could not be carried out.
-    Failed,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Destination {
-    /// The branch that the change has on the forge, or else its first.
-    OwnBranch,
-    /// The change leaves the branch that it had as it is.
-    NewBranch,
-}
-
-/// Whose credential the forge sees.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Identity {
-    Bot,
-    Person,
 }
 
 /// Commits that would land with this change and also belong to another, unapproved one.

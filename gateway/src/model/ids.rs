@@ -18,7 +18,7 @@ macro_rules! row_ids {
     )*};
 }
 
-row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId);
+row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId);
 
 /// A full commit id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,22 +2,30 @@
 
 mod change;
 mod event;
+mod git_identity;
 mod ids;
 mod names;
+mod promotion;
 mod pull_request;
 mod repo;
 mod task;
 mod time;
 
 pub use change::{
-    Change, ChangeSummary, CheckRecord, Decision, DecisionKind, Destination, Ending, Facts,
-    FindingRecord, Footing, Identity, Promotion, PromotionStatus, Reason, Revision, SharedCommits,
+    Change, ChangeSummary, CheckRecord, Decision, DecisionKind, Ending, Facts, FindingRecord,
+    Footing, Reason, Revision, SharedCommits,
 };
 pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};
-pub use ids::{ChangeId, CommitId, PromotionId, RepoId, RevisionId, TaskId};
+pub use git_identity::GitIdentity;
+pub use ids::{ChangeId, CommentId, CommitId, PromotionId, RepoId, RevisionId, TaskId};
 pub use names::{BranchName, BranchPattern, RepoName, TaskName};
-pub use pull_request::{CiResult, CiStatus, Comment, PullRequestState, Wording};
-pub use repo::{ForgeKind, Repo};
+pub use promotion::{
+    Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way,
+};
+pub use pull_request::{
+    CiResult, CiStatus, Comment, CommentRecord, PullRequestRecord, PullRequestState, Wording,
+};
+pub use repo::{ForgeKind, PromotionSettings, Repo};
 pub use task::{Task, TaskStatus};
 pub use time::Timestamp;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::{Duration, SystemTime};
 
 /// Milliseconds since 1970. It shows as RFC 3339, in UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(pub(crate) i64);
 
 impl Timestamp {
@@ -23,6 +23,10 @@ impl Timestamp {
     pub fn plus(self, duration: Duration) -> Self {
         let millis = i64::try_from(duration.as_millis()).unwrap_or(i64::MAX);
         Self(self.0.saturating_add(millis).min(Self::LATEST))
+    }
+
+    pub(crate) fn minus(self, duration: Duration) -> Self {
+        Self(0).plus(self.since(Self(0)).saturating_sub(duration))
     }
 
     /// How long after `earlier` this is, or zero.

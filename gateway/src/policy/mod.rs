@@ -80,7 +80,7 @@ pub(crate) fn blockers(facts: &Facts) -> Vec<Blocker> {
         blockers.push(blocker(BlockerKind::Check, "the rules check has not run"));
     }
     blockers.extend(facts.checks.iter().filter_map(check_blocker));
-    blockers.extend(facts.findings.iter().filter(|record| record.blocks()).map(|record| {
+    blockers.extend(facts.blocking_findings().map(|record| {
         blocker(BlockerKind::Finding, format!("{}: {}", record.place(), record.finding.message))
     }));
     blockers.extend(decision_blocker(facts.decision.as_ref(), &facts.revision));

@@ -3,8 +3,8 @@ use holdbay_reviewer::{Check, Confidence, Finding, Side};
 
 use super::*;
 use crate::model::{
-    ChangeId, CommitId, Destination, FindingRecord, Identity, Promotion, PromotionId, Reason,
-    RevisionId, Timestamp,
+    ChangeId, CommitId, Destination, FindingRecord, Identity, Plan, Promotion, PromotionId, Reason,
+    RevisionId, Timestamp, Way,
 };
 
 fn commit(digit: &str) -> CommitId {
@@ -33,7 +33,7 @@ fn finding(severity: Severity, waiver: Option<Reason>) -> FindingRecord {
         advice: String::new(),
         fingerprint: String::new(),
     };
-    FindingRecord { finding, waiver }
+    FindingRecord { finding, waiver, goes_with_squash: false }
 }
 
 fn promotion(status: PromotionStatus) -> Promotion {
@@ -43,8 +43,11 @@ fn promotion(status: PromotionStatus) -> Promotion {
         revision_id: RevisionId(1),
         commit_id: commit("a"),
         destination: Destination::OwnBranch,
+        plan: Plan::plain("ada"),
         status,
         branch: None,
+        sent_commit: None,
+        url: None,
         acted_as: Identity::Bot,
         error: None,
     }
@@ -74,9 +77,11 @@ fn after(change: impl FnOnce(&mut Facts)) -> (State, Vec<BlockerKind>) {
             person: "ada".into(),
             message: String::new(),
             merge_base: Some(commit("b")),
+            way: Some(Way::default()),
             decided_at: Timestamp(0),
         }),
         promotion: None,
+        way: Way::default(),
     };
     change(&mut facts);
     (state(&facts), blockers(&facts).iter().map(|blocker| blocker.kind).collect())
@@ -104,6 +109,19 @@ fn only_an_unwaived_block_is_the_agents_turn() {
     );
     assert_eq!(with(finding(Severity::Block, Some(reason()))).0, State::Approved);
     assert_eq!(with(finding(Severity::Warn, None)).0, State::Approved);
+}
+
+#[test]
+fn a_squash_lifts_only_a_block_that_it_leaves_behind() {
+    let with = |goes_with_squash, squash| {
+        after(|facts| {
+            facts.findings.push(FindingRecord { goes_with_squash, ..finding(Severity::Block, None) });
+            facts.way.squash = squash;
+        })
+    };
+    assert_eq!(with(true, true).0, State::Approved);
+    assert_eq!(with(true, false).0, State::NeedsWork);
+    assert_eq!(with(false, true).0, State::NeedsWork);
 }
 
 #[test]

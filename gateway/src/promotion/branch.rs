@@ -1,57 +1,136 @@
 //! Which branch on the forge is a change's own, so that nobody's work is overwritten.
 
-use crate::model::{BranchName, ChangeId, ChangeSummary, CommitId, Destination, Promotion, Repo};
+use std::collections::BTreeMap;
+
+use crate::forge::Need;
+use crate::mirror::Mirror;
+use crate::model::{
+    BranchName, Change, ChangeId, ChangeSummary, CommitId, Destination, Promotion, Repo, Route,
+};
 use crate::store::Tx;
 use crate::{Error, Gateway, Result};
 
-impl Gateway {
-    /// Reserves the branch to push to, and says what it must still hold when the push arrives.
-    pub(super) async fn claim_branch(
-        &self,
-        tx: &mut Tx,
-        repo: &Repo,
-        change: &ChangeSummary,
-        promotion: &Promotion,
-    ) -> Result<(BranchName, Option<CommitId>)> {
-        // An attempt that has chosen its branch keeps it.
-        if promotion.destination == Destination::NewBranch && promotion.branch.is_none() {
-            tx.give_up_branch(change.id).await?;
+/// The branches of the repository that a promotion pushes to.
+pub(super) enum Branches {
+    Mirrored(Mirror),
+    /// A fork's objects stay out of the mirror, through which every task could fetch them.
+    Listed(BTreeMap<String, CommitId>),
+}
+
+impl Branches {
+    fn tip(&self, branch: &BranchName) -> Result<Option<CommitId>> {
+        match self {
+            Self::Mirrored(mirror) => mirror.tip(branch),
+            Self::Listed(tips) => Ok(tips.get(branch.as_str()).copied()),
         }
-        let branch = self.forge_branch(tx, repo, change).await?;
-        if tx.reserved_branch(change.id).await?.is_none() {
-            tx.reserve_branch(change, &branch).await?;
-        }
-        let expected = self.mirror(&repo.folder).tip(&branch)?;
-        if let Some(found) = expected.filter(|&found| found != promotion.commit_id)
-            && !tx.may_have_left(change.id, &branch, found).await?
-        {
-            return Err(moved_by_another(change.id, &branch, found));
-        }
-        Ok((branch, expected))
     }
 
-    /// The branch that a change has reserved, or else the first name that nobody has.
+    fn has_room_for(&self, branch: &BranchName) -> Result<bool> {
+        match self {
+            Self::Mirrored(mirror) => mirror.has_room_for(branch),
+            Self::Listed(tips) => {
+                Ok(!tips.keys().any(|other| other == branch.as_str() || branch.nests_with(other)))
+            }
+        }
+    }
+
+    /// Whether what a promotion sent is on its branch.
+    pub(super) fn show(&self, promotion: &Promotion) -> Result<bool> {
+        let Some((branch, sent)) = promotion.branch.as_ref().zip(promotion.sent_commit) else {
+            return Ok(false);
+        };
+        match self {
+            Self::Mirrored(mirror) => mirror.holds(branch, sent),
+            Self::Listed(_) => Ok(self.tip(branch)? == Some(sent)),
+        }
+    }
+}
+
+impl Gateway {
+    /// The caller has refreshed the mirror.
+    pub(super) async fn branches(&self, repo: &Repo, route: Route) -> Result<Branches> {
+        if route != Route::Fork {
+            return Ok(Branches::Mirrored(self.mirror(&repo.folder)));
+        }
+        let fork = self.remote_at(&self.connection_for(repo, route)?, Need::Fetch).await?;
+        Ok(Branches::Listed(fork.branches(&self.0.data.mirror(&repo.folder)).await?))
+    }
+
+    /// The branch that a promotion would push to, as far as the mirror can tell.
     pub(crate) async fn forge_branch(
         &self,
         tx: &mut Tx,
         repo: &Repo,
-        change: &ChangeSummary,
+        change: &Change,
     ) -> Result<BranchName> {
-        if let Some(reserved) = tx.reserved_branch(change.id).await? {
-            return Ok(reserved);
+        if change.facts.way.route == Route::Target {
+            return Ok(change.summary.target.clone());
         }
-        let mirror = self.mirror(&repo.folder);
-        for name in repo.branch_pattern.candidates(&change.task, change.id) {
-            if name != change.target
-                && !tx.is_reserved(repo.id, &name).await?
-                && mirror.has_room_for(&name)?
-            {
-                return Ok(name);
-            }
-        }
-        // A pattern can be sound, and still make no valid name of one task's.
-        format!("agent/change-{}", change.id).parse()
+        own_branch(tx, repo, &change.summary, &Branches::Mirrored(self.mirror(&repo.folder))).await
     }
+}
+
+/// Reserves the branch to push `sent` to, and says what it must still hold when the push arrives.
+pub(super) async fn claim_branch(
+    tx: &mut Tx,
+    repo: &Repo,
+    change: &Change,
+    (promotion, sent): (&Promotion, CommitId),
+    branches: &Branches,
+) -> Result<(BranchName, Option<CommitId>)> {
+    let Change { summary, facts } = change;
+    if promotion.plan.way.route == Route::Target {
+        // The lease then makes sure that the push is a fast-forward.
+        let tip = branches.tip(&summary.target)?;
+        if tip.is_none() || tip != facts.revision.merge_base {
+            return Err(cannot_fast_forward(summary));
+        }
+        return Ok((summary.target.clone(), tip));
+    }
+    // An attempt that has chosen its branch keeps it.
+    if promotion.destination == Destination::NewBranch && promotion.branch.is_none() {
+        tx.give_up_branch(summary.id).await?;
+    }
+    let branch = own_branch(tx, repo, summary, branches).await?;
+    if tx.reserved_branch(summary.id).await?.is_none() {
+        tx.reserve_branch(summary, &branch).await?;
+    }
+    let expected = branches.tip(&branch)?;
+    if let Some(found) = expected.filter(|&found| found != sent)
+        && !tx.may_have_left(summary.id, &branch, found).await?
+    {
+        return Err(moved_by_another(summary.id, &branch, found));
+    }
+    Ok((branch, expected))
+}
+
+/// The branch that a change has reserved, or else the first name that nobody has.
+async fn own_branch(
+    tx: &mut Tx,
+    repo: &Repo,
+    change: &ChangeSummary,
+    branches: &Branches,
+) -> Result<BranchName> {
+    if let Some(reserved) = tx.reserved_branch(change.id).await? {
+        return Ok(reserved);
+    }
+    for name in repo.branch_pattern.candidates(&change.task, change.id) {
+        if name != change.target
+            && !tx.is_reserved(repo.id, &name).await?
+            && branches.has_room_for(&name)?
+        {
+            return Ok(name);
+        }
+    }
+    // A pattern can be sound, and still make no valid name of one task's.
+    format!("agent/change-{}", change.id).parse()
+}
+
+fn cannot_fast_forward(ChangeSummary { id, target, .. }: &ChangeSummary) -> Error {
+    Error::refused(format!("{target} has moved on, so change {id} is no fast-forward of it"))
+        .with_hint(format!(
+            "Have the agent rebase it, or push it to a branch: `holdbay promote {id} --to branch`."
+        ))
 }
 
 fn moved_by_another(id: ChangeId, branch: &BranchName, found: CommitId) -> Error {

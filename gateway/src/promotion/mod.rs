@@ -1,32 +1,51 @@
 //! Asking for an approved commit to be published, and waiting for the outcome.
 
 mod branch;
+mod defuse;
+mod propose;
 mod publish;
+mod rewrite;
+mod wording;
 
 use std::time::Duration;
+
+pub(crate) use propose::approval_status;
 
 use crate::changes::{blocked, ensure_newest};
 use crate::jobs::fresh_lease;
 use crate::model::{
-    Action, Change, ChangeId, CommitId, Destination, Promotion, PromotionId, PromotionStatus,
+    Action, Change, ChangeId, Choices, CommitId, Destination, Plan, Promotion, PromotionId,
+    PromotionStatus, PullRequestState, Repo,
 };
-use crate::store::Work;
-use crate::{Error, ErrorKind, Gateway, Person, Result, State};
+use crate::store::{Tx, Work};
+use crate::{Approval, Error, ErrorKind, Gateway, Person, Result, State};
 
 const POLL: Duration = Duration::from_millis(200);
 
+/// What `None` stands for is as it was last time, or as the repo has it.
+#[derive(Clone, Debug)]
+pub struct PromotionRequest {
+    /// Must be the newest revision.
+    pub commit: CommitId,
+    pub destination: Destination,
+    /// Choosing another way than the approved one makes the person its approver.
+    pub choices: Choices,
+    pub acknowledges_ci: bool,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub is_draft: Option<bool>,
+}
+
 impl Gateway {
-    /// Promotes the newest revision, which must be `commit`, and waits for the outcome.
+    /// Promotes an approved revision, and waits for the outcome.
     pub async fn promote(
         &self,
         person: &Person,
         id: ChangeId,
-        commit: CommitId,
-        destination: Destination,
+        request: PromotionRequest,
     ) -> Result<Promotion> {
         let (gateway, person) = (self.clone(), person.clone());
-        let request =
-            async move { gateway.request_promotion(&person, id, commit, destination).await };
+        let request = async move { gateway.request_promotion(&person, id, &request).await };
         let promotion = self.outcome_of(self.detached(request).await?).await?;
         let kind = match promotion.status {
             PromotionStatus::Done => return Ok(promotion),
@@ -41,24 +60,35 @@ impl Gateway {
         &self,
         person: &Person,
         id: ChangeId,
-        commit: CommitId,
-        destination: Destination,
+        request: &PromotionRequest,
     ) -> Result<PromotionId> {
-        let before = self.0.store.read().await?.change_summary(id).await?;
-        if before.state == State::Promoted {
-            // Only the forge knows whether this is a repeat.
-            self.sync(before.repo_id).await?;
-        }
+        let is_delivered = self.is_delivered(id).await?;
         let mut tx = self.0.store.write().await?;
-        let change = tx.change(id).await?;
-        ensure_newest(&mut tx, &change.summary, commit).await?;
-        if let Some(earlier) = self.promotion_that_stands(&change)? {
-            return Ok(earlier);
+        let mut change = tx.change(id).await?;
+        ensure_newest(&mut tx, &change.summary, request.commit).await?;
+        let earlier = change.facts.promotion.clone();
+        if let Some(earlier) = &earlier
+            && matches!(
+                (earlier.status, change.summary.state),
+                (PromotionStatus::Pending, _) | (PromotionStatus::Done, State::Merged)
+            )
+        {
+            return Ok(earlier.id);
+        }
+        if change.summary.blockers.is_empty() {
+            let PromotionRequest { commit, acknowledges_ci, choices, .. } = *request;
+            let approval = Approval { commit, merge_base: None, acknowledges_ci, choices };
+            change = self.record_approval(&mut tx, person, change, approval).await?;
+        }
+        let repo = tx.repo(change.summary.repo_id).await?;
+        let plan = self.plan(&mut tx, &repo, &change, request).await?;
+        if let Some(repeated) = earlier.filter(|earlier| is_delivered && earlier.plan == plan) {
+            return Ok(repeated.id);
         }
         ensure_gate_is_open(&change)?;
-        let repo = tx.repo(change.summary.repo_id).await?;
+        let revision = &change.facts.revision;
         let promotion =
-            tx.insert_promotion(&change.facts.revision, destination, repo.acts_as()).await?;
+            tx.insert_promotion(revision, request.destination, &plan, repo.acts_as()).await?;
         let job = tx.queue_job(Work::Promote(promotion.id), fresh_lease()).await?;
         let detail = format!("asked to promote revision {}", change.summary.revision);
         tx.log(person.actor().did(Action::PromotionRequested, detail).in_change(&change.summary))
@@ -69,17 +99,40 @@ impl Gateway {
         Ok(promotion.id)
     }
 
-    /// An earlier request that makes this one a repeat.
-    fn promotion_that_stands(&self, change: &Change) -> Result<Option<PromotionId>> {
-        let Some(earlier) = &change.facts.promotion else { return Ok(None) };
-        let stands = match (earlier.status, change.summary.state, &earlier.branch) {
-            (PromotionStatus::Pending, ..) | (PromotionStatus::Done, State::Merged, _) => true,
-            (PromotionStatus::Done, State::Promoted, Some(branch)) => {
-                self.mirror(&change.summary.repo_folder).holds(branch, earlier.commit_id)?
-            }
-            _ => false,
+    async fn plan(
+        &self,
+        tx: &mut Tx,
+        repo: &Repo,
+        change: &Change,
+        request: &PromotionRequest,
+    ) -> Result<Plan> {
+        let (proposed, was_edited) = self.proposed_wording(tx, change).await?;
+        let (title, description) = (request.title.as_deref(), request.description.as_deref());
+        let wording = proposed.clone().edited(title, description)?;
+        let was_draft = tx.latest_plan(change.summary.id).await?.map(|plan| plan.is_draft);
+        Ok(Plan {
+            way: change.facts.way,
+            is_edited: was_edited || wording != proposed,
+            wording,
+            is_draft: request.is_draft.or(was_draft).unwrap_or(repo.promotion.draft),
+            approver: change.facts.approval().map(|it| it.person.clone()).unwrap_or_default(),
+        })
+    }
+
+    /// Whether the newest revision's promotion still stands on the forge, which only that knows.
+    async fn is_delivered(&self, id: ChangeId) -> Result<bool> {
+        let Change { summary, facts } = self.change(id).await?;
+        let Some(promotion) = facts.promotion.filter(|_| summary.state == State::Promoted) else {
+            return Ok(false);
         };
-        Ok(stands.then_some(earlier.id))
+        self.sync(summary.repo_id).await?;
+        self.follow_change(id).await?;
+        let mut tx = self.0.store.read().await?;
+        let (repo, way) = (tx.repo(summary.repo_id).await?, promotion.plan.way);
+        let is_open = tx.pull_request(id).await?.is_some_and(|it| it.state == PullRequestState::Open);
+        drop(tx);
+        Ok((is_open || !repo.opens_pull_request(way))
+            && self.branches(&repo, way.route).await?.show(&promotion)?)
     }
 
     async fn outcome_of(&self, id: PromotionId) -> Result<Promotion> {

@@ -14,3 +14,4 @@ mod vet;
 
 pub use fetch::{FetchSource, ProtocolVersion};
 pub use verdict::describe_changes;
+pub(crate) use storage::{PINS, TaskStorage};

@@ -12,7 +12,7 @@ use crate::model::{BranchName, CommitId, Revision, TaskId};
 use crate::store::Lock;
 use crate::{Gateway, Result, blocking};
 
-pub(super) const PINS: &str = "refs/quarantine";
+pub(crate) const PINS: &str = "refs/quarantine";
 /// Where git puts a pushed tip until we have looked at it.
 pub(super) const STAGING: &str = "refs/incoming";
 /// Read-only branches that follow the forge, whatever the agent pushes.
@@ -82,7 +82,7 @@ impl TaskStorage {
         self.write_ref(repository, &name, revision.commit_id)
     }
 
-    pub(super) fn write_ref(
+    pub(crate) fn write_ref(
         &self,
         repository: &Repository,
         name: &str,

@@ -1,6 +1,7 @@
 //! Reviews a revision, and reviews it again when its target or the settings change.
 
 mod examine;
+mod landing;
 mod standing;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
@@ -8,9 +9,11 @@ use holdbay_reviewer::text::safe_line;
 use holdbay_reviewer::{Check, CheckStatus, Report};
 use sha2::{Digest, Sha256};
 
+pub(crate) use examine::SENT_CONTENT;
+
 use crate::jobs::fresh_lease;
 use crate::model::{
-    Action, Actor, ChangeSummary, DecisionKind, Ending, Footing, RepoId, RepoName, Revision,
+    Action, Actor, ChangeSummary, DecisionKind, Footing, RepoId, RepoName, Revision,
     RevisionId,
 };
 use crate::store::{ChangeFilter, Job, Lock, Review, Tx, Work};
@@ -52,11 +55,7 @@ impl Gateway {
             Ok((review, same))
         })
         .await?;
-        for finding in &mut review.report.findings {
-            if finding.category == Category::Secret {
-                finding.fingerprint = self.0.credentials.key_fingerprint(&finding.fingerprint)?;
-            }
-        }
+        self.key_fingerprints(&mut review.report)?;
 
         let mut tx = self.0.store.write().await?;
         let change = tx.change(change.id).await?;
@@ -65,7 +64,7 @@ impl Gateway {
             && revision.footing == Footing::Sound
             && review.footing == Footing::Contained
         {
-            mark_merged(&mut tx, &change.summary, &revision, &settings).await?;
+            self.mark_merged(&mut tx, &change.summary).await?;
         } else {
             if shows_nothing_new {
                 carry_approval(&mut tx, &revision, &review).await?;
@@ -76,6 +75,13 @@ impl Gateway {
         }
         tx.settle(change.summary.id).await?;
         tx.commit().await
+    }
+
+    pub(crate) fn key_fingerprints(&self, report: &mut Report) -> Result<()> {
+        for finding in report.findings.iter_mut().filter(|it| it.category == Category::Secret) {
+            finding.fingerprint = self.0.credentials.key_fingerprint(&finding.fingerprint)?;
+        }
+        Ok(())
     }
 
     /// Leaves a failed check where a person will see it.
@@ -106,7 +112,7 @@ impl Gateway {
     pub(crate) async fn review_if_stale(&self, change: &ChangeSummary) -> Result<()> {
         let revision =
             self.0.store.read().await?.revision_numbered(change.id, change.revision).await?;
-        if revision.footing == Footing::Unknown {
+        if revision.footing == Footing::Unknown || self.end_if_landed(change, &revision).await? {
             return Ok(());
         }
         let mirror = self.mirror(&change.repo_folder);
@@ -170,26 +176,6 @@ async fn store(
     tracing::info!(change = %change.id, "{detail}");
     let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(change);
     tx.log(event.at_commit(revision.commit_id)).await
-}
-
-/// The last review stays, since it is what a person saw: against the target there is no diff now.
-async fn mark_merged(
-    tx: &mut Tx,
-    change: &ChangeSummary,
-    revision: &Revision,
-    settings: &ReviewSettings,
-) -> Result<()> {
-    if tx.checks(revision.id).await?.iter().any(|it| it.check.status == CheckStatus::Running) {
-        let cut_short = check(
-            CheckName::Rules,
-            CheckStatus::Failed,
-            "it was merged before the check ran again",
-        );
-        tx.store_checks(revision.id, &[cut_short], settings).await?;
-    }
-    tx.set_ending(change, Some(Ending::Merged)).await?;
-    let detail = format!("saw revision {} merged into {}", revision.number, change.target);
-    tx.log(Actor::GATEWAY.did(Action::Merged, detail).in_change(change)).await
 }
 
 fn tally(review: &Review) -> String {

@@ -4,7 +4,7 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
 use crate::Result;
-use crate::model::Timestamp;
+use crate::model::{GitIdentity, Timestamp};
 use crate::token::{TokenHash, TokenKind};
 
 #[derive(Debug, sqlx::FromRow)]
@@ -23,6 +23,17 @@ impl Tx {
         }
         let insert = query_scalar("INSERT INTO people (name) VALUES ($1) RETURNING id");
         Ok(insert.bind(name).fetch_one(self.connection()).await?)
+    }
+
+    pub(crate) async fn git_identity(&mut self, person: &str) -> Result<Option<GitIdentity>> {
+        let found = query_scalar("SELECT git_identity FROM people WHERE name = $1").bind(person);
+        Ok(found.fetch_optional(self.connection()).await?.flatten())
+    }
+
+    pub(crate) async fn set_git_identity(&mut self, person: &str, to: &GitIdentity) -> Result<()> {
+        let update = query("UPDATE people SET git_identity = $2 WHERE name = $1");
+        update.bind(person).bind(to).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub(crate) async fn grant_access(

@@ -5,7 +5,7 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::{Json, Tx};
 use crate::model::{
-    BranchName, Change, ChangeId, ChangeSummary, CommitId, Ending, Facts, Footing, RepoId,
+    BranchName, Change, ChangeId, ChangeSummary, CommitId, Ending, Facts, FindingRecord, Footing, RepoId,
     Revision, RevisionId, TaskId, Timestamp,
 };
 use crate::policy::{self, State};
@@ -18,11 +18,13 @@ macro_rules! select_changes {
                     t.repo_id, t.name AS task, t.base AS target,
                     r.name AS repo, r.folder AS repo_folder,
                     (SELECT error FROM promotions WHERE revision_id = v.id ORDER BY id DESC LIMIT 1)
-                        AS promotion_error
+                        AS promotion_error,
+                    p.url AS pull_request_url, p.news_at AS forge_news_at
              FROM changes c
              JOIN revisions v ON v.change_id = c.id AND v.number = c.newest_revision
              JOIN tasks t ON t.id = c.task_id
-             JOIN repos r ON r.id = t.repo_id ",
+             JOIN repos r ON r.id = t.repo_id
+             LEFT JOIN pull_requests p ON p.change_id = c.id ",
             $rest,
             " ORDER BY c.id"
         )
@@ -62,13 +64,19 @@ impl Tx {
         let summary = self.change_summary(id).await?;
         let revision = self.revision_numbered(id, summary.revision).await?;
         let ending = query_scalar("SELECT ending FROM changes WHERE id = $1").bind(id);
+        let decision = self.latest_decision(revision.id).await?;
+        let way = match decision.as_ref().and_then(|decision| decision.way) {
+            Some(approved) => approved,
+            None => self.repo(summary.repo_id).await?.promotion.usual_way(),
+        };
         let facts = Facts {
             ending: ending.fetch_one(self.connection()).await?,
             checks: self.checks(revision.id).await?,
             findings: self.findings(&revision).await?,
-            decision: self.latest_decision(revision.id).await?,
             promotion: self.latest_promotion(revision.id).await?,
             revision,
+            decision,
+            way,
         };
         Ok(Change { summary, facts })
     }
@@ -76,14 +84,13 @@ impl Tx {
     /// Stores what the policy makes of a change. Every write to its facts ends with this.
     pub(crate) async fn settle(&mut self, id: ChangeId) -> Result<Change> {
         let Change { mut summary, facts } = self.change(id).await?;
-        let open_findings = |severity: Severity| {
-            let open = facts.findings.iter().filter(|record| record.waiver.is_none());
-            open.map(|record| i64::from(record.finding.severity == severity)).sum()
+        let is_open_warning = |record: &&FindingRecord| {
+            record.finding.severity == Severity::Warn && record.waiver.is_none()
         };
         summary.state = policy::state(&facts);
         summary.blockers = policy::blockers(&facts);
-        summary.blocks = open_findings(Severity::Block);
-        summary.warnings = open_findings(Severity::Warn);
+        summary.blocks = facts.blocking_findings().map(|_| 1).sum();
+        summary.warnings = facts.findings.iter().filter(is_open_warning).map(|_| 1).sum();
         summary.updated_at = Timestamp::now();
         query(
             "UPDATE changes SET state = $2, blockers = $3, blocks = $4, warnings = $5, updated_at = $6

@@ -9,9 +9,10 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
 use crate::model::{
-    Action, ActorKind, BranchName, BranchPattern, ChangeId, CommitId, DecisionKind, Destination,
-    Ending, Footing, ForgeKind, Identity, PromotionId, PromotionStatus, RepoId, RepoName,
-    RevisionId, TaskId, TaskName, Timestamp,
+    Action, ActorKind, BranchName, BranchPattern, ChangeId, CommentId, CommitId, DecisionKind,
+    Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, Plan, PromotionId,
+    PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName, RevisionId,
+    TaskId, TaskName, Timestamp, Way, Wording,
 };
 use crate::policy::State;
 
@@ -49,7 +50,7 @@ macro_rules! columns {
 
 columns! {
     i64, |ours| ours.0, |stored| Self(stored),
-    RepoId, TaskId, ChangeId, RevisionId, PromotionId, Timestamp
+    RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, Timestamp
 }
 columns! {
     String, |ours| ours.to_string(), |stored| Self::from_store(stored),
@@ -58,8 +59,13 @@ columns! {
 columns! {
     String, |ours| ours.to_string(), |stored| stored.parse()?,
     CommitId, Action, ActorKind, DecisionKind, Destination, Ending, Footing, ForgeKind, Identity,
-    PromotionStatus, State
+    GitIdentity, PromotionStatus, PullRequestState, State
 }
+columns! {
+    String, |ours| serde_json::to_string(ours)?, |stored| serde_json::from_str(&stored)?,
+    Plan, PromotionSettings, Way, Wording
+}
+columns! { i64, |ours| i64::from(ours.0), |stored| Self(stored != 0), Flag }
 columns! {
     String, |ours| ours.0.to_string(), |stored| Self(stored.parse()?),
     Named<Category>, Named<CheckName>, Named<CheckStatus>, Named<Confidence>, Named<Severity>,
@@ -69,6 +75,15 @@ columns! { String, |ours| ours.0.clone(), |stored| Self(stored), Json }
 
 /// Another crate's enum, stored under its name.
 pub(super) struct Named<T>(pub(super) T);
+
+/// A `bool`, stored as 0 or 1.
+pub(crate) struct Flag(pub(super) bool);
+
+impl From<Flag> for bool {
+    fn from(flag: Flag) -> Self {
+        flag.0
+    }
+}
 
 /// A list, stored as JSON text.
 pub(crate) struct Json(String);

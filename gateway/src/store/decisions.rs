@@ -8,26 +8,46 @@ use super::Tx;
 use super::columns::Named;
 use crate::Result;
 use crate::model::{
-    ChangeId, CommitId, Decision, DecisionKind, Reason, Revision, RevisionId, Timestamp,
+    ChangeId, CommitId, Decision, DecisionKind, Reason, Revision, RevisionId, Timestamp, Way,
 };
 
 impl Tx {
-    pub(crate) async fn insert_decision(
+    pub(crate) async fn insert_approval(
+        &mut self,
+        revision: &Revision,
+        person: &str,
+        way: Way,
+    ) -> Result<()> {
+        self.insert_decision(revision, DecisionKind::Approval, person, "", Some(way)).await
+    }
+
+    pub(crate) async fn insert_change_request(
+        &mut self,
+        revision: &Revision,
+        person: &str,
+        message: &str,
+    ) -> Result<()> {
+        self.insert_decision(revision, DecisionKind::ChangeRequest, person, message, None).await
+    }
+
+    async fn insert_decision(
         &mut self,
         revision: &Revision,
         kind: DecisionKind,
         person: &str,
         message: &str,
+        way: Option<Way>,
     ) -> Result<()> {
         query(
-            "INSERT INTO decisions (revision_id, kind, person, message, merge_base, decided_at)
-             VALUES ($1, $2, $3, $4, $5, $6)",
+            "INSERT INTO decisions (revision_id, kind, person, message, merge_base, way, decided_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7)",
         )
         .bind(revision.id)
         .bind(kind)
         .bind(person)
         .bind(message)
         .bind(revision.merge_base)
+        .bind(way)
         .bind(Timestamp::now())
         .execute(self.connection())
         .await?;

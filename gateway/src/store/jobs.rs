@@ -3,13 +3,17 @@
 use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
-use crate::model::{PromotionId, RevisionId, Timestamp};
+use crate::model::{ChangeId, PromotionId, RepoId, RevisionId, Timestamp};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Work {
     Review(RevisionId),
     Promote(PromotionId),
+    /// A webhook says that a branch has moved.
+    Sync(RepoId),
+    /// A webhook says that there is news of a change's pull request.
+    Follow(ChangeId),
 }
 
 /// Work that its holder has the lease on.
@@ -27,6 +31,8 @@ impl Tx {
         let (kind, subject) = match work {
             Work::Review(revision) => ("review", revision.0),
             Work::Promote(promotion) => ("promote", promotion.0),
+            Work::Sync(repo) => ("sync", repo.0),
+            Work::Follow(change) => ("follow", change.0),
         };
         let insert = query_scalar(
             "INSERT INTO jobs (kind, subject, attempts, leased_until) VALUES ($1, $2, 1, $3)
@@ -50,6 +56,8 @@ impl Tx {
             let work = match kind.as_str() {
                 "review" => Work::Review(RevisionId(subject)),
                 "promote" => Work::Promote(PromotionId(subject)),
+                "sync" => Work::Sync(RepoId(subject)),
+                "follow" => Work::Follow(ChangeId(subject)),
                 _ => {
                     return Err(Error::internal(format_args!(
                         "job {id} is of unknown kind {kind}"

@@ -13,6 +13,7 @@ use crate::model::{ChangeId, RepoId, RevisionId, TaskId};
 /// Whoever needs two takes them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Lock {
+    /// Promoting a change, or reading its pull request.
     Promotion(ChangeId),
     Mirror(RepoId),
     /// Writing to a task's repository: a push, a sweep, or moving its base.

@@ -4,7 +4,7 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
 use crate::model::{
-    BranchName, ChangeId, ChangeSummary, CommitId, Destination, Identity, Promotion, PromotionId,
+    BranchName, ChangeId, ChangeSummary, CommitId, Destination, Identity, Plan, Promotion, PromotionId,
     PromotionStatus, RepoId, Revision, RevisionId,
 };
 use crate::{Error, Result};
@@ -14,16 +14,19 @@ impl Tx {
         &mut self,
         revision: &Revision,
         destination: Destination,
+        plan: &Plan,
         acted_as: Identity,
     ) -> Result<Promotion> {
         let insert = query_as(
-            "INSERT INTO promotions (change_id, revision_id, commit_id, destination, status, acted_as)
-             VALUES ($1, $2, $3, $4, $5, $6) RETURNING *",
+            "INSERT INTO promotions
+                 (change_id, revision_id, commit_id, destination, plan, status, acted_as)
+             VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING *",
         )
         .bind(revision.change_id)
         .bind(revision.id)
         .bind(revision.commit_id)
         .bind(destination)
+        .bind(plan)
         .bind(PromotionStatus::Pending)
         .bind(acted_as);
         Ok(insert.fetch_one(self.connection()).await?)
@@ -44,9 +47,26 @@ impl Tx {
         Ok(found.bind(revision).fetch_optional(self.connection()).await?)
     }
 
+    /// The plan of the change's latest promotion, of whichever revision.
+    pub(crate) async fn latest_plan(&mut self, change: ChangeId) -> Result<Option<Plan>> {
+        let found =
+            query_scalar("SELECT plan FROM promotions WHERE change_id = $1 ORDER BY id DESC LIMIT 1");
+        Ok(found.bind(change).fetch_optional(self.connection()).await?)
+    }
+
+    /// Every commit that may have reached the forge in a revision's name.
+    pub(crate) async fn sent_commits(&mut self, revision: RevisionId) -> Result<Vec<CommitId>> {
+        let found = query_scalar(
+            "SELECT DISTINCT sent_commit FROM promotions
+             WHERE revision_id = $1 AND sent_commit IS NOT NULL",
+        );
+        Ok(found.bind(revision).fetch_all(self.connection()).await?)
+    }
+
     pub(crate) async fn update_promotion(&mut self, promotion: &Promotion) -> Result<()> {
         query(
-            "UPDATE promotions SET status = $2, branch = $3, acted_as = $4, error = $5
+            "UPDATE promotions SET status = $2, branch = $3, acted_as = $4, error = $5,
+                                   sent_commit = $6, url = $7
              WHERE id = $1",
         )
         .bind(promotion.id)
@@ -54,6 +74,8 @@ impl Tx {
         .bind(&promotion.branch)
         .bind(promotion.acted_as)
         .bind(&promotion.error)
+        .bind(promotion.sent_commit)
+        .bind(&promotion.url)
         .execute(self.connection())
         .await?;
         Ok(())
@@ -73,7 +95,7 @@ impl Tx {
         commit: CommitId,
     ) -> Result<bool> {
         let found: Option<PromotionId> = query_scalar(
-            "SELECT id FROM promotions WHERE change_id = $1 AND branch = $2 AND commit_id = $3
+            "SELECT id FROM promotions WHERE change_id = $1 AND branch = $2 AND sent_commit = $3
              AND id >= (SELECT COALESCE(MAX(id), 0) FROM promotions
                         WHERE change_id = $1 AND branch = $2 AND status = 'done')",
         )

@@ -2,8 +2,8 @@
 
 use sqlx::{query, query_as};
 
-use super::Tx;
-use crate::model::{BranchName, BranchPattern, ForgeKind, Repo, RepoId, RepoName, Timestamp};
+use super::{Json, Tx};
+use crate::model::{BranchName, BranchPattern, ForgeKind, PromotionSettings, Repo, RepoId, RepoName, Timestamp};
 use crate::{Error, Result};
 
 pub(crate) struct NewRepo<'a> {
@@ -14,6 +14,9 @@ pub(crate) struct NewRepo<'a> {
     pub(crate) branch_pattern: &'a BranchPattern,
     pub(crate) folder: &'a str,
     pub(crate) credential: Option<&'a str>,
+    pub(crate) account: Option<&'a str>,
+    pub(crate) warnings: &'a [String],
+    pub(crate) promotion: &'a PromotionSettings,
 }
 
 impl Tx {
@@ -21,8 +24,8 @@ impl Tx {
         let insert = query_as(
             "INSERT INTO repos
                  (name, url, forge, default_branch, branch_pattern, folder, credential,
-                  synced_at, sync_tried_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $8) RETURNING *",
+                  account, warnings, promotion, synced_at, sync_tried_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11) RETURNING *",
         )
         .bind(repo.name)
         .bind(repo.url)
@@ -31,6 +34,9 @@ impl Tx {
         .bind(repo.branch_pattern)
         .bind(repo.folder)
         .bind(repo.credential)
+        .bind(repo.account)
+        .bind(Json::of(repo.warnings)?)
+        .bind(repo.promotion)
         .bind(Timestamp::now());
         Ok(insert.fetch_one(self.connection()).await?)
     }
@@ -52,7 +58,8 @@ impl Tx {
 
     pub(crate) async fn update_repo(&mut self, repo: &Repo) -> Result<()> {
         query(
-            "UPDATE repos SET url = $2, default_branch = $3, branch_pattern = $4, credential = $5
+            "UPDATE repos SET url = $2, default_branch = $3, branch_pattern = $4, credential = $5,
+                              forge = $6, account = $7, warnings = $8, promotion = $9
              WHERE id = $1",
         )
         .bind(repo.id)
@@ -60,6 +67,10 @@ impl Tx {
         .bind(&repo.default_branch)
         .bind(&repo.branch_pattern)
         .bind(&repo.credential)
+        .bind(repo.forge)
+        .bind(&repo.account)
+        .bind(Json::of(&repo.warnings)?)
+        .bind(&repo.promotion)
         .execute(self.connection())
         .await?;
         Ok(())

@@ -7,7 +7,7 @@ use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side};
 use sqlx::{query, query_as};
 
 use super::columns::Named;
-use super::{Json, Tx};
+use super::{Flag, Json, Tx};
 use crate::Result;
 use crate::model::{
     ChangeId, ChangeSummary, CheckRecord, CommitId, FindingRecord, Footing, Reason, Revision,
@@ -23,6 +23,8 @@ pub(crate) struct Review {
     pub(crate) ci_paths: Vec<String>,
     pub(crate) digest: String,
     pub(crate) report: Report,
+    /// The positions of the findings that a squash would leave behind.
+    pub(crate) gone_with_squash: Vec<usize>,
 }
 
 impl Tx {
@@ -54,8 +56,9 @@ impl Tx {
             let insert = query("INSERT INTO revision_commits VALUES ($1, $2)");
             insert.bind(revision).bind(commit).execute(self.connection()).await?;
         }
-        for (position, finding) in (0..).zip(&review.report.findings) {
-            self.insert_finding(revision, position, finding).await?;
+        for (position, (index, finding)) in (0..).zip(review.report.findings.iter().enumerate()) {
+            let goes_with_squash = Flag(review.gone_with_squash.contains(&index));
+            self.insert_finding(revision, position, finding, goes_with_squash).await?;
         }
         self.store_checks(revision, &review.report.checks, settings).await
     }
@@ -83,7 +86,7 @@ impl Tx {
             .bind(Named(check.name))
             .bind(Named(check.status))
             .bind(&check.detail)
-            .bind(i64::from(settings.requires(check.name)))
+            .bind(Flag(settings.requires(check.name)))
             .execute(self.connection())
             .await?;
         }
@@ -95,9 +98,11 @@ impl Tx {
         revision: RevisionId,
         position: i64,
         finding: &Finding,
+        goes_with_squash: Flag,
     ) -> Result<()> {
         query(
-            "INSERT INTO findings VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+            "INSERT INTO findings
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
         )
         .bind(revision)
         .bind(position)
@@ -112,6 +117,7 @@ impl Tx {
         .bind(&finding.message)
         .bind(&finding.advice)
         .bind(&finding.fingerprint)
+        .bind(goes_with_squash)
         .execute(self.connection())
         .await?;
         Ok(())
@@ -179,7 +185,7 @@ struct CheckRow {
     name: Named<CheckName>,
     status: Named<CheckStatus>,
     detail: String,
-    required: i64,
+    required: Flag,
     person: Option<String>,
     reason: Option<String>,
 }
@@ -188,7 +194,7 @@ impl From<CheckRow> for CheckRecord {
     fn from(row: CheckRow) -> Self {
         Self {
             check: Check { name: row.name.0, status: row.status.0, detail: row.detail },
-            required: row.required != 0,
+            required: row.required.into(),
             overridden: reason(row.person, row.reason),
         }
     }
@@ -207,6 +213,7 @@ struct FindingRow {
     message: String,
     advice: String,
     fingerprint: String,
+    goes_with_squash: Flag,
     person: Option<String>,
     reason: Option<String>,
     waived_severity: Option<Named<Severity>>,
@@ -229,7 +236,8 @@ impl From<FindingRow> for FindingRecord {
             advice: row.advice,
             fingerprint: row.fingerprint,
         };
-        Self { finding, waiver: reason(row.person, row.reason).filter(|_| holds) }
+        let waiver = reason(row.person, row.reason).filter(|_| holds);
+        Self { finding, waiver, goes_with_squash: row.goes_with_squash.into() }
     }
 }
 

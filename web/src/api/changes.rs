@@ -3,8 +3,8 @@
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use holdbay_gateway::model::{ChangeId, Destination};
-use holdbay_gateway::{Approval, Error};
+use holdbay_gateway::model::{ChangeId, Choices, CommentId, Destination};
+use holdbay_gateway::{Approval, Error, PromotionRequest};
 
 use super::{optional, v1};
 use crate::App;
@@ -19,6 +19,7 @@ pub(super) fn routes() -> Router<App> {
         .route("/changes/{id}/approve", post(approve))
         .route("/changes/{id}/promote", post(promote))
         .route("/changes/{id}/request-changes", post(request_changes))
+        .route("/changes/{id}/forward", post(forward))
         .route("/changes/{id}/waive", post(waive))
         .route("/changes/{id}/override", post(override_check))
         .route("/changes/{id}/recheck", post(recheck))
@@ -50,6 +51,7 @@ async fn approve(
         commit: request.commit.parse()?,
         merge_base: optional(request.merge_base.as_deref())?,
         acknowledges_ci: request.acknowledge_ci,
+        choices: choices(&request.way)?,
     };
     app.gateway.approve(&person, ChangeId(id), approval).await?;
     detail(&app, id).await
@@ -61,10 +63,34 @@ async fn promote(
     Segment(id): Segment<i64>,
     Body(request): Body<v1::Promote>,
 ) -> ApiResult<v1::Promotion> {
-    let commit = request.commit.parse()?;
-    let destination =
-        if request.new_branch { Destination::NewBranch } else { Destination::OwnBranch };
-    Ok(Json(app.gateway.promote(&person, ChangeId(id), commit, destination).await?.into()))
+    let request = PromotionRequest {
+        commit: request.commit.parse()?,
+        destination: if request.new_branch { Destination::NewBranch } else { Destination::OwnBranch },
+        choices: choices(&request.way)?,
+        acknowledges_ci: request.acknowledge_ci,
+        title: request.title,
+        description: request.description,
+        is_draft: request.draft,
+    };
+    Ok(Json(app.gateway.promote(&person, ChangeId(id), request).await?.into()))
+}
+
+fn choices(way: &v1::Choices) -> Result<Choices, Error> {
+    let route = optional(way.to.as_deref()).map_err(|_| {
+        Error::invalid("a promotion cannot go there").with_hint("Name branch, fork or target.")
+    })?;
+    Ok(Choices { route, squash: way.squash, sign_off: way.sign_off, sign: way.sign })
+}
+
+async fn forward(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::Forward>,
+) -> Reply {
+    let comments: Vec<CommentId> = request.comments.into_iter().map(CommentId).collect();
+    app.gateway.forward_comments(&person, ChangeId(id), &comments).await?;
+    detail(&app, id).await
 }
 
 async fn request_changes(

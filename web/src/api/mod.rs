@@ -16,7 +16,7 @@ use serde::Deserialize;
 use crate::App;
 use crate::auth::Decider;
 use crate::error::{ApiResult, HttpError};
-use crate::extract::{Host, Options};
+use crate::extract::{Body, Host, Options};
 
 pub(crate) fn routes(app: &App) -> Router<App> {
     let for_people = Router::new()
@@ -25,6 +25,7 @@ pub(crate) fn routes(app: &App) -> Router<App> {
         .merge(repos::routes())
         .merge(tasks::routes())
         .route("/events", get(events))
+        .route("/identity", get(identity).post(set_identity))
         .route("/sign-in-links", post(sign_in_link))
         .fallback(unknown_route)
         // On the whole group, so that a new route cannot be left open.
@@ -41,6 +42,20 @@ struct Newest {
 async fn events(State(app): State<App>, Options(newest): Options<Newest>) -> ApiResult<v1::Events> {
     let events = app.gateway.recent_events(newest.limit.unwrap_or(100)).await?;
     Ok(Json(v1::Events { events: events.into_iter().map(Into::into).collect() }))
+}
+
+async fn identity(State(app): State<App>, Decider(person): Decider) -> ApiResult<v1::Identity> {
+    Ok(Json(v1::Identity { identity: app.gateway.git_identity(&person).await?.to_string() }))
+}
+
+async fn set_identity(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Body(request): Body<v1::Identity>,
+) -> ApiResult<v1::Identity> {
+    let identity = request.identity.parse()?;
+    app.gateway.set_git_identity(&person, &identity).await?;
+    Ok(Json(v1::Identity { identity: identity.to_string() }))
 }
 
 async fn sign_in_link(

@@ -41,7 +41,7 @@ pub(super) fn inbox_stamp<'a>(open: impl IntoIterator<Item = &'a ChangeSummary>)
 
 pub(super) fn change_stamp(Change { summary, facts }: &Change) -> String {
     let checks: Vec<&str> = facts.checks.iter().map(|record| record.check.status.into()).collect();
-    stamp((essentials(summary), facts.revision.merge_base, checks))
+    stamp((essentials(summary), facts.revision.merge_base, checks, summary.forge_news_at))
 }
 
 fn essentials(change: &ChangeSummary) -> (ChangeId, i64, String, i64, i64) {

@@ -3,7 +3,7 @@
 use holdbay_gateway::model;
 use serde::{Deserialize, Serialize};
 
-use super::Task;
+use super::{Promotion, Proposal, PullRequest, Task, Way};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Changes {
@@ -26,6 +26,7 @@ pub struct Change {
     pub blocks: i64,
     pub warnings: i64,
     pub promotion_error: Option<String>,
+    pub pull_request_url: Option<String>,
     pub created_at: String,
     pub updated_at: String,
 }
@@ -57,7 +58,12 @@ pub struct ChangeDetail {
     pub shared_commits: Vec<SharedCommits>,
     pub forge_branch: String,
     pub acts_as: String,
+    /// As it was approved, or else as the repo has it.
+    pub way: Way,
+    pub opens_pull_request: bool,
+    pub proposal: Proposal,
     pub promotion: Option<Promotion>,
+    pub pull_request: Option<PullRequest>,
     pub timeline: Vec<Event>,
 }
 
@@ -83,6 +89,8 @@ pub struct Finding {
     pub advice: String,
     pub fingerprint: String,
     pub waiver: Option<Reason>,
+    /// It does not block a squashed promotion.
+    pub goes_with_squash: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -123,19 +131,6 @@ pub struct Revision {
 pub struct SharedCommits {
     pub change: i64,
     pub commits: Vec<String>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Promotion {
-    pub status: String,
-    pub branch: Option<String>,
-    pub approved_commit: String,
-    /// What the forge was given.
-    pub commit: String,
-    /// The pull request, if there is one.
-    pub url: Option<String>,
-    pub acted_as: String,
-    pub error: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -184,6 +179,7 @@ impl From<model::ChangeSummary> for Change {
             blocks: change.blocks,
             warnings: change.warnings,
             promotion_error: change.promotion_error,
+            pull_request_url: change.pull_request_url,
             created_at: change.created_at.to_string(),
             updated_at: change.updated_at.to_string(),
         }
@@ -205,7 +201,12 @@ impl From<model::Change> for ReviewedChange {
 
 impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
     fn from(mut detail: holdbay_gateway::ChangeDetail) -> Self {
+        let (way, comments) = (detail.change.facts.way, detail.forge_comments);
         Self {
+            way: way.into(),
+            opens_pull_request: detail.repo.opens_pull_request(way),
+            proposal: detail.proposal.into(),
+            pull_request: detail.pull_request.map(|record| PullRequest::new(record, comments)),
             promotion: detail.change.facts.promotion.take().map(Into::into),
             change: detail.change.into(),
             description: detail.task.description,
@@ -219,7 +220,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
 }
 
 impl From<model::FindingRecord> for Finding {
-    fn from(model::FindingRecord { finding, waiver }: model::FindingRecord) -> Self {
+    fn from(model::FindingRecord { finding, waiver, goes_with_squash }: model::FindingRecord) -> Self {
         Self {
             rule: finding.rule,
             category: finding.category.to_string(),
@@ -233,6 +234,7 @@ impl From<model::FindingRecord> for Finding {
             advice: finding.advice,
             fingerprint: finding.fingerprint,
             waiver: waiver.map(Into::into),
+            goes_with_squash,
         }
     }
 }
@@ -286,20 +288,6 @@ impl From<model::SharedCommits> for SharedCommits {
     }
 }
 
-impl From<model::Promotion> for Promotion {
-    fn from(promotion: model::Promotion) -> Self {
-        Self {
-            status: promotion.status.to_string(),
-            branch: promotion.branch.map(|branch| branch.to_string()),
-            approved_commit: promotion.commit_id.to_string(),
-            commit: promotion.commit_id.to_string(),
-            url: None,
-            acted_as: promotion.acted_as.to_string(),
-            error: promotion.error,
-        }
-    }
-}
-
 impl From<model::Event> for Event {
     fn from(event: model::Event) -> Self {
         Self {
@@ -317,6 +305,6 @@ impl From<model::Event> for Event {
     }
 }
 
-fn converted<T: From<S>, S>(sources: Vec<S>) -> Vec<T> {
+pub(super) fn converted<T: From<S>, S>(sources: Vec<S>) -> Vec<T> {
     sources.into_iter().map(T::from).collect()
 }

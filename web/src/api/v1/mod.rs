@@ -4,6 +4,7 @@
 //! fields freely; never rename or remove one.
 
 mod change;
+mod promotion;
 mod requests;
 mod setup;
 
@@ -11,13 +12,17 @@ use serde::{Deserialize, Serialize};
 
 pub use change::{
     AgentStatus, Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events,
-    Finding, Promotion, Reason, ReviewedChange, Revision, SharedCommits,
+    Finding, Reason, ReviewedChange, Revision, SharedCommits,
 };
+pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
 pub use requests::{
-    Approve, NewRepo, NewTask, Override, Promote, Removal, RenewTask, RepoChange, RequestChanges,
-    Waive, Which,
+    Approve, Choices, Forward, NewRepo, NewTask, NewWebhook, Override, Promote, PromotionChange,
+    Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive, Which,
 };
-pub use setup::{AddStep, CreatedTask, Repo, Repos, SignInLink, Task, Tasks};
+pub use setup::{
+    AddStep, CreatedTask, Identity, PromotionSettings, Repo, Repos, SignInLink, Task, Tasks,
+    Webhook,
+};
 
 /// The media type of a reply that comes as one JSON value a line.
 pub const JSON_LINES: &str = "application/x-ndjson";

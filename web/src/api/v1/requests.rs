@@ -2,24 +2,63 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NewRepo {
     pub name: String,
     pub url: String,
     pub forge: Option<String>,
     pub token: Option<String>,
+    pub token_source: Option<TokenSource>,
     pub branch_pattern: Option<String>,
+    #[serde(default)]
+    pub promotion: PromotionChange,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct RepoChange {
     pub url: Option<String>,
+    pub forge: Option<String>,
     pub token: Option<String>,
+    pub token_source: Option<TokenSource>,
     pub forget_token: bool,
     pub default_branch: Option<String>,
     pub branch_pattern: Option<String>,
+    pub promotion: PromotionChange,
+}
+
+/// Where the server gets a token each time that it needs one.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum TokenSource {
+    Env(String),
+    Command(String),
+    GithubApp { id: u64, private_key: String },
+}
+
+/// An empty text takes the fork or the key away.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PromotionChange {
+    pub squash: Option<bool>,
+    pub sign_off: Option<bool>,
+    pub draft: Option<bool>,
+    pub fast_forward: Option<bool>,
+    pub fork: Option<String>,
+    pub sign_key: Option<String>,
+    pub committer: Option<String>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewWebhook {
+    /// This server's address, as the forge reaches it.
+    pub url: Option<String>,
+    /// Used this once, in place of the bot's.
+    pub token: Option<String>,
+    /// Register nothing, and reply with the secret.
+    pub by_hand: bool,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -57,6 +96,19 @@ pub struct Approve {
     pub merge_base: Option<String>,
     #[serde(default)]
     pub acknowledge_ci: bool,
+    #[serde(default)]
+    pub way: Choices,
+}
+
+/// What is left out stays as it was approved, or as the repo has it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Choices {
+    /// `branch`, `fork` or `target`.
+    pub to: Option<String>,
+    pub squash: Option<bool>,
+    pub sign_off: Option<bool>,
+    pub sign: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,6 +117,19 @@ pub struct Promote {
     pub commit: String,
     #[serde(default)]
     pub new_branch: bool,
+    #[serde(default)]
+    pub way: Choices,
+    #[serde(default)]
+    pub acknowledge_ci: bool,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub draft: Option<bool>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Forward {
+    pub comments: Vec<i64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -19,8 +19,40 @@ pub struct Repo {
     pub branch_pattern: String,
     /// `bot` or `person`.
     pub acts_as: String,
+    /// The bot's name on the forge, where the forge tells.
+    pub account: Option<String>,
+    /// How the credential was broader than needed, when it was given.
+    pub warnings: Vec<String>,
+    pub promotion: PromotionSettings,
     pub synced_at: String,
     pub sync_error: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
+pub struct PromotionSettings {
+    pub squash: bool,
+    pub sign_off: bool,
+    pub draft: bool,
+    pub fast_forward: bool,
+    pub fork: Option<String>,
+    pub sign_key: Option<String>,
+    pub committer: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Webhook {
+    pub url: String,
+    pub registered: bool,
+    /// Only for one that is set up by hand.
+    pub secret: Option<String>,
+}
+
+/// What a person signs off with, as `Name <email>`.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Identity {
+    pub identity: String,
 }
 
 /// One line of the reply to adding a repo. The last is `repo` or `error`.
@@ -28,7 +60,7 @@ pub struct Repo {
 #[serde(rename_all = "snake_case")]
 pub enum AddStep {
     Progress(String),
-    Repo(Repo),
+    Repo(Box<Repo>),
     Error(Problem),
 }
 
@@ -79,8 +111,25 @@ impl From<model::Repo> for Repo {
             forge: repo.forge.to_string(),
             default_branch: repo.default_branch.to_string(),
             branch_pattern: repo.branch_pattern.to_string(),
+            account: repo.account,
+            warnings: repo.warnings,
+            promotion: repo.promotion.into(),
             synced_at: repo.synced_at.to_string(),
             sync_error: repo.sync_error,
+        }
+    }
+}
+
+impl From<model::PromotionSettings> for PromotionSettings {
+    fn from(settings: model::PromotionSettings) -> Self {
+        Self {
+            squash: settings.squash,
+            sign_off: settings.sign_off,
+            draft: settings.draft,
+            fast_forward: settings.fast_forward,
+            fork: settings.fork,
+            sign_key: settings.signing_key,
+            committer: settings.committer.map(|committer| committer.to_string()),
         }
     }
 }

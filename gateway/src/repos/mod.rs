@@ -1,40 +1,32 @@
 //! Adding, changing and removing repos.
 
+mod change;
+mod reach;
+
 use std::fs;
 use std::path::Path;
 
 use holdbay_config::nearest_name;
 
+pub use change::{ChangeRepo, CredentialChange, PromotionChange};
+
 use crate::data_dir::{SCRATCH_PREFIX, ignore_missing, sync_path};
-use crate::forge::Remote;
+use crate::forge::Need;
 use crate::mirror::{FIRST_FETCH_TIME_LIMIT, Mirror};
-use crate::model::{Action, BranchName, BranchPattern, ForgeKind, Repo, RepoName};
+use crate::model::{Action, BranchPattern, ForgeKind, PromotionSettings, Repo, RepoName};
 use crate::store::{ChangeFilter, Lock, NewRepo, Tx};
 use crate::token::random_text;
-use crate::{Error, Gateway, Person, Result, Token, blocking};
+use crate::{Credential, Error, Gateway, Person, Result, blocking};
 
 #[derive(Debug)]
 pub struct AddRepo {
     pub name: RepoName,
     pub url: String,
-    pub forge: ForgeKind,
-    pub token: Option<Token>,
+    /// Recognised if it is not given.
+    pub forge: Option<ForgeKind>,
+    pub credential: Option<Credential>,
     pub branch_pattern: BranchPattern,
-}
-
-/// What `None` stands for stays as it is.
-#[derive(Debug, Default)]
-pub struct ChangeRepo {
-    pub url: Option<String>,
-    pub credential: Option<CredentialChange>,
-    pub default_branch: Option<BranchName>,
-    pub branch_pattern: Option<BranchPattern>,
-}
-
-#[derive(Debug)]
-pub enum CredentialChange {
-    BotToken(Token),
-    PersonsOwn,
+    pub promotion: PromotionChange,
 }
 
 impl Gateway {
@@ -46,29 +38,35 @@ impl Gateway {
         mut on_progress: impl FnMut(&str),
     ) -> Result<Repo> {
         ensure_name_is_free(&mut self.0.store.read().await?, &new.name).await?;
-        new.token.as_ref().map(check_token).transpose()?;
-        let mut remote = Remote { git: &self.0.git, address: new.url.parse()?, token: new.token };
+        ensure_may_set(person, new.credential.as_ref(), &new.promotion)?;
+        let mut promotion = new.promotion.applied_to(PromotionSettings::default());
+        self.try_signing(&promotion).await?;
 
-        let scratch =
-            tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(self.0.data.scratch())?;
+        let scratch = self.scratch_folder()?;
         let mirror = scratch.path().join("mirror.git");
         Mirror::create(&mirror)?;
-        let default_branch = remote.discover(&mirror).await?;
+        let reached = self.reach(&new.url, new.forge, new.credential, &mut promotion).await?;
+        let (connection, access) = (&reached.connection, &reached.access);
+        let remote = self.remote_at(connection, Need::Fetch).await?;
         let show = |line: &str| on_progress(&holdbay_reviewer::text::safe_line(line));
         remote.fetch(&mirror, FIRST_FETCH_TIME_LIMIT, show).await?;
 
         let mut tx = self.0.store.write().await?;
         ensure_name_is_free(&mut tx, &new.name).await?;
         let folder = format!("{}-{}", new.name, random_text(8).to_lowercase());
-        let credential = remote.token.map(|token| self.0.credentials.keep(&token)).transpose()?;
+        let credential = connection.credential.as_ref();
+        let credential = credential.map(|it| self.0.credentials.keep(it)).transpose()?;
         let row = NewRepo {
             name: &new.name,
             url: remote.address.as_str(),
-            forge: new.forge,
-            default_branch: &default_branch,
+            forge: connection.kind,
+            default_branch: &reached.default_branch,
             branch_pattern: &new.branch_pattern,
             folder: &folder,
             credential: credential.as_deref(),
+            account: access.account.as_deref(),
+            warnings: &access.warnings,
+            promotion: &promotion,
         };
         let repo = tx.insert_repo(&row).await?;
         let detail = format!("added {} from {}", repo.name, repo.url);
@@ -93,61 +91,6 @@ impl Gateway {
             None => format!("Add it with `holdbay repo add {name} URL`."),
         };
         Err(Error::not_found(format!("there is no repo named {name}")).with_hint(hint))
-    }
-
-    /// A new address or credential is tried first, and kept only if the forge answers.
-    pub async fn change_repo(
-        &self,
-        person: &Person,
-        name: &RepoName,
-        change: ChangeRepo,
-    ) -> Result<Repo> {
-        let id = self.repo(name).await?.id;
-        let _mirror = self.0.store.lock(Lock::Mirror(id)).await;
-        let before = self.0.store.read().await?.repo(id).await?;
-        let mut repo = before.clone();
-        if let Some(branch) = change.default_branch {
-            self.mirror(&repo.folder).require_tip(&branch).await?;
-            repo.default_branch = branch;
-        }
-        repo.branch_pattern = change.branch_pattern.unwrap_or(repo.branch_pattern);
-        if change.url.is_some() || change.credential.is_some() {
-            self.reconnect(&mut repo, change.url.as_deref(), change.credential.as_ref()).await?;
-        }
-
-        let mut tx = self.0.store.write().await?;
-        tx.update_repo(&repo).await?;
-        let detail = format!("changed {name}: {}", differences(&before, &repo));
-        tx.log(person.actor().did(Action::RepoChanged, detail).in_repo(name)).await?;
-        tx.commit().await?;
-        if let Some(old) = before.credential.filter(|old| repo.credential.as_ref() != Some(old)) {
-            self.0.credentials.forget(&old)?;
-        }
-        Ok(repo)
-    }
-
-    async fn reconnect(
-        &self,
-        repo: &mut Repo,
-        url: Option<&str>,
-        credential: Option<&CredentialChange>,
-    ) -> Result<()> {
-        let token = match credential {
-            Some(CredentialChange::BotToken(token)) => {
-                check_token(token).map(|()| Some(token.clone()))?
-            }
-            Some(CredentialChange::PersonsOwn) => None,
-            None => self.0.credentials.lend(repo)?,
-        };
-        let address = url.unwrap_or(&repo.url).parse()?;
-        let mut remote = Remote { git: &self.0.git, address, token };
-        remote.discover(&self.0.data.mirror(&repo.folder)).await?;
-        repo.url = remote.address.to_string();
-        if credential.is_some() {
-            repo.credential =
-                remote.token.map(|token| self.0.credentials.keep(&token)).transpose()?;
-        }
-        Ok(())
     }
 
     /// Deletes the mirror and all held work. The forge is not touched.
@@ -176,6 +119,11 @@ impl Gateway {
         Ok(repo)
     }
 
+    /// A folder that goes with the value, or at the next start.
+    pub(crate) fn scratch_folder(&self) -> Result<tempfile::TempDir> {
+        Ok(tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(self.0.data.scratch())?)
+    }
+
     /// A table for a misspelt repo would otherwise leave its rules unapplied, in silence.
     pub(crate) async fn warn_of_unused_settings(&self) -> Result<()> {
         let repos = self.repos().await?;
@@ -199,16 +147,18 @@ async fn ensure_name_is_free(tx: &mut Tx, name: &RepoName) -> Result<()> {
     }
 }
 
-fn check_token(token: &Token) -> Result<()> {
-    let problem = match token.expose() {
-        "" => "the token is empty",
-        text if text.contains('\n') => "the token runs over several lines",
-        text if !text.chars().all(|c| c.is_ascii_graphic()) => {
-            "the token has a space or a character that no token has"
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::invalid(problem).with_hint("Save the token alone in its file."))
+fn ensure_may_set(
+    person: &Person,
+    credential: Option<&Credential>,
+    promotion: &PromotionChange,
+) -> Result<()> {
+    if matches!(credential, Some(Credential::Variable(_) | Credential::Command(_))) {
+        person.ensure_operator("have the server read a variable or run a command")?;
+    }
+    if promotion.signing_key.is_some() {
+        person.ensure_operator("name a key on the server")?;
+    }
+    Ok(())
 }
 
 fn move_into_place(mirror: &Path, destination: &Path) -> Result<()> {
@@ -216,19 +166,4 @@ fn move_into_place(mirror: &Path, destination: &Path) -> Result<()> {
     fs::create_dir_all(folder.join("tasks"))?;
     fs::rename(mirror, destination)?;
     Ok(folder.ancestors().take(2).try_for_each(sync_path)?)
-}
-
-fn differences(before: &Repo, after: &Repo) -> String {
-    let differences = [
-        (before.url != after.url, format!("address {}", after.url)),
-        (before.credential != after.credential, format!("acts as the {}", after.acts_as())),
-        (before.default_branch != after.default_branch, format!("base {}", after.default_branch)),
-        (
-            before.branch_pattern != after.branch_pattern,
-            format!("branches {}", after.branch_pattern),
-        ),
-    ];
-    let changed: Vec<String> =
-        differences.into_iter().filter_map(|(differs, text)| differs.then_some(text)).collect();
-    if changed.is_empty() { "nothing differs".to_owned() } else { changed.join(", ") }
 }

@@ -1,0 +1,118 @@
+//! The only holder of forge credentials and of our own key. It lends a token for one operation.
+
+mod command;
+mod loan;
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hmac::{Hmac, KeyInit, Mac};
+use serde::{Deserialize, Serialize};
+use sha2::Sha256;
+
+pub(crate) use loan::Loan;
+
+use crate::data_dir::{ignore_missing, write_private};
+use crate::model::Repo;
+use crate::token::random_text;
+use crate::{Error, Result, Token};
+
+/// Where a bot's token comes from. All but the first are asked anew for each operation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Credential {
+    Token(#[serde(with = "exposed")] Token),
+    /// The name of a variable in the server's environment.
+    Variable(String),
+    /// A shell command that prints it. The command may hold secrets of its own.
+    Command(#[serde(with = "exposed")] Token),
+    #[serde(rename = "github-app")]
+    GitHubApp {
+        id: u64,
+        #[serde(with = "exposed")]
+        private_key: Token,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) struct Credentials {
+    folder: PathBuf,
+    own_key: Token,
+}
+
+impl Credentials {
+    pub(crate) fn open(folder: PathBuf) -> Result<Self> {
+        let file = folder.join("holdbay.key");
+        let key = match fs::read_to_string(&file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                let key = random_text(43);
+                write_private(&file, &key)?;
+                key
+            }
+            stored => stored?,
+        };
+        Ok(Self { folder, own_key: Token::from(key.as_str()) })
+    }
+
+    /// Keeps a credential, and returns the name to ask for it by.
+    pub(crate) fn keep(&self, credential: &Credential) -> Result<String> {
+        let name = random_text(16).to_lowercase();
+        write_private(&self.file(&name), &serde_json::to_string(credential)?)?;
+        Ok(name)
+    }
+
+    /// A repo's bot, or `None` where the person's own git credentials are used.
+    pub(crate) fn of(&self, repo: &Repo) -> Result<Option<Credential>> {
+        let Some(name) = &repo.credential else { return Ok(None) };
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Error::refused(format!("cannot read the token of {}: {cause}", repo.name)).with_hint(
+                format!("Give it again with `holdbay repo set {} --token-file FILE`.", repo.name),
+            )
+        };
+        let text = fs::read_to_string(self.file(name)).map_err(|cause| unreadable(&cause))?;
+        // The parser's own words could quote the file.
+        serde_json::from_str(&text).map(Some).map_err(|_| unreadable(&"its file is damaged"))
+    }
+
+    pub(crate) fn forget(&self, name: &str) -> Result<()> {
+        Ok(ignore_missing(fs::remove_file(self.file(name)))?)
+    }
+
+    /// A secret's plain fingerprint would let its reader test guesses at a weak password.
+    pub(crate) fn key_fingerprint(&self, fingerprint: &str) -> Result<String> {
+        Ok(hex::encode(&self.derive("fingerprint", fingerprint)?[..8]))
+    }
+
+    /// What a repo's forge proves its webhooks with. GitLab's signing tokens must have this form.
+    pub(crate) fn webhook_secret(&self, repo: &Repo) -> Result<Token> {
+        let secret = BASE64_STANDARD.encode(self.derive("webhook", &repo.folder)?);
+        Ok(Token::from(format!("whsec_{secret}").as_str()))
+    }
+
+    fn derive(&self, purpose: &str, subject: &str) -> Result<[u8; 32]> {
+        let mac = Hmac::<Sha256>::new_from_slice(self.own_key.expose().as_bytes());
+        let mac = mac.map_err(Error::internal)?.chain_update(format!("{purpose}\0{subject}"));
+        Ok(mac.finalize().into_bytes().into())
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.join(format!("{name}.json"))
+    }
+}
+
+/// A token has no serialised form of its own, so that it cannot end up in JSON by accident.
+mod exposed {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::Token;
+
+    pub(super) fn serialize<S: Serializer>(token: &Token, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(token.expose())
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Token, D::Error> {
+        Ok(Token::from(String::deserialize(from)?.as_str()))
+    }
+}
