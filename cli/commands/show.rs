@@ -89,7 +89,8 @@ fn forge_comments(detail: &ChangeDetail) -> String {
     let mut text = columns(rows);
     if comments.clone().any(|comment| comment.forwarded_by.is_none()) {
         let id = detail.change.summary.id;
-        text += &format!("\nThe agent sees only those that you pass on: holdbay forward {id} NUMBER…");
+        text +=
+            &format!("\nThe agent sees only those that you pass on: holdbay forward {id} NUMBER…");
     }
     text
 }

@@ -43,7 +43,9 @@ impl Gateway {
 
     pub(crate) async fn remote_at(&self, to: &Connection, need: Need) -> Result<Remote<'_>> {
         let token = match &to.credential {
-            Some(credential) => Some(self.lend(credential, &to.address, need).await.map_err(refused)?),
+            Some(credential) => {
+                Some(self.lend(credential, &to.address, need).await.map_err(refused)?)
+            }
             None => None,
         };
         Ok(Remote { git: &self.0.git, address: to.address.clone(), token })

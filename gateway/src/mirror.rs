@@ -97,10 +97,11 @@ impl Gateway {
     pub async fn sync_repo(&self, _person: &Person, name: &RepoName) -> Result<Repo> {
         let id = self.repo(name).await?.id;
         let gateway = self.clone();
-        self.detached(async move { 
+        self.detached(async move {
             let synced = gateway.sync(id).await;
             synced.and(gateway.follow_repo(id, Reading::Whole).await)
-        }).await?;
+        })
+        .await?;
         self.repo(name).await
     }
 

@@ -24,9 +24,11 @@ impl Gateway {
         let settings = self.0.git.users_settings(&["--get-regexp", r"^user\."]).await?;
         let last = |key: &str| settings.iter().rfind(|(name, _)| name == key).map(|it| &it.1);
         let from_git = last("user.name").zip(last("user.email"));
-        from_git.and_then(|(name, email)| format!("{name} <{email}>").parse().ok()).ok_or_else(|| {
-            Error::refused(format!("{person} has no name and address to sign off with"))
-                .with_hint("Set them with: holdbay identity \"Name <name@example.org>\"")
-        })
+        from_git.and_then(|(name, email)| format!("{name} <{email}>").parse().ok()).ok_or_else(
+            || {
+                Error::refused(format!("{person} has no name and address to sign off with"))
+                    .with_hint("Set them with: holdbay identity \"Name <name@example.org>\"")
+            },
+        )
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn ask(mut proposal: Proposal) -> Result<Option<Proposal>> {
             "n" | "no" => return Ok(None),
             "e" | "edit" => match edited(&proposal) {
                 Ok(new) => proposal = new,
-                Err(error) => error.report(),
+                Err(error) => drop(error.report(false)),
             },
             _ => {}
         }

@@ -97,7 +97,8 @@ impl Promote {
             title: title.unwrap_or(proposed.title),
             description: description.unwrap_or(proposed.description),
         };
-        let is_used = detail.opens_pull_request || self.seen.way().squash.unwrap_or(detail.way.squash);
+        let is_used =
+            detail.opens_pull_request || self.seen.way().squash.unwrap_or(detail.way.squash);
         let is_due = !["promoted", "merged", "closed"].contains(&&*detail.change.summary.state);
         if is_used && is_due && !is_own && !self.yes && !context.wants_json {
             return confirm::ask(proposal);
@@ -112,7 +113,11 @@ fn outcome(promotion: &v1::Promotion, before: &ChangeDetail) -> String {
     let is_repeat = earlier.is_some_and(|it| (&it.commit, &it.url) == (commit, &promotion.url));
     let pushed = format!("Pushed {commit:.7} to {branch}{}", promotion.way.remarks);
     let Some(url) = &promotion.url else {
-        return if is_repeat { format!("{commit:.7} is on {branch}.") } else { format!("{pushed}.") };
+        return if is_repeat {
+            format!("{commit:.7} is on {branch}.")
+        } else {
+            format!("{pushed}.")
+        };
     };
     let number = url.rsplit('/').next().unwrap_or_default();
     if is_repeat {

@@ -223,7 +223,11 @@ fn list(list: &v1::Repos) -> String {
         [
             repo.name.clone(),
             repo.default_branch.clone(),
-            if repo.promotion.fast_forward { "the target".to_owned() } else { repo.branch_pattern.clone() },
+            if repo.promotion.fast_forward {
+                "the target".to_owned()
+            } else {
+                repo.branch_pattern.clone()
+            },
             repo.account.clone().unwrap_or_else(|| repo.acts_as.clone()),
             repo.forge.clone(),
             relative(&repo.synced_at),

@@ -34,7 +34,8 @@ impl Gateway {
                 (checked(command::ask(line, host).await?, "its command's first line")?, None)
             }
             Credential::GitHubApp { id, private_key } => {
-                let app = GitHubApp::new(self.transport(address).await?, address, *id, private_key)?;
+                let app =
+                    GitHubApp::new(self.transport(address).await?, address, *id, private_key)?;
                 (app.mint(need).await?, Some(app))
             }
         };

@@ -58,7 +58,8 @@ impl Gateway {
         tx.store_pull_request(&record).await?;
         let change = tx.change(record.change_id).await?;
         if let Some(detail) = ci_verdict(&record.ci).filter(|_| record.ci != before.ci) {
-            tx.log(Actor::GATEWAY.did(Action::CiFinished, detail).in_change(&change.summary)).await?;
+            tx.log(Actor::GATEWAY.did(Action::CiFinished, detail).in_change(&change.summary))
+                .await?;
         }
         if record.state != before.state {
             self.end_with(&mut tx, &change, &now).await?;

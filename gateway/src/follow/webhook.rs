@@ -32,7 +32,8 @@ impl Gateway {
         base: Option<&str>,
     ) -> Result<Webhook> {
         let repo = self.repo(name).await?;
-        let given = base.map(ServerSettings::parse_public_url).transpose().map_err(Error::invalid)?;
+        let given =
+            base.map(ServerSettings::parse_public_url).transpose().map_err(Error::invalid)?;
         let base = given.or_else(|| self.0.config.server.public_url.clone()).ok_or_else(|| {
             Error::invalid("Holdbay does not know where the forge can reach it").with_hint(
                 "Pass --url, or set public_url under [server]. Without a webhook, polling does the same.",
@@ -70,8 +71,11 @@ impl Gateway {
     ) -> Result<Receipt> {
         // The same answer as for a bad proof, so that nobody learns which repos there are.
         let unproven = || {
-            Error::new(ErrorKind::Unauthenticated, "this delivery is not signed with the right secret")
-                .with_hint("Set the webhook up again with `holdbay repo webhook`.")
+            Error::new(
+                ErrorKind::Unauthenticated,
+                "this delivery is not signed with the right secret",
+            )
+            .with_hint("Set the webhook up again with `holdbay repo webhook`.")
         };
         let name = name.parse().map_err(|_| unproven())?;
         let repo = self.0.store.read().await?.repo_named(&name).await?.ok_or_else(unproven)?;

@@ -67,8 +67,7 @@ impl Process {
             Ok(Output { succeeded: group.0.wait().await?.success(), stdout: printed, stderr })
         };
         tokio::time::timeout(time_limit, collect).await.unwrap_or_else(|_| {
-            let stderr =
-                format!("it did not finish in {}", humantime::format_duration(time_limit));
+            let stderr = format!("it did not finish in {}", humantime::format_duration(time_limit));
             Ok(Output { succeeded: false, stdout: Vec::new(), stderr })
         })
     }

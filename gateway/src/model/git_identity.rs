@@ -33,8 +33,11 @@ impl FromStr for GitIdentity {
             Some((name, email)) if is_plain(name) && is_plain(email) && email.contains('@') => {
                 Ok(Self { name: name.to_owned(), email: email.to_owned() })
             }
-            _ => Err(Error::invalid(format!("\"{}\" is not a name with an address", safe_line(text)))
-                .with_hint("Write it as git does: \"Name <name@example.org>\".")),
+            _ => Err(Error::invalid(format!(
+                "\"{}\" is not a name with an address",
+                safe_line(text)
+            ))
+            .with_hint("Write it as git does: \"Name <name@example.org>\".")),
         }
     }
 }

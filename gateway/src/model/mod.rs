@@ -20,9 +20,7 @@ pub(crate) use event::{Actor, NewEvent};
 pub use git_identity::GitIdentity;
 pub use ids::{ChangeId, CommentId, CommitId, PromotionId, RepoId, RevisionId, TaskId};
 pub use names::{BranchName, BranchPattern, RepoName, TaskName};
-pub use promotion::{
-    Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way,
-};
+pub use promotion::{Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way};
 pub use pull_request::{
     CiResult, CiStatus, Comment, CommentRecord, PullRequestRecord, PullRequestState, Wording,
 };

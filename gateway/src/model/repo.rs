@@ -87,7 +87,12 @@ impl PromotionSettings {
             (false, Some(_)) => Route::Fork,
             (false, None) => Route::Branch,
         };
-        Way { route, squash: self.squash, sign_off: self.sign_off, sign: self.signing_key.is_some() }
+        Way {
+            route,
+            squash: self.squash,
+            sign_off: self.sign_off,
+            sign: self.signing_key.is_some(),
+        }
     }
 }
 

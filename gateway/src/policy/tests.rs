@@ -115,7 +115,9 @@ fn only_an_unwaived_block_is_the_agents_turn() {
 fn a_squash_lifts_only_a_block_that_it_leaves_behind() {
     let with = |goes_with_squash, squash| {
         after(|facts| {
-            facts.findings.push(FindingRecord { goes_with_squash, ..finding(Severity::Block, None) });
+            facts
+                .findings
+                .push(FindingRecord { goes_with_squash, ..finding(Severity::Block, None) });
             facts.way.squash = squash;
         })
     };

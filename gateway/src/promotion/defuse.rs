@@ -30,7 +30,8 @@ const TRIGGERS: &[(&str, &str)] = &[
 ];
 
 /// In a title, these make a draft.
-const DRAFT_PREFIX: &str = r"^(?i-u: *(?:(?:draft|wip) *:|[\[(](?:draft|wip)[\])]|fixup!|squash!))+ *";
+const DRAFT_PREFIX: &str =
+    r"^(?i-u: *(?:(?:draft|wip) *:|[\[(](?:draft|wip)[\])]|fixup!|squash!))+ *";
 
 pub(super) fn defused(text: &str) -> String {
     static COMPILED: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {

@@ -129,7 +129,8 @@ impl Gateway {
         self.follow_change(id).await?;
         let mut tx = self.0.store.read().await?;
         let (repo, way) = (tx.repo(summary.repo_id).await?, promotion.plan.way);
-        let is_open = tx.pull_request(id).await?.is_some_and(|it| it.state == PullRequestState::Open);
+        let is_open =
+            tx.pull_request(id).await?.is_some_and(|it| it.state == PullRequestState::Open);
         drop(tx);
         Ok((is_open || !repo.opens_pull_request(way))
             && self.branches(&repo, way.route).await?.show(&promotion)?)

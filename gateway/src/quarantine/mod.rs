@@ -13,5 +13,5 @@ mod verdict;
 mod vet;
 
 pub use fetch::{FetchSource, ProtocolVersion};
-pub use verdict::describe_changes;
 pub(crate) use storage::{PINS, TaskStorage};
+pub use verdict::describe_changes;

@@ -156,7 +156,10 @@ fn differences(before: &Repo, after: &Repo) -> String {
             format!("fast-forward {}", on(promotion.fast_forward)),
             format!("fork {}", promotion.fork.as_deref().unwrap_or("none")),
             format!("signing key {}", promotion.signing_key.as_deref().unwrap_or("none")),
-            format!("committer {}", promotion.committer.clone().unwrap_or_else(GitIdentity::holdbay)),
+            format!(
+                "committer {}",
+                promotion.committer.clone().unwrap_or_else(GitIdentity::holdbay)
+            ),
         ]
     };
     let old = settings(before);

@@ -92,7 +92,8 @@ fn has_same_edits(
         for length in [1, own_commits] {
             let start = (0..length).try_fold(last.clone(), |commit, _| commit.parent(0));
             let Ok(start) = start else { continue };
-            let made = Edits::between(repository, &start.tree()?, &last.tree()?, Some(wanted.files))?;
+            let made =
+                Edits::between(repository, &start.tree()?, &last.tree()?, Some(wanted.files))?;
             if made.is_some_and(|made| made.patch_id == wanted.patch_id) {
                 return Ok(true);
             }

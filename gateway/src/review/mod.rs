@@ -13,8 +13,7 @@ pub(crate) use examine::SENT_CONTENT;
 
 use crate::jobs::fresh_lease;
 use crate::model::{
-    Action, Actor, ChangeSummary, DecisionKind, Footing, RepoId, RepoName, Revision,
-    RevisionId,
+    Action, Actor, ChangeSummary, DecisionKind, Footing, RepoId, RepoName, Revision, RevisionId,
 };
 use crate::store::{ChangeFilter, Job, Lock, Review, Tx, Work};
 use crate::{Error, Gateway, Result, blocking};

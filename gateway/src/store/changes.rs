@@ -5,8 +5,8 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::{Json, Tx};
 use crate::model::{
-    BranchName, Change, ChangeId, ChangeSummary, CommitId, Ending, Facts, FindingRecord, Footing, RepoId,
-    Revision, RevisionId, TaskId, Timestamp,
+    BranchName, Change, ChangeId, ChangeSummary, CommitId, Ending, Facts, FindingRecord, Footing,
+    RepoId, Revision, RevisionId, TaskId, Timestamp,
 };
 use crate::policy::{self, State};
 use crate::{Error, Result};

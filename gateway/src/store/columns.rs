@@ -11,8 +11,8 @@ use sqlx::{Any, Database, Decode, Encode, Type};
 use crate::model::{
     Action, ActorKind, BranchName, BranchPattern, ChangeId, CommentId, CommitId, DecisionKind,
     Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, Plan, PromotionId,
-    PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName, RevisionId,
-    TaskId, TaskName, Timestamp, Way, Wording,
+    PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName, RevisionId, TaskId,
+    TaskName, Timestamp, Way, Wording,
 };
 use crate::policy::State;
 

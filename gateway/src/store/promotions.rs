@@ -4,8 +4,8 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
 use crate::model::{
-    BranchName, ChangeId, ChangeSummary, CommitId, Destination, Identity, Plan, Promotion, PromotionId,
-    PromotionStatus, RepoId, Revision, RevisionId,
+    BranchName, ChangeId, ChangeSummary, CommitId, Destination, Identity, Plan, Promotion,
+    PromotionId, PromotionStatus, RepoId, Revision, RevisionId,
 };
 use crate::{Error, Result};
 
@@ -49,8 +49,9 @@ impl Tx {
 
     /// The plan of the change's latest promotion, of whichever revision.
     pub(crate) async fn latest_plan(&mut self, change: ChangeId) -> Result<Option<Plan>> {
-        let found =
-            query_scalar("SELECT plan FROM promotions WHERE change_id = $1 ORDER BY id DESC LIMIT 1");
+        let found = query_scalar(
+            "SELECT plan FROM promotions WHERE change_id = $1 ORDER BY id DESC LIMIT 1",
+        );
         Ok(found.bind(change).fetch_optional(self.connection()).await?)
     }
 

@@ -3,7 +3,9 @@
 use sqlx::{query, query_as};
 
 use super::{Json, Tx};
-use crate::model::{BranchName, BranchPattern, ForgeKind, PromotionSettings, Repo, RepoId, RepoName, Timestamp};
+use crate::model::{
+    BranchName, BranchPattern, ForgeKind, PromotionSettings, Repo, RepoId, RepoName, Timestamp,
+};
 use crate::{Error, Result};
 
 pub(crate) struct NewRepo<'a> {

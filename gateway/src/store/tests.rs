@@ -8,7 +8,8 @@ use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side};
 use super::*;
 use crate::model::{
     Action, Actor, BranchName, Comment, CommitId, Destination, Ending, Footing, ForgeKind,
-    Identity, Plan, PromotionStatus, PullRequestRecord, PullRequestState, Reason, Revision, Task, TaskStatus, Timestamp, Way,
+    Identity, Plan, PromotionStatus, PullRequestRecord, PullRequestState, Reason, Revision, Task,
+    TaskStatus, Timestamp, Way,
 };
 use crate::token::{TokenKind, random_text};
 use crate::{ErrorKind, State, Token};
@@ -318,8 +319,10 @@ async fn a_branch_that_was_given_up_stays_reserved() {
     let revision = pushed(&mut tx, &task, "fix").await;
     let (change, name) =
         (tx.change_summary(revision.change_id).await.unwrap(), branch("agent/fix"));
-    let mut promotion =
-        tx.insert_promotion(&revision, Destination::OwnBranch, &Plan::plain("ada"), Identity::Bot).await.unwrap();
+    let mut promotion = tx
+        .insert_promotion(&revision, Destination::OwnBranch, &Plan::plain("ada"), Identity::Bot)
+        .await
+        .unwrap();
     assert!(tx.is_promoting(change.id).await.unwrap());
     tx.mark_grown(revision.id).await.unwrap();
     assert!(tx.revision(revision.id).await.unwrap().grown_at.is_some());

@@ -15,9 +15,13 @@ export function enableActions(page) {
   document.addEventListener("click", ({ target }) => {
     if (target instanceof HTMLButtonElement) toggleForm(target);
   });
-  document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
-    if (target instanceof HTMLTextAreaElement && key === "Enter" && (ctrlKey || metaKey)) {
-      target.form?.querySelector("button")?.click();
+  document.addEventListener("keydown", (event) => {
+    const { target, key, ctrlKey, metaKey } = event;
+    if (key !== "Enter") return;
+    // A form's first button may approve, which takes more than a stray key in a field.
+    if (target instanceof HTMLInputElement) event.preventDefault();
+    if (target instanceof HTMLTextAreaElement && (ctrlKey || metaKey)) {
+      target.closest("form.note")?.querySelector("button")?.click();
     }
   });
 }
@@ -41,12 +45,12 @@ async function submit(page, form, button) {
   report(form);
   let stepsTaken = 0;
   try {
-    const fields = Object.fromEntries(new FormData(form));
     for (const step of button.value.split(" ")) {
-      await take(step, page, fields);
+      await take(step, page, form);
       stepsTaken += 1;
     }
-    forgetDraft(form);
+    // An edited title is still needed after an approval alone.
+    if (button.value !== "approve") forgetDraft(form);
     location.reload();
   } catch (error) {
     // An approval went through, so this page is out of date. The new one shows what stopped it.
@@ -59,18 +63,29 @@ async function submit(page, form, button) {
 /**
  * @param {string} step
  * @param {DOMStringMap} page
- * @param {Record<string, FormDataEntryValue>} fields
+ * @param {HTMLFormElement} form
  */
-function take(step, { change, commit, mergeBase }, fields) {
+function take(step, { repo, change, commit, mergeBase }, form) {
   /** @type {(route: string, body: object) => Promise<unknown>} */
   const call = (route, body) => post(`/api/v1/changes/${change}/${route}`, body);
+  const data = new FormData(form);
+  const fields = Object.fromEntries(data);
+  /** @type {(name: string) => boolean | undefined} undefined where the form has no such box */
+  const ticked = (name) => (form.elements.namedItem(name) ? data.has(name) : undefined);
+  const way = { to: fields.to, squash: ticked("squash"), sign_off: ticked("sign_off"), sign: ticked("sign") };
+  const approval = { commit, way, acknowledge_ci: data.has("acknowledge_ci") };
+  const promotion = { ...approval, title: fields.title, description: fields.description, draft: ticked("draft") };
   switch (step) {
     case "approve":
-      return call(step, { commit, merge_base: mergeBase, acknowledge_ci: "acknowledge_ci" in fields });
+      return call(step, { ...approval, merge_base: mergeBase });
     case "promote":
-      return call(step, { commit });
+      return call(step, promotion);
     case "promote-to-new-branch":
-      return call("promote", { commit, new_branch: true });
+      return call("promote", { ...promotion, new_branch: true });
+    case "forward":
+      return call(step, { comments: data.getAll("comments").map(Number) });
+    case "sync":
+      return post(`/api/v1/repos/${repo}/sync`, {});
     case "override":
       return call(step, { commit, ...fields });
     case "request-changes":

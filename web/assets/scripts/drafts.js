@@ -1,23 +1,29 @@
 // Keeps what is being typed across a reload, for as long as the tab lives.
 
-/** @param {HTMLFormElement} form */
-const keyOf = (form) => `draft ${location.pathname} ${form.id}`;
+const FIELDS = "textarea, input[type=text]";
+
+/** @typedef {HTMLTextAreaElement | HTMLInputElement} Field */
+
+/** @param {Field} field */
+const keyOf = (field) => `draft ${location.pathname} ${field.form?.id} ${field.name}`;
+
+/** @param {ParentNode} container */
+const fieldsIn = (container) => /** @type {NodeListOf<Field>} */ (container.querySelectorAll(FIELDS));
 
 export function keepDrafts() {
   document.addEventListener("input", ({ target }) => {
-    if (target instanceof HTMLTextAreaElement && target.form) {
-      sessionStorage.setItem(keyOf(target.form), target.value);
-    }
+    const isField = target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement;
+    if (isField && target.matches(FIELDS)) sessionStorage.setItem(keyOf(target), target.value);
   });
   restoreDrafts(document);
 }
 
 /** @param {ParentNode} container */
 export function restoreDrafts(container) {
-  for (const field of container.querySelectorAll("textarea")) {
+  for (const field of fieldsIn(container)) {
     const { form } = field;
-    const draft = form && sessionStorage.getItem(keyOf(form));
-    if (!form || !draft) continue;
+    const draft = sessionStorage.getItem(keyOf(field));
+    if (!form || draft === null || draft === field.value) continue;
     field.value = draft;
     form.hidden = false;
     container.querySelector(`[aria-controls="${form.id}"]`)?.setAttribute("aria-expanded", "true");
@@ -26,7 +32,7 @@ export function restoreDrafts(container) {
 
 /** @param {HTMLFormElement} form */
 export function forgetDraft(form) {
-  sessionStorage.removeItem(keyOf(form));
+  for (const field of fieldsIn(form)) sessionStorage.removeItem(keyOf(field));
   // Some browsers would fill the fields in again after the reload.
   form.reset();
 }

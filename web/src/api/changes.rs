@@ -65,7 +65,11 @@ async fn promote(
 ) -> ApiResult<v1::Promotion> {
     let request = PromotionRequest {
         commit: request.commit.parse()?,
-        destination: if request.new_branch { Destination::NewBranch } else { Destination::OwnBranch },
+        destination: if request.new_branch {
+            Destination::NewBranch
+        } else {
+            Destination::OwnBranch
+        },
         choices: choices(&request.way)?,
         acknowledges_ci: request.acknowledge_ci,
         title: request.title,

@@ -220,7 +220,9 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
 }
 
 impl From<model::FindingRecord> for Finding {
-    fn from(model::FindingRecord { finding, waiver, goes_with_squash }: model::FindingRecord) -> Self {
+    fn from(
+        model::FindingRecord { finding, waiver, goes_with_squash }: model::FindingRecord,
+    ) -> Self {
         Self {
             rule: finding.rule,
             category: finding.category.to_string(),

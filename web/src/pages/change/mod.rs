@@ -3,12 +3,13 @@
 mod checks;
 mod files;
 mod findings;
+mod forge;
 mod verdict;
 
 use askama::Template;
 use axum::extract::State;
 use holdbay_gateway::diff::{Commit, Diff};
-use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision};
+use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision, Route};
 use holdbay_gateway::{ChangeDetail, Error, ErrorKind};
 use holdbay_reviewer::text::safe_lines;
 use serde::Deserialize;
@@ -21,6 +22,7 @@ use crate::extract::{Options, Segment};
 use checks::CheckRow;
 use files::FileSection;
 use findings::FindingCard;
+use forge::WayForm;
 use verdict::{MainAction, Offers, Verdict};
 
 #[derive(Template)]
@@ -34,7 +36,8 @@ struct ChangePage<'a> {
     description: String,
     verdict: Verdict<'a>,
     offers: Offers,
-    acts_as: &'static str,
+    way: WayForm,
+    acts_as: String,
     checks: Vec<CheckRow<'a>>,
     /// Each finding, and whether the diff shows it on its line.
     findings: Vec<(&'a FindingCard<'a>, bool)>,
@@ -70,9 +73,11 @@ pub(super) async fn page(
         revision: &change.facts.revision,
         description: safe_lines(detail.task.description.trim()),
         verdict: Verdict::on(&detail),
-        acts_as: match detail.repo.acts_as() {
-            Identity::Bot => "as the bot",
-            Identity::Person => "as you, with your own git credentials",
+        way: WayForm::on(&detail),
+        acts_as: match (detail.repo.acts_as(), &detail.repo.account) {
+            (Identity::Bot, Some(account)) => format!("as {account}"),
+            (Identity::Bot, None) => "as the bot".to_owned(),
+            (Identity::Person, _) => "as you, with your own git credentials".to_owned(),
         },
         checks: CheckRow::all(change),
         findings: (0..).zip(&cards).map(|(index, card)| (card, placed.contains(&index))).collect(),

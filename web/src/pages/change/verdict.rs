@@ -34,7 +34,10 @@ impl<'a> Verdict<'a> {
             State::Approved if failure.is_some() => "Approved, but not promoted".to_owned(),
             State::Approved => "Approved, and ready to promote".to_owned(),
             State::Promoting => format!("Promoting to {branch}"),
-            State::Promoted => format!("Promoted to {branch}"),
+            State::Promoted => match &detail.pull_request {
+                Some(open) => format!("Promoted to {branch}, in pull request #{}", open.number),
+                None => format!("Promoted to {branch}"),
+            },
             State::Merged => format!("Merged into {target}"),
             State::Closed => "Closed".to_owned(),
         };
@@ -68,6 +71,14 @@ fn awaits_only_approval(change: &Change) -> bool {
     !blockers.is_empty() && blockers.iter().all(|blocker| blocker.kind.yields_to_approval())
 }
 
+/// Whether all that stops an approval is in commits that a squash would leave behind.
+pub(super) fn needs_squash(Change { summary, facts }: &Change) -> bool {
+    let is_liftable = |kind: BlockerKind| kind == BlockerKind::Finding || kind.yields_to_approval();
+    summary.blocks > 0
+        && summary.blockers.iter().all(|blocker| is_liftable(blocker.kind))
+        && facts.blocking_findings().all(|record| record.goes_with_squash)
+}
+
 pub(super) struct Offers {
     pub(super) main: MainAction,
     /// Requesting changes, rechecking and closing.
@@ -84,13 +95,19 @@ pub(super) enum MainAction {
 }
 
 impl Offers {
+    pub(super) fn leads_to_promotion(&self) -> bool {
+        matches!(self.main, MainAction::Approve | MainAction::Promote | MainAction::RetryPromotion)
+    }
+
     pub(super) fn on(change: &Change, shows_diff: bool) -> Self {
         let state = change.summary.state;
         let main = match state {
             State::Closed => MainAction::Reopen,
             State::Approved if failure(change).is_some() => MainAction::RetryPromotion,
             State::Approved => MainAction::Promote,
-            _ if shows_diff && awaits_only_approval(change) => MainAction::Approve,
+            _ if shows_diff && (awaits_only_approval(change) || needs_squash(change)) => {
+                MainAction::Approve
+            }
             _ => MainAction::None,
         };
         let takes_decisions = !matches!(state, State::Promoting | State::Merged | State::Closed);
