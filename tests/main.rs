@@ -3,6 +3,7 @@
 mod commands;
 mod demo;
 mod flow;
+mod forges;
 mod guarantees;
 mod promotion;
 mod pushing;

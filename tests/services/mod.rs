@@ -1,3 +1,5 @@
 //! Stories that need more than git. `tests/services/run` installs and starts what they need.
 
 mod browser;
+mod gitea;
+mod openapi;

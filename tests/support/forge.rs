@@ -45,7 +45,7 @@ pub(crate) trait Forge: Host {
 
     fn open_pull_request(&self, branch: &str, description: &str) -> u64;
 
-    fn retitle(&self, number: u64, title: &str);
+    fn make_ready(&self, number: u64);
 
     fn merge(&self, number: u64, style: MergeStyle);
 

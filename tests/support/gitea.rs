@@ -129,8 +129,8 @@ impl Forge for Gitea {
         pull_request(&opened).number
     }
 
-    fn retitle(&self, number: u64, title: &str) {
-        self.send(Method::PATCH, &format!("pulls/{number}"), &json!({ "title": title }));
+    fn make_ready(&self, number: u64) {
+        self.send(Method::PATCH, &format!("pulls/{number}"), &json!({ "title": "Ready" }));
     }
 
     fn merge(&self, number: u64, style: MergeStyle) {

@@ -24,7 +24,7 @@ pub(crate) use proxy::Proxy;
 pub(crate) use relay::Relay;
 pub(crate) use run::Run;
 pub(crate) use server::Server;
-pub(crate) use world::World;
+pub(crate) use world::{Agent, World};
 
 /// The project that every forge starts with.
 pub(crate) const LIBRARY: &str = "\

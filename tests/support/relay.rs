@@ -15,7 +15,7 @@ pub(crate) struct Relay {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Delivery {
-    pub(crate) route: String,
+    route: String,
     pub(crate) headers: HeaderMap,
     pub(crate) body: String,
 }
@@ -48,6 +48,26 @@ impl Relay {
 }
 
 impl Delivery {
+    pub(crate) fn with_route(&self, route: &str) -> Self {
+        Self { route: route.to_owned(), ..self.clone() }
+    }
+
+    /// Changes or removes each header that holds a signature or a token.
+    pub(crate) fn with_proof(&self, change: impl Fn(&str) -> Option<String>) -> Self {
+        let headers = self.headers.iter().filter_map(|(name, value)| {
+            let value = value.to_str().unwrap();
+            let is_proof = ["signature", "token"].iter().any(|word| name.as_str().contains(word));
+            let value = if is_proof { change(value)? } else { value.to_owned() };
+            Some((name.clone(), value.parse().unwrap()))
+        });
+        Self { headers: headers.collect(), ..self.clone() }
+    }
+
+    /// The same JSON in more bytes.
+    pub(crate) fn padded(&self, spaces: usize) -> Self {
+        Self { body: format!("{}{}", self.body, " ".repeat(spaces)), ..self.clone() }
+    }
+
     /// Returns the status of the gateway's answer.
     pub(crate) fn send_to(&self, world: &World) -> u16 {
         let request = world.request(Method::POST, &self.route).headers(self.headers.clone());

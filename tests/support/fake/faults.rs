@@ -10,6 +10,8 @@ pub(crate) enum Fault {
     Silence,
     /// Nothing is done, and the reply has this status and message.
     Status(u16, &'static str),
+    /// A list comes back empty, as from a replica that lags.
+    StaleList,
     /// The request's token is from now on unknown.
     TokenExpires,
     /// This request is turned away, and so is every other until the time is up.

@@ -41,8 +41,19 @@ pub(crate) trait Dialect: 'static {
     const ROUTES: &[Route];
     /// Between a project's URL and a pull request's number.
     const PULL_REQUESTS: &str;
+
+    // The routes that stories bring faults to.
+    const LIST: &str;
+    const CREATE: &str;
+    const SET_STATUS: &str = "POST /statuses/{sha}";
+    const READ_COMMENTS: &str;
+
+    // The forge's words.
     const PROTECTED_BRANCH: &str;
+    const UNKNOWN_TOKEN: &str;
     const RATE_LIMITED: &str;
+
+    const RATE_LIMIT_STATUSES: &[u16];
     /// How many requests remain, and the time when that count is reset.
     const RATE_HEADERS: [&str; 2];
 
@@ -88,9 +99,10 @@ impl<D: Dialect> Fake<D> {
         Self { site, _server: server, _root: root, dialect: PhantomData }
     }
 
-    /// From now on the forge does not know the token.
-    pub(crate) fn expire(&self, token: &str) {
-        self.site().expire(token);
+    #[cfg(feature = "service-tests")]
+    pub(crate) fn unused_routes(&self) -> Vec<&'static str> {
+        let names = D::ROUTES.iter().map(|route| route.name);
+        names.filter(|name| self.requests_for(name) == 0).collect()
     }
 
     /// How often a route was asked for, named as in `POST /pulls` by its method and its end.

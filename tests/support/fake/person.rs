@@ -54,8 +54,10 @@ impl<D: Dialect> Forge for Fake<D> {
         number
     }
 
-    fn retitle(&self, number: u64, title: &str) {
-        self.site().reword::<D>(number, Some(title), None);
+    fn make_ready(&self, number: u64) {
+        let mut site = self.site();
+        let facts = &mut site.touch(number).facts;
+        (facts.title, facts.is_draft) = ("Ready".to_owned(), false);
     }
 
     fn merge(&self, number: u64, style: MergeStyle) {

@@ -65,6 +65,7 @@ fn answer_api<D: Dialect>(site: &mut Site, path: &str, head: &Parts, body: &[u8]
         (Some(reply), _) => reply,
         (_, Some(Fault::Silence)) => return Ending::Silence,
         (_, Some(Fault::Status(status, words))) => D::error(status, words),
+        (_, Some(Fault::StaleList)) => request.page_of(&[], 1),
         (_, Some(Fault::TokenExpires)) => {
             site.expire(&request.caller.token);
             D::admit(site, route, &mut request).unwrap_err()

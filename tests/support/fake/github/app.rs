@@ -76,16 +76,6 @@ fn signed_claims(token: &str) -> Option<Value> {
     (parse(header)?["alg"] == "RS256").then(|| parse(claims))?
 }
 
-pub(super) fn itself(site: &mut Site, _request: &Request) -> Answer {
-    Ok(Reply::ok(json!({
-        "id": APP_ID, "node_id": "A_1", "slug": SLUG, "name": "Review gateway",
-        "owner": shapes::user(site, "acme"), "description": null,
-        "external_url": site.url, "html_url": format!("{}/github-apps/{SLUG}", site.url),
-        "permissions": as_json(granted(site)), "events": [],
-        "created_at": shapes::LONG_AGO, "updated_at": shapes::LONG_AGO,
-    })))
-}
-
 pub(super) fn installation(site: &mut Site, request: &Request) -> Answer {
     let (id, api) = (FIRST_INSTALLATION + request.repo as u64, shapes::api(site));
     Ok(Reply::ok(json!({

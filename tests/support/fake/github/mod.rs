@@ -34,6 +34,11 @@ impl Dialect for Rest {
     const API: &str = "/api/v3";
     const PULL_REQUESTS: &str = "pull";
     const PROTECTED_BRANCH: &str = "GH013: Repository rule violations found";
+    const LIST: &str = "GET /pulls";
+    const CREATE: &str = "POST /pulls";
+    const READ_COMMENTS: &str = "GET /reviews";
+    const UNKNOWN_TOKEN: &str = "Bad credentials";
+    const RATE_LIMIT_STATUSES: &[u16] = &[403, 429];
     const RATE_LIMITED: &str = "API rate limit exceeded";
     const RATE_HEADERS: [&str; 2] = ["x-ratelimit-remaining", "x-ratelimit-reset"];
 
@@ -41,7 +46,6 @@ impl Dialect for Rest {
     const ROUTES: &[Route] = &[
         Route::new("GET /meta", "nothing", meta),
         Route::new("GET /user", "token", user),
-        Route::new("GET /app", "app", app::itself),
         Route::new("POST /app/installations/{installation_id}/access_tokens", "app", app::mint),
         Route::new("DELETE /installation/token", "token", app::revoke),
         Route::new("GET /repos/{owner}/{repo}", "metadata:read", repository),
@@ -89,7 +93,7 @@ impl Dialect for Rest {
             (_, None) => return Err(Self::error(401, "Requires authentication")),
             ("app", Some(token)) => app::verify(site, token).map_err(|why| Self::error(401, why))?,
             (_, Some(token)) => {
-                let grant = site.grant(token).ok_or_else(|| Self::error(401, "Bad credentials"))?;
+                let grant = site.grant(token).ok_or_else(|| Self::error(401, Self::UNKNOWN_TOKEN))?;
                 request.caller = grant.clone();
             }
         }

@@ -45,6 +45,9 @@ pub(super) fn create(site: &mut Site, request: &Request) -> Answer {
     if request.repo != PROJECT || !site.repos[PROJECT].has(target) {
         return Err(invalid(RESOURCE, "base is invalid"));
     }
+    if site.repos[source].branches().get(branch) == site.repos[PROJECT].branches().get(target) {
+        return Err(invalid(RESOURCE, &format!("No commits between {target} and {branch}")));
+    }
     if site.open_pull_from(source, branch, target).is_some() {
         let message = format!("A pull request already exists for {owner}:{branch}.");
         return Err(invalid(RESOURCE, &message));

@@ -94,8 +94,7 @@ pub(super) fn in_brief(site: &Site, pull: &Pull) -> Value {
 }
 
 fn in_full(site: &Site, pull: &Pull) -> Value {
-    let head_pipeline = pipelines::of_commit(site, pull.source(), &pull.facts.head).first().cloned();
-    joined(in_brief(site, pull), json!({ "head_pipeline": head_pipeline }))
+    joined(in_brief(site, pull), json!({ "head_pipeline": pipelines::at_head(site, pull) }))
 }
 
 pub(super) fn note(pull: &Pull, comment: &Comment) -> Value {

@@ -34,6 +34,11 @@ impl Dialect for V4 {
     const PULL_REQUESTS: &str = "-/merge_requests";
     const PROTECTED_BRANCH: &str =
         "GitLab: You are not allowed to push code to protected branches on this project.";
+    const LIST: &str = "GET /merge_requests";
+    const CREATE: &str = "POST /merge_requests";
+    const READ_COMMENTS: &str = "GET /discussions";
+    const UNKNOWN_TOKEN: &str = "401 Unauthorized";
+    const RATE_LIMIT_STATUSES: &[u16] = &[429];
     const RATE_LIMITED: &str = "Retry later";
     const RATE_HEADERS: [&str; 2] = ["ratelimit-remaining", "ratelimit-reset"];
 
@@ -43,12 +48,13 @@ impl Dialect for V4 {
         Route::new("GET /user", "read", |_, request| Ok(Reply::ok(user(&request.caller.account)))),
         Route::new("GET /personal_access_tokens/self", "none", own_token),
         Route::new("GET /projects/{id}", "read", project),
+        Route::new("GET /projects/{id}/repository/files/{file_path}", "read", file),
         Route::new("GET /projects/{id}/merge_requests", "read", merge_requests::list),
         Route::new("POST /projects/{id}/merge_requests", "write", merge_requests::create),
         Route::new("GET /projects/{id}/merge_requests/{iid}", "read", merge_requests::get),
         Route::new("PUT /projects/{id}/merge_requests/{iid}", "write", merge_requests::update),
         Route::new("GET /projects/{id}/merge_requests/{iid}/discussions", "read", merge_requests::discussions),
-        Route::new("GET /projects/{id}/merge_requests/{iid}/pipelines", "read", pipelines::of_merge_request),
+        Route::new("GET /projects/{id}/pipelines", "read", pipelines::list),
         Route::new("GET /projects/{id}/pipelines/{pipeline_id}/jobs", "read", pipelines::jobs),
         Route::new("GET /projects/{id}/repository/commits/{sha}/statuses", "read", pipelines::statuses),
         Route::new("POST /projects/{id}/statuses/{sha}", "write", pipelines::set_status),
@@ -65,7 +71,7 @@ impl Dialect for V4 {
         let bearer = || request.header("authorization")?.strip_prefix("Bearer ");
         let token = request.header("private-token").or_else(bearer);
         let grant = token.and_then(|token| site.grant(token));
-        request.caller = grant.ok_or_else(|| Self::error(401, "401 Unauthorized"))?.clone();
+        request.caller = grant.ok_or_else(|| Self::error(401, Self::UNKNOWN_TOKEN))?.clone();
 
         let role: Level = route.needs.parse().unwrap();
         let has = |scope| request.caller.scopes.contains(&scope);
@@ -165,12 +171,21 @@ fn project(site: &mut Site, request: &Request) -> Answer {
         "permissions": access, "visibility": "private", "archived": false,
         "merge_requests_enabled": true, "merge_requests_access_level": "enabled",
         "jobs_enabled": true, "builds_access_level": "enabled", "ci_config_path": "",
-        "auto_devops_enabled": false,
+        "auto_devops_enabled": false, "only_allow_merge_if_pipeline_succeeds": false,
     }));
     if request.repo != PROJECT {
         project["forked_from_project"] = project_in_brief(site, PROJECT);
     }
     Ok(Reply::ok(project))
+}
+
+/// Without the content.
+fn file(site: &mut Site, request: &Request) -> Answer {
+    let (path, revision) = (&request.places["file_path"], request.query("ref").unwrap_or_default());
+    if !site.repos[request.repo].has(&format!("{revision}:{path}")) {
+        return Err(not_found("File"));
+    }
+    Ok(Reply::ok(json!({ "file_path": path, "ref": revision })))
 }
 
 fn project_in_brief(site: &Site, index: usize) -> Value {

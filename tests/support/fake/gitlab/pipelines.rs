@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{GitLab, LONG_AGO, V4, at_most, merge_requests, not_found, required};
+use super::{GitLab, LONG_AGO, V4, at_most, not_found, required};
 use crate::support::fake::Dialect;
 use crate::support::fake::exchange::{Answer, Reply, Request};
-use crate::support::fake::site::{Check, Site};
+use crate::support::fake::site::{Check, Pull, Site};
 use crate::support::forge::{Outcome, Runner};
 
 impl GitLab {
@@ -19,15 +19,15 @@ impl GitLab {
     }
 }
 
-pub(super) fn of_merge_request(site: &mut Site, request: &Request) -> Answer {
-    let pull = merge_requests::named(site, request)?;
-    Ok(request.page_of(&of_commit(site, pull.source(), &pull.facts.head), 20))
+pub(super) fn list(site: &mut Site, request: &Request) -> Answer {
+    let ids = ids(site, |check| check.repo == request.repo && request.allows("sha", &check.commit));
+    Ok(request.page_of(&ids.into_iter().rev().map(|id| pipeline(site, id)).collect::<Vec<_>>(), 20))
 }
 
-/// Newest first.
-pub(super) fn of_commit(site: &Site, repo: usize, commit: &str) -> Vec<Value> {
-    let ids = ids(site, |check| check.repo == repo && check.commit == commit);
-    ids.into_iter().rev().map(|id| pipeline(site, id)).collect()
+/// The newest, even if a status made it.
+pub(super) fn at_head(site: &Site, pull: &Pull) -> Option<Value> {
+    let ids = ids(site, |check| check.repo == pull.source() && check.commit == pull.facts.head);
+    ids.last().map(|&id| pipeline(site, id))
 }
 
 /// Without the statuses that others have set.

@@ -1,0 +1,39 @@
+//! Rate limits. The fake fails a story in which any request comes before the limit has ended.
+
+use super::{approved, assert_failure_shows, assert_promoted_once};
+use crate::support::fake::{Dialect, Fault, Limit};
+
+pub(crate) fn retry_after_is_waited_out<D: Dialect>() {
+    is_waited_out::<D>(Limit::RetryAfter);
+}
+
+pub(crate) fn the_time_of_the_reset_is_waited_for<D: Dialect>() {
+    is_waited_out::<D>(Limit::Reset);
+}
+
+fn is_waited_out<D: Dialect>(told_by: Limit) {
+    let (world, forge, commit) = approved::<D>("");
+    // Longer than the pauses after an error, so that those cannot pass for waiting.
+    let limit = |status| Fault::RateLimit { status, seconds: 4, told_by };
+    for (route, &status) in [D::SET_STATUS, D::CREATE].into_iter().zip(D::RATE_LIMIT_STATUSES) {
+        forge.fail_once(route, limit(status));
+    }
+    world.holdbay("promote 1").ok();
+    assert_promoted_once(&world, &forge, &commit);
+    assert_eq!(forge.requests_for(D::SET_STATUS), 2);
+}
+
+pub(crate) fn a_long_limit_shows_and_is_respected<D: Dialect>() {
+    let (mut world, forge, commit) = approved::<D>("");
+    let limit = Fault::RateLimit { status: 429, seconds: 3600, told_by: Limit::Reset };
+    forge.fail_once(D::CREATE, limit);
+    world.holdbay("promote 1").exits(2).says(D::RATE_LIMITED);
+    assert_failure_shows(&world, D::RATE_LIMITED);
+    world.holdbay("promote 1").exits(2).says("rate limit");
+
+    // In place of an hour's wait, both sides forget.
+    forge.recover();
+    world.restart();
+    world.holdbay("promote 1").ok();
+    assert_promoted_once(&world, &forge, &commit);
+}
