@@ -3,6 +3,8 @@
 pub(super) mod outages;
 pub(super) mod rate_limits;
 
+use std::process::{Child, Stdio};
+
 use crate::forges::steps::{add, followed, hosted_with};
 use crate::support::World;
 use crate::support::fake::{Dialect, Fake};
@@ -28,6 +30,7 @@ macro_rules! of_fakes {
             rate_limits {
                 retry_after_is_waited_out,
                 the_time_of_the_reset_is_waited_for,
+                a_limit_without_headers_is_a_pause_and_not_a_refusal,
                 a_long_limit_shows_and_is_respected,
             }
         }
@@ -44,6 +47,11 @@ pub(super) fn approved<D: Dialect>(settings: &str) -> (World, Fake<D>, String) {
     (world, forge, commit)
 }
 
+fn promote_in_background(world: &World) -> Child {
+    let mut promote = world.command();
+    promote.args(["promote", "1"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
 #[track_caller]
 pub(super) fn assert_promoted_once(world: &World, forge: &impl Forge, commit: &str) {
     let [only] = &forge.pull_requests()[..] else { panic!("{:#?}", forge.pull_requests()) };
@@ -58,6 +66,6 @@ pub(super) fn assert_promoted_once(world: &World, forge: &impl Forge, commit: &s
 fn assert_failure_shows(world: &World, words: &str) {
     world.holdbay("show 1").ok().says(words);
     let page = world.page("/changes/1");
-    assert!(page.contains(words) && page.contains("Retry"), "{page}");
+    assert!(page.contains(words) && page.contains(">Try again<"), "{page}");
     assert_eq!(world.state(1), "approved");
 }

@@ -1,9 +1,8 @@
 //! Errors, silence, lost replies and expired tokens.
 
 use std::fs;
-use std::process::Stdio;
 
-use super::{approved, assert_failure_shows, assert_promoted_once};
+use super::{approved, assert_failure_shows, assert_promoted_once, promote_in_background};
 use crate::forges::steps::{followed, token_of};
 use crate::support::fake::{Dialect, Fault};
 use crate::support::forge::{BOT, Forge, Host, MergeStyle};
@@ -71,9 +70,7 @@ fn is_looked_up_after<D: Dialect>(fault: Fault, settings: &str) {
 pub(crate) fn a_crash_before_the_reply_makes_no_duplicate<D: Dialect>() {
     let (mut world, forge, commit) = approved::<D>("");
     forge.fail_once(D::CREATE, Fault::ReplyNeverComes);
-    let mut promote = world.command();
-    promote.args(["promote", "1"]).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut promote = promote.spawn().unwrap();
+    let mut promote = promote_in_background(&world);
     wait_until("the pull request is made", || !forge.pull_requests().is_empty());
     world.restart();
     promote.wait().unwrap();

@@ -1,7 +1,8 @@
 //! Rate limits. The fake fails a story in which any request comes before the limit has ended.
 
-use super::{approved, assert_failure_shows, assert_promoted_once};
+use super::{approved, assert_failure_shows, assert_promoted_once, promote_in_background};
 use crate::support::fake::{Dialect, Fault, Limit};
+use crate::support::wait_until;
 
 pub(crate) fn retry_after_is_waited_out<D: Dialect>() {
     is_waited_out::<D>(Limit::RetryAfter);
@@ -21,6 +22,22 @@ fn is_waited_out<D: Dialect>(told_by: Limit) {
     world.holdbay("promote 1").ok();
     assert_promoted_once(&world, &forge, &commit);
     assert_eq!(forge.requests_for(D::SET_STATUS), 2);
+}
+
+/// GitHub asks for a minute's pause then, so the story ends it by a restart.
+pub(crate) fn a_limit_without_headers_is_a_pause_and_not_a_refusal<D: Dialect>() {
+    let (mut world, forge, commit) = approved::<D>("");
+    let status = D::RATE_LIMIT_STATUSES[0];
+    forge.fail_once(D::CREATE, Fault::RateLimit { status, seconds: 60, told_by: Limit::Nothing });
+    let mut promote = promote_in_background(&world);
+    wait_until("the gateway has met the limit", || world.log().contains(D::RATE_LIMITED));
+    assert_eq!(world.state(1), "promoting");
+
+    forge.recover();
+    world.restart();
+    promote.wait().unwrap();
+    wait_until("the promotion is taken up again", || world.state(1) != "promoting");
+    assert_promoted_once(&world, &forge, &commit);
 }
 
 pub(crate) fn a_long_limit_shows_and_is_respected<D: Dialect>() {

@@ -87,7 +87,7 @@ impl Faults {
     pub(super) fn rate_limited<D: Dialect>(&mut self, complaints: &mut Vec<String>) -> Option<Reply> {
         let now = now();
         let limit = self.limit.as_mut().filter(|limit| !limit.was_told || now < limit.ends_at)?;
-        if std::mem::replace(&mut limit.was_told, true) && limit.told_by != Limit::Nothing {
+        if std::mem::replace(&mut limit.was_told, true) {
             complaints.push("a request came before the rate limit had ended".to_owned());
         }
         let [remaining, reset] = D::RATE_HEADERS;
