@@ -13,7 +13,9 @@ use crate::{Result, Token};
 #[async_trait]
 pub(crate) trait Forge: Send + Sync {
     /// Finds out whose the credential is, and refuses one that cannot promote.
-    async fn inspect(&self) -> Result<Access>;
+    ///
+    /// Unless it `pushes_here`, branches go to a fork, and it need only read this repository.
+    async fn inspect(&self, pushes_here: bool) -> Result<Access>;
 
     /// Opens the branch's pull request, or updates the one that is open. `None` on plain git.
     async fn propose(&self, proposal: &Proposal<'_>) -> Result<Option<PullRequest>>;
@@ -96,4 +98,6 @@ pub(crate) enum StatusOutcome {
     Set,
     /// Set now, it could pass for the project's CI. Ask again later.
     TooEarly,
+    /// The branch is in a fork, and only those who may write to the target can set a status.
+    NotAllowed,
 }

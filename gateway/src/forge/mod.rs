@@ -2,6 +2,7 @@
 
 mod adapter;
 mod address;
+pub(crate) mod api;
 mod failure;
 mod remote;
 
