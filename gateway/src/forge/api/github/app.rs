@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use http::StatusCode;
 use octocrab::EncodingKey;
 use octocrab::auth::AppAuth;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::OnceCell;
 
@@ -100,7 +100,7 @@ impl GitHubApp {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(serde::Serialize, Deserialize, strum::Display)]
+#[derive(Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 enum Level {
