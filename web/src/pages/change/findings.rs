@@ -31,7 +31,7 @@ impl<'a> FindingCard<'a> {
     }
 
     fn new(record: &'a FindingRecord, is_open: bool) -> Self {
-        let FindingRecord { finding, waiver } = record;
+        let FindingRecord { finding, waiver, .. } = record;
         let (label, tone) = match finding.severity {
             _ if waiver.is_some() => ("Waived", "quiet"),
             Severity::Block => ("Block", "bad"),
