@@ -41,7 +41,8 @@ fn a_change_with_large_files_goes_from_the_agents_clone_to_a_merge() {
     forge.comment(opened.number, "Make it wider");
     wait_until("webhooks have brought both", || {
         let news = followed(&world);
-        each(&news["ci"], "status") == ["failed"] && each(&news["comments"], "body") == ["Make it wider"]
+        each(&news["ci"], "status") == ["failed"]
+            && each(&news["comments"], "body") == ["Make it wider"]
     });
     world.holdbay(&format!("forward 1 {}", followed(&world)["comments"][0]["id"])).ok();
     assert_eq!(world.state(1), "needs-work");
