@@ -98,7 +98,8 @@ fn a_complaint_fails_its_story() {
 fn call(world: &World, forge: &GitHub, route: &str, body: Option<Value>) -> Value {
     let url = Url::parse(&forge.url()).unwrap();
     let url = url.join(&format!("/api/v3/repos{}/{route}", url.path())).unwrap();
-    let client = Client::builder().no_proxy().tls_certs_only([]).user_agent("story").build().unwrap();
+    let client =
+        Client::builder().no_proxy().tls_certs_only([]).user_agent("story").build().unwrap();
     let request = match body {
         Some(body) => client.post(url).json(&body),
         None => client.get(url),

@@ -30,7 +30,9 @@ struct Server {
 impl Gitea {
     pub(crate) fn token_with_scopes(account: &str, scopes: &[&str]) -> String {
         let token = json!({ "name": random_text(12), "scopes": scopes });
-        text(&SERVER.call(account, Method::POST, &format!("users/{account}/tokens"), &token)["sha1"])
+        text(
+            &SERVER.call(account, Method::POST, &format!("users/{account}/tokens"), &token)["sha1"],
+        )
     }
 
     fn route(&self, rest: &str) -> String {
@@ -233,7 +235,13 @@ impl Server {
         reply
     }
 
-    fn attempt(&self, account: &str, method: Method, route: &str, body: &Value) -> (StatusCode, Value) {
+    fn attempt(
+        &self,
+        account: &str,
+        method: Method,
+        route: &str,
+        body: &Value,
+    ) -> (StatusCode, Value) {
         let request = self.client.request(method, format!("{}/api/v1/{route}", self.url));
         let request = if body.is_null() { request } else { request.json(body) };
         let reply = request.basic_auth(account, Some(&self.password)).send().unwrap();

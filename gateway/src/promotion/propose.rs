@@ -56,7 +56,7 @@ impl Gateway {
         let mut record = self.record_proposal(change, promotion, &found, earlier).await?;
         let sent = promotion.sent_commit.unwrap_or(promotion.commit_id);
         let status = approval_status(&promotion.plan.approver);
-        if forge.report_approval(found.number, sent, &status).await? == StatusOutcome::Set {
+        if forge.report_approval(found.number, sent, &status).await? != StatusOutcome::TooEarly {
             record.owes_status = false;
             let mut tx = self.0.store.write().await?;
             tx.store_pull_request(&record).await?;

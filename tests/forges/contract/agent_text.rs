@@ -8,7 +8,8 @@ pub(crate) fn it_mentions_nobody_closes_nothing_and_gives_no_order<F: Forge>() {
     let (world, forge) = added::<F>();
     let (issue, control) = (forge.open_issue(), forge.open_issue());
     let agent = world.agent("fix");
-    let orders = "/close\n\r/CLOSE\n/cl\rose\n```\n/title Obeyed\n```\n/draft\n/target_branch other";
+    let orders =
+        "/close\n\r/CLOSE\n/cl\rose\n```\n/title Obeyed\n```\n/draft\n/target_branch other";
     let link = format!("Implements {}/-/issues/{issue}", forge.url());
     let title = format!("WIP: Draft: Ask @{VISITOR}, closes #{issue}");
     let message = format!("{title}\n\n{}\n\n{link}\n\n{orders}\n\nThe end.", prose(issue));
@@ -19,7 +20,10 @@ pub(crate) fn it_mentions_nobody_closes_nothing_and_gives_no_order<F: Forge>() {
     let promotion = world.json(&format!("promote 1 --approve {commit} --squash"));
     let opened = pull_request_at(&forge, promotion["commit"].as_str().unwrap());
     let proposal = &world.json("show 1")["proposal"];
-    assert_eq!([&proposal["title"], &proposal["description"]], [&opened.title, &opened.description]);
+    assert_eq!(
+        [&proposal["title"], &proposal["description"]],
+        [&opened.title, &opened.description]
+    );
     assert_eq!((opened.state, opened.is_draft, &*opened.target), (State::Open, false, "main"));
     assert!(opened.description.contains("title Obeyed"), "{opened:?}");
 

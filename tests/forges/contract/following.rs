@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::forges::steps::{add, added, each, followed, hosted_with, promote, propose, pull_request_at};
+use crate::forges::steps::{
+    add, added, each, followed, hosted_with, promote, propose, pull_request_at,
+};
 use crate::support::forge::{Forge, MergeStyle, Outcome, Runner, VISITOR};
 use crate::support::{Run, wait_until};
 

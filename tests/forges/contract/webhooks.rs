@@ -131,6 +131,7 @@ fn webhook_tells_of<F: Forge>(ending: &str, end: fn(&F, u64)) {
 
 #[track_caller]
 pub(crate) fn register(world: &World, url: &str) {
-    let webhook = world.json(&format!("repo webhook app --url {url} --token-file maintainer.token"));
+    let webhook =
+        world.json(&format!("repo webhook app --url {url} --token-file maintainer.token"));
     assert_eq!(webhook["registered"], true);
 }

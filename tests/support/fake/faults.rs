@@ -84,7 +84,10 @@ impl Faults {
     }
 
     /// The refusal, while a limit lasts. Forges ban a client that was told to wait and does not.
-    pub(super) fn rate_limited<D: Dialect>(&mut self, complaints: &mut Vec<String>) -> Option<Reply> {
+    pub(super) fn rate_limited<D: Dialect>(
+        &mut self,
+        complaints: &mut Vec<String>,
+    ) -> Option<Reply> {
         let now = now();
         let limit = self.limit.as_mut().filter(|limit| !limit.was_told || now < limit.ends_at)?;
         if std::mem::replace(&mut limit.was_told, true) && limit.told_by != Limit::Nothing {

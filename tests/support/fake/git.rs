@@ -148,7 +148,13 @@ pub(super) fn serve<D: Dialect>(shared: &Mutex<Site>, head: &Parts, body: &[u8])
 }
 
 impl Site {
-    pub(super) fn follow_push(&mut self, repo: usize, branch: String, before: String, after: String) {
+    pub(super) fn follow_push(
+        &mut self,
+        repo: usize,
+        branch: String,
+        before: String,
+        after: String,
+    ) {
         let moved = self.pulls.iter().filter(|pull| {
             pull.facts.state == State::Open && pull.source() == repo && pull.facts.branch == branch
         });

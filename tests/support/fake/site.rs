@@ -205,7 +205,12 @@ impl Site {
         number
     }
 
-    pub(super) fn reword<D: Dialect>(&mut self, number: u64, title: Option<&str>, description: Option<&str>) {
+    pub(super) fn reword<D: Dialect>(
+        &mut self,
+        number: u64,
+        title: Option<&str>,
+        description: Option<&str>,
+    ) {
         if let Some(title) = title {
             self.notify_mentioned(title);
             D::entitle(self.touch(number), title);

@@ -31,7 +31,11 @@ pub(crate) struct Hook {
 
 /// The numbers are those of pull requests.
 pub(crate) enum Event {
-    Pushed { branch: String, before: String, after: String },
+    Pushed {
+        branch: String,
+        before: String,
+        after: String,
+    },
     Opened(u64),
     Updated(u64),
     /// Merged or closed.
@@ -55,7 +59,10 @@ impl Webhooks {
             for (url, message) in messages {
                 let request = client.post(url).body(message.body);
                 let headers = message.headers.into_iter();
-                headers.fold(request, |request, (name, value)| request.header(name, value)).send().ok();
+                headers
+                    .fold(request, |request, (name, value)| request.header(name, value))
+                    .send()
+                    .ok();
             }
         });
         Self { hooks: Vec::new(), compose, outbox }

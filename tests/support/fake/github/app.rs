@@ -60,7 +60,9 @@ pub(super) fn verify(site: &Site, token: &str) -> Result<(), &'static str> {
         return Err("'Issued at' claim ('iat') must be an Integer representing a time in the past");
     }
     match claims["exp"].as_u64() {
-        Some(end) if end > now + 600 => Err("'Expiration time' claim ('exp') is too far in the future"),
+        Some(end) if end > now + 600 => {
+            Err("'Expiration time' claim ('exp') is too far in the future")
+        }
         Some(end) if end > now => Ok(()),
         _ => Err("'Expiration time' claim ('exp') must be a numeric value in the future"),
     }
@@ -135,7 +137,8 @@ pub(super) fn mint(site: &mut Site, request: &Request) -> Answer {
 
 pub(super) fn revoke(site: &mut Site, request: &Request) -> Answer {
     if !is_installation(&request.caller) {
-        let message = "You must authenticate with an installation access token in order to revoke it";
+        let message =
+            "You must authenticate with an installation access token in order to revoke it";
         return Err(Rest::error(403, message));
     }
     site.expire(&request.caller.token);

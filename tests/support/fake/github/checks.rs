@@ -41,7 +41,8 @@ pub(super) fn set_status(site: &mut Site, request: &Request) -> Answer {
 pub(super) fn combined_status(site: &mut Site, request: &Request) -> Answer {
     let checks = latest(site, request, Runner::External)?;
     let any = |outcome| checks.iter().any(|check| check.outcome == outcome);
-    let worst = [Outcome::Failed, Outcome::Running, Outcome::Passed].into_iter().find(|&it| any(it));
+    let worst =
+        [Outcome::Failed, Outcome::Running, Outcome::Passed].into_iter().find(|&it| any(it));
     let (commit, api) = (&request.places["ref"], shapes::repository_api(site, request.repo));
     let page = request.page_of(&checks.iter().map(|it| status(site, it)).collect::<Vec<_>>(), 30);
     let body = json!({

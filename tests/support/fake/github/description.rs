@@ -26,8 +26,11 @@ pub(crate) struct Operation {
 impl Operation {
     /// Panics unless GitHub has an operation such as `GET /user`.
     pub(crate) fn named(name: &'static str) -> Arc<Self> {
-        static COMPILED: LazyLock<Mutex<HashMap<&str, Arc<Operation>>>> = LazyLock::new(Mutex::default);
-        Arc::clone(COMPILED.lock().unwrap().entry(name).or_insert_with(|| Self::compile(name).into()))
+        static COMPILED: LazyLock<Mutex<HashMap<&str, Arc<Operation>>>> =
+            LazyLock::new(Mutex::default);
+        Arc::clone(
+            COMPILED.lock().unwrap().entry(name).or_insert_with(|| Self::compile(name).into()),
+        )
     }
 
     pub(crate) fn check_request(&self, url: &Url, body: &Value) -> Vec<String> {
@@ -64,8 +67,12 @@ impl Operation {
             name,
             query: validator(&closed(json!({ "properties": query }))),
             body: validator(&if is_optional { or_null(&body) } else { body }),
-            replies: replies.map(|(it, reply)| (it.parse().unwrap(), validator(&content(reply)))).collect(),
-            unlisted_error: validator(&json_schema(&DESCRIPTION["components"]["schemas"]["basic-error"])),
+            replies: replies
+                .map(|(it, reply)| (it.parse().unwrap(), validator(&content(reply))))
+                .collect(),
+            unlisted_error: validator(&json_schema(
+                &DESCRIPTION["components"]["schemas"]["basic-error"],
+            )),
         }
     }
 }
@@ -92,7 +99,8 @@ fn json_schema(part: &Value) -> Value {
                 return json_schema(DESCRIPTION.pointer(&pointer[1..]).unwrap());
             }
             let fields = fields.iter().filter(|(name, _)| *name != "examples");
-            let fields: Map<_, _> = fields.map(|(name, it)| (name.clone(), json_schema(it))).collect();
+            let fields: Map<_, _> =
+                fields.map(|(name, it)| (name.clone(), json_schema(it))).collect();
             if part["nullable"] == true { or_null(&fields.into()) } else { fields.into() }
         }
         _ => part.clone(),

@@ -16,7 +16,8 @@ pub(super) fn list(site: &mut Site, request: &Request) -> Answer {
 }
 
 pub(super) fn create(site: &mut Site, request: &Request) -> Answer {
-    let url = request.body["config"]["url"].as_str().ok_or_else(|| invalid("Hook", "url is missing"))?;
+    let url =
+        request.body["config"]["url"].as_str().ok_or_else(|| invalid("Hook", "url is missing"))?;
     if site.webhooks.hooks.iter().any(|hook| hook.url == url) {
         return Err(invalid("Hook", "Hook already exists on this repository"));
     }
@@ -88,9 +89,10 @@ fn payload(site: &Site, event: &Event) -> (&'static str, Value) {
         ("pull_request", json!({ "action": action, "number": number, "pull_request": pull }))
     };
     match event {
-        Event::Pushed { branch, before, after } => {
-            ("push", json!({ "ref": format!("refs/heads/{branch}"), "before": before, "after": after }))
-        }
+        Event::Pushed { branch, before, after } => (
+            "push",
+            json!({ "ref": format!("refs/heads/{branch}"), "before": before, "after": after }),
+        ),
         Event::Opened(number) => pull_request("opened", number),
         Event::Updated(number) => pull_request("synchronize", number),
         Event::Ended(number) => pull_request("closed", number),

@@ -91,9 +91,12 @@ impl Dialect for Rest {
         match (route.needs, credential.map(|(_scheme, token)| token)) {
             ("nothing", None) => {}
             (_, None) => return Err(Self::error(401, "Requires authentication")),
-            ("app", Some(token)) => app::verify(site, token).map_err(|why| Self::error(401, why))?,
+            ("app", Some(token)) => {
+                app::verify(site, token).map_err(|why| Self::error(401, why))?
+            }
             (_, Some(token)) => {
-                let grant = site.grant(token).ok_or_else(|| Self::error(401, Self::UNKNOWN_TOKEN))?;
+                let grant =
+                    site.grant(token).ok_or_else(|| Self::error(401, Self::UNKNOWN_TOKEN))?;
                 request.caller = grant.clone();
             }
         }
@@ -171,7 +174,9 @@ pub(crate) fn permissions(list: &str) -> impl Iterator<Item = (String, Level)> {
 }
 
 fn meta(_site: &mut Site, _request: &Request) -> Answer {
-    Ok(Reply::ok(json!({ "verifiable_password_authentication": true, "installed_version": VERSION })))
+    Ok(Reply::ok(
+        json!({ "verifiable_password_authentication": true, "installed_version": VERSION }),
+    ))
 }
 
 fn user(site: &mut Site, request: &Request) -> Answer {
@@ -203,7 +208,8 @@ fn forbidden(request: &Request) -> Reply {
 
 /// A duplicate and a mistake differ only in this message.
 fn invalid(resource: &str, message: &str) -> Reply {
-    let errors = json!({ "errors": [{ "resource": resource, "code": "custom", "message": message }] });
+    let errors =
+        json!({ "errors": [{ "resource": resource, "code": "custom", "message": message }] });
     Reply::new(422, joined(Rest::error(422, "Validation Failed").body, errors))
 }
 

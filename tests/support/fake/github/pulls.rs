@@ -33,7 +33,8 @@ pub(super) fn get(site: &mut Site, request: &Request) -> Answer {
 }
 
 pub(super) fn create(site: &mut Site, request: &Request) -> Answer {
-    let field = |name| request.text(name).ok_or_else(|| invalid(RESOURCE, &format!("{name} is missing")));
+    let field =
+        |name| request.text(name).ok_or_else(|| invalid(RESOURCE, &format!("{name} is missing")));
     let (_, head, target) = (field("title")?, field("head")?, field("base")?);
     check_lengths(request)?;
     if !request.caller.may("contents", Level::Read) {

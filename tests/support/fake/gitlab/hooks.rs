@@ -9,7 +9,8 @@ use crate::support::fake::site::{PROJECT, Site, now};
 use crate::support::fake::webhooks::{Event, Hook, Message, delivery_id, sign};
 use crate::support::forge::{MAINTAINER, State};
 
-const EVENTS: [&str; 4] = ["push_events", "merge_requests_events", "note_events", "pipeline_events"];
+const EVENTS: [&str; 4] =
+    ["push_events", "merge_requests_events", "note_events", "pipeline_events"];
 
 pub(super) fn list(site: &mut Site, request: &Request) -> Answer {
     Ok(request.page_of(&site.webhooks.hooks.iter().map(shape).collect::<Vec<_>>(), 20))
@@ -95,16 +96,22 @@ fn payload(site: &Site, event: &Event) -> Option<(&'static str, &'static str, Va
     Some(match event {
         Event::Pushed { branch, before, after } => {
             let branch = format!("refs/heads/{branch}");
-            let body = json!({ "object_kind": "push", "ref": branch, "before": before, "after": after });
+            let body =
+                json!({ "object_kind": "push", "ref": branch, "before": before, "after": after });
             ("push_events", "Push Hook", body)
         }
         Event::Opened(number) => merge_request("open", number),
         Event::Updated(number) => merge_request("update", number),
-        Event::Ended(number) if pull(number).facts.state == State::Merged => merge_request("merge", number),
+        Event::Ended(number) if pull(number).facts.state == State::Merged => {
+            merge_request("merge", number)
+        }
         Event::Ended(number) => merge_request("close", number),
         Event::Commented(number) => {
             let comment = pull(number).comments.last().unwrap();
-            let note = joined(merge_requests::note(pull(number), comment), json!({ "note": comment.body }));
+            let note = joined(
+                merge_requests::note(pull(number), comment),
+                json!({ "note": comment.body }),
+            );
             let body = json!({ "object_kind": "note", "object_attributes": note, "merge_request": attributes(number) });
             ("note_events", "Note Hook", body)
         }

@@ -26,7 +26,8 @@ pub(super) fn get(site: &mut Site, request: &Request) -> Answer {
 
 /// It is sent to the project that has the branch.
 pub(super) fn create(site: &mut Site, request: &Request) -> Answer {
-    let (branch, target) = (required(request, "source_branch")?, required(request, "target_branch")?);
+    let (branch, target) =
+        (required(request, "source_branch")?, required(request, "target_branch")?);
     required(request, "title")?;
     check_lengths(request)?;
     let source = &site.repos[request.repo];
@@ -38,7 +39,8 @@ pub(super) fn create(site: &mut Site, request: &Request) -> Answer {
         return Err(Reply::new(400, json!({ "message": { "source_branch": ["does not exist"] } })));
     }
     if let Some(number) = site.open_pull_from(request.repo, branch, target) {
-        let message = format!("Another open merge request already exists for this source branch: !{number}");
+        let message =
+            format!("Another open merge request already exists for this source branch: !{number}");
         return Err(Reply::new(409, json!({ "message": [message] })));
     }
 

@@ -75,9 +75,11 @@ impl Dialect for V4 {
 
         let role: Level = route.needs.parse().unwrap();
         let has = |scope| request.caller.scopes.contains(&scope);
-        if role > Level::None && !has("api") && !(request.method == Method::GET && has("read_api")) {
+        if role > Level::None && !has("api") && !(request.method == Method::GET && has("read_api"))
+        {
             let why = "The request requires higher privileges than provided by the access token.";
-            let body = json!({ "error": "insufficient_scope", "error_description": why, "scope": "api" });
+            let body =
+                json!({ "error": "insufficient_scope", "error_description": why, "scope": "api" });
             return Err(Reply::new(403, body));
         }
         if let Some(id) = request.places.get("id") {
@@ -167,12 +169,15 @@ fn project(site: &mut Site, request: &Request) -> Answer {
         Level::Read | Level::None => 20,
     };
     let access = json!({ "project_access": null, "group_access": { "access_level": level } });
-    let mut project = joined(project_in_brief(site, request.repo), json!({
-        "permissions": access, "visibility": "private", "archived": false,
-        "merge_requests_enabled": true, "merge_requests_access_level": "enabled",
-        "jobs_enabled": true, "builds_access_level": "enabled", "ci_config_path": "",
-        "auto_devops_enabled": false, "only_allow_merge_if_pipeline_succeeds": false,
-    }));
+    let mut project = joined(
+        project_in_brief(site, request.repo),
+        json!({
+            "permissions": access, "visibility": "private", "archived": false,
+            "merge_requests_enabled": true, "merge_requests_access_level": "enabled",
+            "jobs_enabled": true, "builds_access_level": "enabled", "ci_config_path": "",
+            "auto_devops_enabled": false, "only_allow_merge_if_pipeline_succeeds": false,
+        }),
+    );
     if request.repo != PROJECT {
         project["forked_from_project"] = project_in_brief(site, PROJECT);
     }
