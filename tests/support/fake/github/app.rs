@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{GitHub, Rest, not_found, permissions, shapes};
 use crate::support::fake::Dialect;
-use crate::support::fake::exchange::{Answer, Reply, Request};
+use crate::support::fake::exchange::{Answer, Reply, Request, joined};
 use crate::support::fake::site::{Grant, Level, Site, now, timestamp};
 use crate::support::random_text;
 
@@ -80,9 +80,12 @@ fn signed_claims(token: &str) -> Option<Value> {
 
 pub(super) fn installation(site: &mut Site, request: &Request) -> Answer {
     let (id, api) = (FIRST_INSTALLATION + request.repo as u64, shapes::api(site));
+    let owner = site.repos[request.repo].owner();
+    // The description wants an account to be both a user and an enterprise.
+    let enterprise = json!({ "name": owner, "slug": owner, "created_at": null, "updated_at": null });
     Ok(Reply::ok(json!({
         "id": id, "app_id": APP_ID, "app_slug": SLUG,
-        "account": shapes::user(site, site.repos[request.repo].owner()),
+        "account": joined(shapes::user(site, owner), enterprise),
         "target_id": 1, "target_type": "Organization", "repository_selection": "selected",
         "access_tokens_url": format!("{api}/app/installations/{id}/access_tokens"),
         "repositories_url": format!("{api}/installation/repositories"),
