@@ -1,0 +1,141 @@
+//! Tells people, where they already look, that a change needs them.
+//!
+//! One job sends a notice to all receivers at once. Each receipt is stored, so another attempt
+//! goes only to those that failed.
+
+mod delivery;
+mod message;
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use holdbay_config::Receiver;
+use holdbay_reviewer::text::safe_line;
+use strum::{Display, EnumString};
+
+use crate::model::{Action, Actor, ChangeSummary, NoticeId, Revision, RevisionId, Timestamp};
+use crate::{Error, Gateway, Person, Result};
+use message::Message;
+
+/// The pause after each attempt but the last.
+pub(crate) const PAUSES: &[Duration] = &[
+    Duration::from_secs(5),
+    Duration::from_mins(1),
+    Duration::from_mins(10),
+    Duration::from_hours(1),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub(crate) enum Occasion {
+    Ready,
+    PromotionFailed,
+}
+
+#[derive(Debug, sqlx::FromRow)]
+pub(crate) struct Notice {
+    revision_id: RevisionId,
+    occasion: Occasion,
+    /// The same at each attempt, so that a receiver can tell a repeat.
+    message_id: String,
+    created_at: Timestamp,
+}
+
+impl Gateway {
+    /// Sends a test notice to one receiver or to all, now and once. Returns each name and outcome.
+    pub async fn test_notices(
+        &self,
+        _person: &Person,
+        name: Option<&str>,
+    ) -> Result<Vec<(String, Result<()>)>> {
+        let message = Message::test(self.link_to_inbox());
+        let receivers = self.0.config.notices.iter();
+        let wanted = receivers.filter(|receiver| name.is_none_or(|name| name == receiver.name()));
+        let outcomes = join_all(wanted.map(async |receiver| {
+            (receiver.name().to_owned(), self.deliver(&message, receiver).await)
+        }))
+        .await;
+        if outcomes.is_empty() {
+            let named = name.map(|name| format!(" named {}", safe_line(name))).unwrap_or_default();
+            return Err(Error::not_found(format!("the settings have no notice receiver{named}"))
+                .with_hint("Add a [[notices]] table as in docs/notices.md, and restart."));
+        }
+        Ok(outcomes)
+    }
+
+    /// So that a mistake shows at the start, and not first when a notice is due.
+    pub(crate) fn warn_of_unusable_receivers(&self) {
+        for receiver in &self.0.config.notices {
+            if let Err(error) = delivery::Target::read(receiver, self.0.git.host()) {
+                tracing::warn!(receiver = receiver.name(), %error, "notices cannot be sent");
+            }
+        }
+    }
+
+    pub(crate) async fn send_notice(&self, id: NoticeId, attempt: i64) -> Result<()> {
+        let (notice, revision, change) = self.notice_with_subject(id).await?;
+        let message = Message::of(notice, &change, &revision, self.link_to(change.id));
+        let receipts = self.0.store.read().await?.notice_receipts(id).await?;
+        let waiting = self.0.config.notices.iter().filter(|receiver| {
+            receiver.hears_of(change.repo.as_str())
+                && !receipts.iter().any(|name| name == receiver.name())
+        });
+        let outcomes = join_all(waiting.map(async |receiver| {
+            let outcome = self.deliver(&message, receiver).await;
+            self.record_delivery(id, &change, receiver, attempt, &outcome).await?;
+            outcome.map_err(|error| Error::internal(format_args!("{}: {error}", receiver.name())))
+        }))
+        .await;
+        let failures: Vec<String> =
+            outcomes.iter().filter_map(|it| it.as_ref().err()).map(Error::to_string).collect();
+        if failures.is_empty() { Ok(()) } else { Err(Error::internal(failures.join("; "))) }
+    }
+
+    pub(crate) async fn give_up_notice(&self, id: NoticeId, cause: &Error) -> Result<()> {
+        let (_, revision, change) = self.notice_with_subject(id).await?;
+        let detail = format!("gave up a notice about revision {}: {cause}", revision.number);
+        let event = Actor::GATEWAY.did(Action::NoticeFailed, detail).in_change(&change);
+        let mut tx = self.0.store.write().await?;
+        tx.log(event.at_commit(revision.commit_id)).await?;
+        tx.commit().await
+    }
+
+    /// The timeline gets the first failure and what became of it. A prompt success is no news.
+    async fn record_delivery(
+        &self,
+        id: NoticeId,
+        change: &ChangeSummary,
+        receiver: &Receiver,
+        attempt: i64,
+        outcome: &Result<()>,
+    ) -> Result<()> {
+        let name = receiver.name();
+        let event = match (outcome, attempt) {
+            (Err(error), 1) => Some(Actor::GATEWAY.did(
+                Action::NoticeFailed,
+                format!("could not send a notice to {name}, and will try again: {error}"),
+            )),
+            (Ok(()), 2..) => Some(Actor::GATEWAY.did(
+                Action::NoticeSent,
+                format!("sent the notice to {name} at attempt {attempt}"),
+            )),
+            _ => None,
+        };
+        let mut tx = self.0.store.write().await?;
+        if outcome.is_ok() {
+            tx.insert_notice_receipt(id, name).await?;
+        }
+        if let Some(event) = event {
+            tx.log(event.in_change(change)).await?;
+        }
+        tx.commit().await
+    }
+
+    async fn notice_with_subject(&self, id: NoticeId) -> Result<(Notice, Revision, ChangeSummary)> {
+        let mut tx = self.0.store.read().await?;
+        let notice = tx.notice(id).await?;
+        let revision = tx.revision(notice.revision_id).await?;
+        let change = tx.change_summary(revision.change_id).await?;
+        Ok((notice, revision, change))
+    }
+}
