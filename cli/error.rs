@@ -40,6 +40,10 @@ impl CliError {
         Self(Problem { kind: <&str>::from(kind).to_owned(), message, hint })
     }
 
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
     pub(crate) fn report(self, as_json: bool) -> Status {
         let Self(problem) = self;
         output::notice(&format!("{BAD}error:{BAD:#} {}", problem.message));

@@ -4,6 +4,7 @@ mod commands;
 mod demo;
 mod flow;
 mod guarantees;
+mod notices;
 mod promotion;
 mod pushing;
 mod refusals;

@@ -7,10 +7,11 @@ use holdbay_reviewer::text::safe_lines;
 use crate::client::Client;
 use crate::context::Context;
 use crate::error::{CliError, Result};
+use crate::output;
 
 /// Fetch a change's newest revision into this clone, and check it out with a detached HEAD
 ///
-/// No hook runs. Building or testing what you get runs the agent's code as you.
+/// Git LFS files come too, if git-lfs is installed. No hook runs. Building or testing what you get runs the agent's code as you.
 #[derive(clap::Args)]
 pub(crate) struct Checkout {
     /// The change's number
@@ -35,6 +36,7 @@ impl Checkout {
             fetch.arg(format!("+{pin}:{pin}")),
             "Run this inside your clone of the change's repo.",
         )?;
+        fetch_large_files(&client, &url, commit)?;
         if self.fetch_only {
             return context.show(&revision, |_| format!("Fetched {commit:.7} to {pin}."));
         }
@@ -48,7 +50,7 @@ impl Checkout {
         let switch =
             ["switch", "--quiet", "--no-overwrite-ignore", "--no-recurse-submodules", "--detach"];
         let hint = format!("It is fetched to {pin}. Commit or stash your work, then try again.");
-        succeed(plain_git().args(switch).arg(commit), &hint)?;
+        succeed(git(&client, &url).args(switch).arg(commit), &hint)?;
         context.show(&revision, |revision| {
             format!(
                 "Checked out revision {} at {commit:.7}, from {pin}. Go back with: git switch -",
@@ -56,6 +58,17 @@ impl Checkout {
             )
         })
     }
+}
+
+/// Content that cannot be had leaves a pointer in its place, and stops nothing.
+fn fetch_large_files(client: &Client, url: &str, commit: &str) -> Result<()> {
+    let search = ["grep", "--quiet", "filter=lfs", commit, "--", ":(top,glob)**/.gitattributes"];
+    if plain_git().args(search).output()?.status.success()
+        && let Err(error) = succeed(git(client, url).args(["lfs", "fetch", url, commit]), "")
+    {
+        output::warn(&format!("some Git LFS files stay pointers; {}", error.message()));
+    }
+    Ok(())
 }
 
 /// A hook folder that is tracked, as with husky, would be the agent's code.
@@ -70,6 +83,8 @@ fn git(client: &Client, url: &str) -> Command {
     let mut git = plain_git();
     git.env("HOLDBAY_AUTHORIZATION", format!("Authorization: Bearer {}", client.token().expose()));
     git.arg(format!("--config-env=http.{url}.extraHeader=HOLDBAY_AUTHORIZATION"));
+    // These overrule a `.lfsconfig` in the change, which could name any server.
+    git.args(["-c", &format!("lfs.url={url}/info/lfs"), "-c", "lfs.skipDownloadErrors=true"]);
     if client.is_local() {
         git.args(["-c", &format!("http.{url}.proxy=")]);
     }

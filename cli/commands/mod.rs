@@ -10,6 +10,7 @@ mod forward;
 mod identity;
 mod list;
 mod log;
+mod notice;
 mod open;
 mod override_check;
 mod promote;
@@ -51,6 +52,8 @@ pub(crate) enum Command {
     Close(close::Close),
     Reopen(reopen::Reopen),
     Log(log::Log),
+    #[command(subcommand)]
+    Notice(notice::Notice),
     Identity(identity::Identity),
     Scan(scan::Scan),
     #[command(subcommand)]
@@ -80,6 +83,7 @@ impl Command {
             Self::Reopen(command) => command.run(context),
             Self::Log(command) => command.run(context),
             Self::Identity(command) => command.run(context),
+            Self::Notice(command) => command.run(context),
             Self::Scan(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Completions(command) => command.run(),

@@ -4,6 +4,7 @@
 
 mod category;
 mod error;
+mod notice;
 mod review;
 mod rule_file;
 mod server;
@@ -16,6 +17,7 @@ use serde::Deserialize;
 
 pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
+pub use notice::{NoticeFormat, Receiver, SecretSource};
 pub use review::{PathSet, ReviewSettings};
 pub use rule_file::RuleFile;
 pub use server::ServerSettings;
@@ -28,6 +30,8 @@ pub struct Config {
     pub server: ServerSettings,
     /// What holds for every repo, and for `holdbay scan`.
     pub review: ReviewSettings,
+    #[serde(deserialize_with = "notice::receivers")]
+    pub notices: Vec<Receiver>,
     repos: BTreeMap<String, RepoSettings>,
 }
 
@@ -43,6 +47,7 @@ impl Config {
         let folder = path.parent().unwrap_or(path);
         config.review.read_rule_files(folder)?;
         config.repos.values_mut().try_for_each(|repo| repo.review.read_rule_files(folder))?;
+        config.notices.iter_mut().for_each(|receiver| receiver.anchor_files(folder));
         Ok(config)
     }
 
@@ -58,9 +63,10 @@ impl Config {
         }
     }
 
-    /// The repos that have a table of their own.
+    /// The repos that have a table of their own, or that a receiver of notices names.
     pub fn named_repos(&self) -> impl Iterator<Item = &str> {
-        self.repos.keys().map(String::as_str)
+        let heard_of = self.notices.iter().flat_map(Receiver::named_repos);
+        self.repos.keys().map(String::as_str).chain(heard_of)
     }
 }
 

@@ -96,3 +96,28 @@ fn files_load_however_they_were_saved() {
         assert_eq!(config.server.review_wait, Duration::from_secs(9));
     }
 }
+
+#[test]
+fn the_examples_receiver_loads_once_it_is_uncommented() {
+    let (_, table) = include_str!("../holdbay.example.toml").split_once("# [[notices]]").unwrap();
+    let config = parse(&format!("[[notices]]{}", table.replace("\n# ", "\n")));
+    let [receiver] = &config.notices[..] else { panic!("{config:?}") };
+    assert!(receiver.hears_of("example") && !receiver.hears_of("other"));
+    assert!(!format!("{config:?}").contains("hooks.example.org"));
+}
+
+#[test]
+fn a_receiver_that_cannot_work_is_reported_without_its_url() {
+    let table = |rest: &str| format!("[[notices]]\nurl = \"https://a.example/hush\"\n{rest}\n");
+    for (text, expected) in [
+        (table("format = \"webhook\""), "`webhook` is signed, so it needs a `secret`"),
+        (table("format = \"slak\""), "did you mean `slack`?"),
+        (table("format = \"slack\"\nsecret = \"hush\""), "takes no `secret`"),
+        (table("format = \"ntfy\"\nrepos = []"), "names no repo"),
+        (table("format = \"ntfy\"\nsecret = { path = \"hush\" }"), "or { env = \"NAME\" }"),
+        (table("format = \"ntfy\"").repeat(2), "give each its own `name`"),
+    ] {
+        let error = error(&text);
+        assert!(error.contains(expected) && !error.contains("hush"), "{error}");
+    }
+}

@@ -206,6 +206,22 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_by_age ON deliveries (received_at);
 
+-- A row outlives its job, so that a revision is said to be ready only once.
+CREATE TABLE notices (
+    id {generated key},
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    occasion TEXT NOT NULL,
+    message_id TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX one_ready_notice ON notices (revision_id) WHERE occasion = 'ready';
+
+CREATE TABLE notice_receipts (
+    notice_id BIGINT NOT NULL REFERENCES notices (id) ON DELETE CASCADE,
+    receiver TEXT NOT NULL,
+    PRIMARY KEY (notice_id, receiver)
+);
+
 -- A job is free to take once `leased_until` has passed. A finished job is deleted.
 CREATE TABLE jobs (
     id {generated key},

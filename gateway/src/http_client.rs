@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use reqwest::redirect::Policy;
-use reqwest::{Certificate, Client, NoProxy, Proxy};
+use reqwest::{Certificate, Client, ClientBuilder, NoProxy, Proxy};
 use url::Url;
 
 use crate::git::GitProgram;
@@ -17,6 +17,15 @@ const SILENCE_LIMIT: Duration = Duration::from_mins(2);
 
 /// A client for the host of `url`. It follows no redirect, which could carry a token off.
 pub(crate) async fn for_host(git: &GitProgram, url: &Url) -> Result<Client> {
+    build(git, url, Client::builder().read_timeout(SILENCE_LIMIT)).await
+}
+
+/// The same with no limit on silence, since reqwest counts all of an upload as such.
+pub(crate) async fn for_uploads(git: &GitProgram, url: &Url) -> Result<Client> {
+    build(git, url, Client::builder()).await
+}
+
+async fn build(git: &GitProgram, url: &Url, builder: ClientBuilder) -> Result<Client> {
     // Only the origin, since arguments are public and a path can be a secret.
     let origin = url.origin().ascii_serialization();
     let settings = git.users_settings(&["--get-urlmatch", "http", &origin]).await?;
@@ -25,13 +34,12 @@ pub(crate) async fn for_host(git: &GitProgram, url: &Url) -> Result<Client> {
         (proxy(git.host(), &settings, url)?, authorities_file(git.host(), &settings));
     let is_encrypted = url.scheme() == "https";
     blocking(move || {
-        let builder = Client::builder()
+        let builder = builder
             .user_agent(concat!("holdbay/", env!("CARGO_PKG_VERSION")))
             .redirect(Policy::none())
             .connect_timeout(CONNECT_TIME_LIMIT)
-            .read_timeout(SILENCE_LIMIT)
             .no_proxy();
-        let builder = proxy.into_iter().fold(builder, reqwest::ClientBuilder::proxy);
+        let builder = proxy.into_iter().fold(builder, ClientBuilder::proxy);
         let builder = match authorities {
             // Plain HTTP must work on a machine that has no certificates.
             _ if !is_encrypted => builder.tls_certs_only([]),

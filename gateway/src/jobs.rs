@@ -10,15 +10,28 @@ use tracing::Instrument;
 
 use crate::model::Timestamp;
 use crate::store::{Job, Work};
-use crate::{Error, ErrorKind, Gateway, Result};
+use crate::{Error, ErrorKind, Gateway, Result, notices};
 
 const LEASE: Duration = Duration::from_mins(1);
 const HEARTBEAT: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_secs(2);
-const MOST_ATTEMPTS: i64 = 3;
 
 pub(crate) fn fresh_lease() -> Timestamp {
     Timestamp::now().plus(LEASE)
+}
+
+/// The pause between each attempt and the next.
+fn pauses(work: Work) -> &'static [Duration] {
+    match work {
+        Work::Notify(_) => notices::PAUSES,
+        _ => &[Duration::ZERO; 2],
+    }
+}
+
+/// The pause that comes before a job's attempt, or `None` if it gets no such attempt.
+fn pause_before(work: Work, attempt: i64) -> Option<Duration> {
+    let pauses = std::iter::once(&Duration::ZERO).chain(pauses(work));
+    (1..).zip(pauses).find_map(|(number, pause)| (number == attempt).then_some(*pause))
 }
 
 /// Trouble with the forge has been stored where a person sees it.
@@ -69,7 +82,7 @@ impl Gateway {
     }
 
     async fn attempt(&self, job: Job) -> Result<()> {
-        if job.attempts > MOST_ATTEMPTS {
+        if pause_before(job.work, job.attempts).is_none() {
             return Err(Error::internal("the server stopped during each attempt"));
         }
         // Its own task, so that a panic is one more failed attempt.
@@ -78,6 +91,7 @@ impl Gateway {
             match job.work {
                 Work::Review(revision) => gateway.review(revision).await,
                 Work::Promote(promotion) => gateway.carry_out_promotion(promotion).await,
+                Work::Notify(notice) => gateway.send_notice(notice, job.attempts).await,
                 Work::Sync(repo) => unless_ours(gateway.sync(repo).await),
                 Work::Follow(change) => unless_ours(gateway.follow_change(change).await),
             }
@@ -98,12 +112,13 @@ impl Gateway {
         let fault = outcome.err().filter(|error| error.kind() != ErrorKind::NotFound);
         if let Some(error) = fault {
             tracing::error!(error = error.to_string(), attempt = job.attempts, "a job failed");
-            if job.attempts < MOST_ATTEMPTS {
-                return self.set_lease(&job, Timestamp::now()).await;
+            if let Some(pause) = pause_before(job.work, job.attempts + 1) {
+                return self.set_lease(&job, Timestamp::now().plus(pause)).await;
             }
             let given_up = match job.work {
                 Work::Review(revision) => self.give_up_review(revision, &error).await,
                 Work::Promote(promotion) => self.end_promotion(promotion, Err(error)).await,
+                Work::Notify(notice) => self.give_up_notice(notice, &error).await,
                 // Polling will get there.
                 Work::Sync(_) | Work::Follow(_) => Ok(()),
             };

@@ -15,8 +15,10 @@ mod forge;
 mod git;
 mod http_client;
 mod jobs;
+mod lfs;
 mod mirror;
 pub mod model;
+mod notices;
 mod people;
 mod policy;
 mod promotion;
@@ -43,6 +45,7 @@ pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
 pub use git::{GitStream, HostEnvironment};
+pub use lfs::{LfsContent, LfsSource};
 pub use policy::{Blocker, BlockerKind, State};
 pub use promotion::PromotionRequest;
 pub use quarantine::{FetchSource, ProtocolVersion, describe_changes};
@@ -96,6 +99,7 @@ impl Gateway {
         }));
         gateway.ensure_owner(&user).await?;
         gateway.warn_of_unused_settings().await?;
+        gateway.warn_of_unusable_receivers();
         gateway.start_jobs().await?;
         gateway.in_background(gateway.clone().sweep_all_tasks());
         gateway.in_background(gateway.clone().keep_mirrors_fresh());
@@ -115,11 +119,19 @@ impl Gateway {
         }
     }
 
+    pub fn public_url(&self) -> Option<&str> {
+        self.0.config.server.public_url.as_deref()
+    }
+
     /// The address of a change's page, for people who are elsewhere.
     pub(crate) fn link_to(&self, change: model::ChangeId) -> String {
+        format!("{}changes/{change}", self.link_to_inbox())
+    }
+
+    pub(crate) fn link_to_inbox(&self) -> String {
         let server = &self.0.config.server;
         let base = server.public_url.clone().or_else(|| self.0.data.server_url());
-        format!("{}/changes/{change}", base.unwrap_or_else(|| format!("http://{}", server.listen)))
+        format!("{}/", base.unwrap_or_else(|| format!("http://{}", server.listen)))
     }
 
     /// Runs work to its end even if the caller's connection drops.

@@ -23,5 +23,5 @@ pub mod text;
 
 pub use finding::{Check, CheckStatus, Confidence, Finding, Report, Side};
 pub use paths::is_ci_definition;
-pub use review::review;
+pub use review::{lfs, review};
 pub use rules::{Example, Explanation, RULES, Rule};

@@ -4,6 +4,7 @@
 
 mod clone;
 mod http_forge;
+mod listener;
 mod run;
 mod server;
 mod world;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use clone::Clone;
 pub(crate) use http_forge::HttpForge;
+pub(crate) use listener::Listener;
 pub(crate) use run::Run;
 pub(crate) use server::Server;
 pub(crate) use world::World;

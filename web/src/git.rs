@@ -4,16 +4,18 @@ use std::io;
 use std::pin::Pin;
 
 use async_compression::tokio::bufread::GzipDecoder;
+use axum::Router;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{any, get, post};
-use axum::{Json, Router};
+use axum::routing::{get, post};
 use futures_util::TryStreamExt;
 use holdbay_gateway::model::ChangeId;
-use holdbay_gateway::{Agent, Error, ErrorKind, FetchSource, ProtocolVersion, describe_changes};
+use holdbay_gateway::{
+    Agent, Error, ErrorKind, FetchSource, Person, ProtocolVersion, describe_changes,
+};
 use serde::Deserialize;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio_util::io::{ReaderStream, StreamReader};
@@ -34,7 +36,6 @@ pub(crate) fn routes() -> Router<App> {
         .route("/{repo}/info/refs", get(advertise_task))
         .route("/{repo}/git-upload-pack", post(fetch_from_task))
         .route("/{repo}/git-receive-pack", post(push))
-        .route("/{repo}/info/lfs/objects/batch", any(refuse_lfs))
         .route("/{repo}/status", get(status))
         .route("/changes/{id}/info/refs", get(advertise_change))
         .route("/changes/{id}/git-upload-pack", post(fetch_from_change))
@@ -64,14 +65,14 @@ async fn advertise_task(
 
 async fn advertise_change(
     State(app): State<App>,
-    Quarantine(source): Quarantine,
+    InQuarantine(person, id): InQuarantine,
     Options(wanted): Options<Service>,
     headers: HeaderMap,
 ) -> GitResult {
     if wanted.service.as_deref() == Some(RECEIVE_PACK) {
         return Err(Error::new(ErrorKind::Forbidden, "a change's revisions are read-only").into());
     }
-    advertise_for_fetch(&app, &source, &wanted, &headers)
+    advertise_for_fetch(&app, &app.gateway.changes_source(&person, id).await?, &wanted, &headers)
 }
 
 fn advertise_for_fetch(
@@ -100,11 +101,11 @@ async fn fetch_from_task(
 
 async fn fetch_from_change(
     State(app): State<App>,
-    Quarantine(source): Quarantine,
+    InQuarantine(person, id): InQuarantine,
     headers: HeaderMap,
     body: Body,
 ) -> GitResult {
-    fetch(&app, &source, &headers, body).await
+    fetch(&app, &app.gateway.changes_source(&person, id).await?, &headers, body).await
 }
 
 async fn fetch(app: &App, source: &FetchSource, headers: &HeaderMap, body: Body) -> GitResult {
@@ -134,15 +135,8 @@ async fn status(State(app): State<App>, InOwnRepo(agent): InOwnRepo) -> GitResul
     Ok(describe_changes(&app.gateway.agents_changes(&agent).await?).into_response())
 }
 
-/// Git LFS shows the message of a 422, and of little else.
-async fn refuse_lfs(_: InOwnRepo) -> impl IntoResponse {
-    let message = "Holdbay does not carry Git LFS objects. Clone with GIT_LFS_SKIP_SMUDGE=1, \
-                   and leave LFS files to a person.";
-    (StatusCode::UNPROCESSABLE_ENTITY, Json(serde_json::json!({ "message": message })))
-}
-
 /// An agent, at the address of its own task's repo. The token alone selects the storage.
-struct InOwnRepo(Agent);
+pub(crate) struct InOwnRepo(pub(crate) Agent);
 
 impl FromRequestParts<App> for InOwnRepo {
     type Rejection = GitError;
@@ -159,10 +153,10 @@ impl FromRequestParts<App> for InOwnRepo {
     }
 }
 
-/// One change's revisions, for a person with a token.
-struct Quarantine(FetchSource);
+/// A person with a token, at the address of one change's revisions.
+pub(crate) struct InQuarantine(pub(crate) Person, pub(crate) ChangeId);
 
-impl FromRequestParts<App> for Quarantine {
+impl FromRequestParts<App> for InQuarantine {
     type Rejection = GitError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, GitError> {
@@ -171,7 +165,7 @@ impl FromRequestParts<App> for Quarantine {
         let Segment(named) = Segment::<String>::from_request_parts(parts, app).await?;
         let id = named.strip_suffix(".git").unwrap_or(&named).parse();
         let id = id.map_err(|_| Error::not_found("a change is at /git/changes/NUMBER.git"))?;
-        Ok(Self(app.gateway.changes_source(&person, ChangeId(id)).await?))
+        Ok(Self(person, ChangeId(id)))
     }
 }
 
@@ -202,7 +196,7 @@ fn reply(service: &str, kind: &str, body: Body) -> Response {
     ([(header::CONTENT_TYPE, format!("application/x-{service}-{kind}"))], body).into_response()
 }
 
-struct GitError(HttpError);
+pub(crate) struct GitError(pub(crate) HttpError);
 
 impl<E: Into<HttpError>> From<E> for GitError {
     fn from(error: E) -> Self {

@@ -5,6 +5,7 @@ mod auth;
 mod error;
 mod extract;
 mod git;
+mod lfs;
 mod pages;
 mod session;
 mod webhook;
@@ -49,7 +50,7 @@ fn router(app: App) -> Router {
     Router::new()
         .route("/healthz", get(|| async { "ok\n" }))
         .nest("/api/v1", api::routes(&app))
-        .nest("/git", git::routes())
+        .nest("/git", git::routes().merge(lfs::routes()))
         .merge(webhook::routes())
         .merge(session::routes())
         .merge(pages::routes())

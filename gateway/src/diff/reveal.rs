@@ -3,12 +3,13 @@
 use git2::{ObjectType, Oid, Repository};
 use holdbay_config::Category;
 use holdbay_reviewer::change::{Content, Entry, FileChange, Mode};
+use holdbay_reviewer::lfs::Pointer;
 use holdbay_reviewer::text::safe_line;
 use holdbay_reviewer::{Finding, Side, secrets};
 
 use super::source::Source;
 use crate::model::{Action, ChangeId, CommitId, Facts};
-use crate::{Error, Gateway, Person, Result, blocking};
+use crate::{Error, Gateway, LfsSource, Person, Result, blocking};
 
 #[derive(Clone, Debug)]
 pub enum WantedSecret {
@@ -39,11 +40,13 @@ impl Gateway {
     ) -> Result<String> {
         let change = self.0.store.read().await?.change(id).await?;
         let storage = self.task_storage(&change.summary.repo_folder, change.summary.task_id);
-        let facts = change.facts;
+        let (facts, lfs) = (change.facts, self.lfs_of(&change.summary));
         let (place, secret) = blocking(move || {
             let repository = storage.open()?;
             let found = match wanted {
-                WantedSecret::Reported(fingerprint) => reported(&repository, &facts, &fingerprint)?,
+                WantedSecret::Reported(fingerprint) => {
+                    reported(&repository, &lfs, &facts, &fingerprint)?
+                }
                 WantedSecret::At(place) => {
                     let secret = secrets_at(&repository, &place)?.into_iter().nth(place.index);
                     secret.map(|secret| (place, secret))
@@ -77,6 +80,7 @@ impl SecretPlace {
 
 fn reported(
     repository: &Repository,
+    lfs: &LfsSource,
     facts: &Facts,
     fingerprint: &str,
 ) -> Result<Option<(SecretPlace, String)>> {
@@ -91,7 +95,9 @@ fn reported(
     };
     let Some(commit) = commit else { return Ok(None) };
     let place = SecretPlace { commit, path: finding.path.clone(), line: finding.line, index: 0 };
-    let secret = named_by(finding, secrets_at(repository, &place)?);
+    let mut candidates = secrets_at(repository, &place)?;
+    candidates.extend(behind_pointer(repository, lfs, &place)?.unwrap_or_default());
+    let secret = named_by(finding, candidates);
     Ok(secret.map(|secret| (place, secret)))
 }
 
@@ -128,6 +134,22 @@ pub(super) fn secrets_at(repository: &Repository, place: &SecretPlace) -> Result
     }
     // The review reads raw bytes too, as in a binary file.
     Ok(on_line(&String::from_utf8_lossy(odb.read(blob)?.data())))
+}
+
+/// The secrets on a line of the LFS object that the file there points to, if it is a pointer.
+fn behind_pointer(
+    repository: &Repository,
+    lfs: &LfsSource,
+    place: &SecretPlace,
+) -> Result<Option<Vec<String>>> {
+    let Some((path, line)) = place.path.as_ref().zip(place.line) else { return Ok(None) };
+    let tree = repository.find_commit(place.commit.0)?.tree_id();
+    let Some(entry) = find_entry(repository, tree, &[], path)? else { return Ok(None) };
+    let pointer = Pointer::parse(repository.find_blob(entry.id)?.content());
+    let Some(file) = pointer.and_then(|pointer| lfs.find(&pointer)) else { return Ok(None) };
+    let content = std::fs::read(file)?;
+    let text = String::from_utf8_lossy(&content);
+    Ok(Some(Source::new(&text, place.commit, None).expose_secrets(line)))
 }
 
 fn is_readable(content: &Content) -> bool {

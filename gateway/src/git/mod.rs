@@ -2,6 +2,7 @@
 
 mod environment;
 mod leftovers;
+mod login;
 pub(crate) mod pktline;
 mod process;
 

@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use super::endpoint::{self, Endpoint, Offer, TRANSFERS};
 use super::{LfsSource, Shelf};
-use crate::credentials::Need;
+use crate::forge::Need;
 use crate::{Error, ErrorKind, Gateway, Result};
 
 /// Objects up to this size are fetched while their batch is answered. They then share one loan of

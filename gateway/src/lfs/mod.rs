@@ -15,10 +15,11 @@ use std::path::PathBuf;
 use holdbay_reviewer::lfs::Pointer;
 
 pub use download::LfsContent;
-pub(crate) use shelf::Shelf;
+pub(crate) use review::Rules;
 
 use crate::model::{ChangeId, ChangeSummary, RepoId, TaskId};
 use crate::{Agent, Gateway, Person, Result};
+use shelf::Shelf;
 
 /// The objects that one credential may read: one task's, and the forge's.
 #[derive(Clone, Debug)]
@@ -29,12 +30,8 @@ pub struct LfsSource {
 }
 
 impl LfsSource {
-    fn find(&self, pointer: &Pointer) -> Option<PathBuf> {
+    pub(crate) fn find(&self, pointer: &Pointer) -> Option<PathBuf> {
         self.held.find(pointer).or_else(|| self.cache.find(pointer))
-    }
-
-    pub(crate) fn held(&self) -> &Shelf {
-        &self.held
     }
 }
 

@@ -44,7 +44,7 @@ impl Gateway {
         let mut uploads = Vec::new();
         for (pointer, vacancy) in &vacancies {
             let content = self.content_of(&source, &files[pointer]).await?;
-            uploads.push(vacancy.fill(pointer, content));
+            uploads.push(async move { vacancy.fill(pointer, &content).await });
         }
         stream::iter(uploads).buffer_unordered(TRANSFERS).try_collect().await
     }

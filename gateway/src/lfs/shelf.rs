@@ -16,7 +16,7 @@ use crate::{Error, Result, blocking};
 const FOLDERS_ABOVE: usize = 5;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Shelf {
+pub(super) struct Shelf {
     objects: PathBuf,
     /// On the same file system, so that an object appears whole or not at all.
     scratch: PathBuf,
@@ -43,7 +43,7 @@ impl Shelf {
         Self { objects: git_dir.join("lfs/objects"), scratch }
     }
 
-    pub(crate) fn find(&self, pointer: &Pointer) -> Option<PathBuf> {
+    pub(super) fn find(&self, pointer: &Pointer) -> Option<PathBuf> {
         let path = self.path(pointer);
         fs::metadata(&path).is_ok_and(|file| file.len() == pointer.size()).then_some(path)
     }

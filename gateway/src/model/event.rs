@@ -58,6 +58,8 @@ pub enum Action {
     Closed,
     Reopened,
     Merged,
+    NoticeFailed,
+    NoticeSent,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -18,7 +18,7 @@ macro_rules! row_ids {
     )*};
 }
 
-row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId);
+row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId);
 
 /// A full commit id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

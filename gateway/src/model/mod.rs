@@ -18,7 +18,7 @@ pub use change::{
 pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};
 pub use git_identity::GitIdentity;
-pub use ids::{ChangeId, CommentId, CommitId, PromotionId, RepoId, RevisionId, TaskId};
+pub use ids::{ChangeId, CommentId, CommitId, NoticeId, PromotionId, RepoId, RevisionId, TaskId};
 pub use names::{BranchName, BranchPattern, RepoName, TaskName};
 pub use promotion::{Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way};
 pub use pull_request::{

@@ -11,6 +11,7 @@ use crate::model::{
     Action, Actor, BranchName, Change, CommitId, Identity, Promotion, PromotionId, PromotionStatus,
     Repo,
 };
+use crate::notices::Occasion;
 use crate::review::SENT_CONTENT;
 use crate::store::{Lock, Tx};
 use crate::{Error, ErrorKind, Gateway, Result, blocking};
@@ -81,6 +82,7 @@ impl Gateway {
         let workflows = self.may_alter_workflows(&change, expected.unwrap_or(base), sent)?;
         let destination = self.connection_for(repo, promotion.plan.way.route)?;
         let remote = self.remote_at(&destination, Need::Push { workflows }).await?;
+        self.publish_lfs(&change.summary, base, sent, &remote).await?;
         remote.push(storage.path(), sent, &branch, expected).await
     }
 
@@ -110,11 +112,12 @@ impl Gateway {
         let summary = &change.summary;
         let storage = self.task_storage(&summary.repo_folder, summary.task_id);
         let settings = self.0.config.review_for(summary.repo.as_str());
+        let rules = self.rules_for(summary);
         let mut report = blocking(move || {
             let repository = storage.open()?;
             let commits = holdbay_reviewer::change::Change::read(&repository, base.0, sent.0);
             let commits = commits.map_err(Error::internal)?;
-            Ok(holdbay_reviewer::review(&repository, &commits, &settings, SENT_CONTENT))
+            rules.run(&repository, &commits, &settings, SENT_CONTENT)
         })
         .await?;
         self.key_fingerprints(&mut report)?;
@@ -150,6 +153,7 @@ impl Gateway {
                 promotion.status =
                     if was_refused { PromotionStatus::Refused } else { PromotionStatus::Failed };
                 promotion.error = Some(error.explained());
+                tx.queue_notice(promotion.revision_id, Occasion::PromotionFailed).await?;
                 (Action::PromotionFailed, format!("did not promote revision {number}: {error}"))
             }
         };

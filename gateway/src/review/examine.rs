@@ -7,6 +7,7 @@ use holdbay_reviewer::{CheckStatus, Finding, Report, Side, is_ci_definition};
 
 use super::{check, digest};
 use crate::Result;
+use crate::lfs::Rules;
 use crate::model::{CommitId, Footing};
 use crate::store::Review;
 
@@ -14,6 +15,7 @@ use crate::store::Review;
 pub(crate) const SENT_CONTENT: &[Category] = &[Category::Secret, Category::Unchecked];
 
 pub(super) fn examine(
+    rules: &Rules,
     repository: &Repository,
     target: Option<CommitId>,
     head: CommitId,
@@ -38,20 +40,21 @@ pub(super) fn examine(
         }
         Err(error) => return unreviewed(footing, &error.to_string()),
     };
-    let report = holdbay_reviewer::review(repository, &change, settings, &[]);
+    let report = rules.run(repository, &change, settings, &[])?;
     Ok(Review {
         footing,
         merge_base,
         commits: change.commits.iter().map(|commit| CommitId(commit.id)).collect(),
         ci_paths: ci_paths(&change),
         digest: digest(settings)?,
-        gone_with_squash: gone_with_squash(repository, &change, &report, settings)?,
+        gone_with_squash: gone_with_squash(rules, repository, &change, &report, settings)?,
         report,
     })
 }
 
 /// The positions of the blocks that the same tree would not get as a single commit.
 fn gone_with_squash(
+    rules: &Rules,
     repository: &Repository,
     change: &Change,
     report: &Report,
@@ -71,7 +74,7 @@ fn gone_with_squash(
     let trial = repository.commit(None, &nobody, &nobody, "", &head.tree()?, &[&base])?;
     let commits = vec![(&repository.find_commit(trial)?).into()];
     let squashed = Change { head: trial, commits, ..change.clone() };
-    let left = holdbay_reviewer::review(repository, &squashed, settings, SENT_CONTENT);
+    let left = rules.run(repository, &squashed, settings, SENT_CONTENT)?;
     if left.checks.iter().any(|check| check.status == CheckStatus::Failed) {
         return Ok(Vec::new());
     }

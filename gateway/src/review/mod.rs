@@ -43,13 +43,15 @@ impl Gateway {
 
         let mirror = self.mirror(&change.repo_folder);
         let storage = self.task_storage(&change.repo_folder, change.task_id);
+        let rules = self.rules_for(&change);
         let inputs = (change.target.clone(), revision.clone(), settings.clone());
         let (mut review, shows_nothing_new) = blocking(move || {
             let (target, revision, settings) = inputs;
             let target = mirror.tip(&target)?;
             let repository = storage.open()?;
             storage.pin(&repository, &revision)?;
-            let review = examine::examine(&repository, target, revision.commit_id, &settings)?;
+            let review =
+                examine::examine(&rules, &repository, target, revision.commit_id, &settings)?;
             let same = standing::shows_nothing_new(&repository, &revision, review.merge_base);
             Ok((review, same))
         })

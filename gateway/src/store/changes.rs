@@ -8,6 +8,7 @@ use crate::model::{
     BranchName, Change, ChangeId, ChangeSummary, CommitId, Ending, Facts, FindingRecord, Footing,
     RepoId, Revision, RevisionId, TaskId, Timestamp,
 };
+use crate::notices::Occasion;
 use crate::policy::{self, State};
 use crate::{Error, Result};
 
@@ -104,6 +105,9 @@ impl Tx {
         .bind(summary.updated_at)
         .execute(self.connection())
         .await?;
+        if summary.state == State::Ready {
+            self.queue_notice(facts.revision.id, Occasion::Ready).await?;
+        }
         Ok(Change { summary, facts })
     }
 

@@ -10,10 +10,11 @@ use sqlx::{Any, Database, Decode, Encode, Type};
 
 use crate::model::{
     Action, ActorKind, BranchName, BranchPattern, ChangeId, CommentId, CommitId, DecisionKind,
-    Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, Plan, PromotionId,
+    Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, NoticeId, Plan, PromotionId,
     PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName, RevisionId, TaskId,
     TaskName, Timestamp, Way, Wording,
 };
+use crate::notices::Occasion;
 use crate::policy::State;
 
 /// Stores each type as `$column`, given the ways there and back.
@@ -50,7 +51,7 @@ macro_rules! columns {
 
 columns! {
     i64, |ours| ours.0, |stored| Self(stored),
-    RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, Timestamp
+    RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, Timestamp
 }
 columns! {
     String, |ours| ours.to_string(), |stored| Self::from_store(stored),
@@ -59,7 +60,7 @@ columns! {
 columns! {
     String, |ours| ours.to_string(), |stored| stored.parse()?,
     CommitId, Action, ActorKind, DecisionKind, Destination, Ending, Footing, ForgeKind, Identity,
-    GitIdentity, PromotionStatus, PullRequestState, State
+    GitIdentity, PromotionStatus, PullRequestState, State, Occasion
 }
 columns! {
     String, |ours| serde_json::to_string(ours)?, |stored| serde_json::from_str(&stored)?,

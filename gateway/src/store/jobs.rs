@@ -3,7 +3,7 @@
 use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
-use crate::model::{ChangeId, PromotionId, RepoId, RevisionId, Timestamp};
+use crate::model::{ChangeId, NoticeId, PromotionId, RepoId, RevisionId, Timestamp};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +14,7 @@ pub(crate) enum Work {
     Sync(RepoId),
     /// A webhook says that there is news of a change's pull request.
     Follow(ChangeId),
+    Notify(NoticeId),
 }
 
 /// Work that its holder has the lease on.
@@ -25,21 +26,41 @@ pub(crate) struct Job {
     pub(crate) attempts: i64,
 }
 
+impl Work {
+    fn columns(self) -> (&'static str, i64) {
+        match self {
+            Self::Review(revision) => ("review", revision.0),
+            Self::Promote(promotion) => ("promote", promotion.0),
+            Self::Sync(repo) => ("sync", repo.0),
+            Self::Follow(change) => ("follow", change.0),
+            Self::Notify(notice) => ("notify", notice.0),
+        }
+    }
+}
+
 impl Tx {
     /// Queues work with the caller as its first holder, so that it starts without a second write.
     pub(crate) async fn queue_job(&mut self, work: Work, leased_until: Timestamp) -> Result<Job> {
-        let (kind, subject) = match work {
-            Work::Review(revision) => ("review", revision.0),
-            Work::Promote(promotion) => ("promote", promotion.0),
-            Work::Sync(repo) => ("sync", repo.0),
-            Work::Follow(change) => ("follow", change.0),
-        };
+        let (kind, subject) = work.columns();
         let insert = query_scalar(
             "INSERT INTO jobs (kind, subject, attempts, leased_until) VALUES ($1, $2, 1, $3)
              RETURNING id",
         );
         let insert = insert.bind(kind).bind(subject).bind(leased_until);
         Ok(Job { id: insert.fetch_one(self.connection()).await?, work, attempts: 1 })
+    }
+
+    /// Leaves a job that was just queued to the queue's next round, with no attempt counted.
+    pub(crate) async fn release_job(&mut self, job: &Job) -> Result<()> {
+        let update = query("UPDATE jobs SET attempts = 0, leased_until = 0 WHERE id = $1");
+        update.bind(job.id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn has_released_job(&mut self, work: Work) -> Result<bool> {
+        let (kind, subject) = work.columns();
+        let found = query("SELECT id FROM jobs WHERE kind = $1 AND subject = $2 AND attempts = 0");
+        Ok(found.bind(kind).bind(subject).fetch_optional(self.connection()).await?.is_some())
     }
 
     /// Takes every job that nobody holds.
@@ -58,6 +79,7 @@ impl Tx {
                 "promote" => Work::Promote(PromotionId(subject)),
                 "sync" => Work::Sync(RepoId(subject)),
                 "follow" => Work::Follow(ChangeId(subject)),
+                "notify" => Work::Notify(NoticeId(subject)),
                 _ => {
                     return Err(Error::internal(format_args!(
                         "job {id} is of unknown kind {kind}"

@@ -8,6 +8,7 @@ mod deliveries;
 mod events;
 mod jobs;
 mod locks;
+mod notices;
 mod promotions;
 mod pull_requests;
 mod repos;

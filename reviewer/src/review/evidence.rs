@@ -8,12 +8,14 @@ use holdbay_config::ReviewSettings;
 use super::Source;
 use super::coverage::{Coverage, Gap};
 use super::files::DiffCache;
+use super::lfs::Contents;
 use crate::change::Change;
 
 pub(crate) struct Evidence<'a> {
     pub(crate) change: &'a Change,
     pub(crate) repo: &'a Repository,
     pub(crate) settings: &'a ReviewSettings,
+    pub(crate) lfs: Contents,
     pub(super) diffs: DiffCache,
     pub(super) coverage: RefCell<Coverage>,
     pub(super) sources: OnceCell<Vec<Source<'a>>>,
@@ -30,6 +32,7 @@ impl<'a> Evidence<'a> {
             change,
             repo,
             settings,
+            lfs: Contents::default(),
             diffs,
             coverage: RefCell::default(),
             sources: OnceCell::new(),

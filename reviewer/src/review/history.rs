@@ -95,6 +95,8 @@ impl Evidence<'_> {
     }
 
     /// Examines the entries' blobs in parallel, each once, holding few in memory at a time.
+    ///
+    /// The held content of a Git LFS pointer stands in for it.
     pub(crate) fn examine<'e, T: Send>(
         &self,
         entries: impl Iterator<Item = &'e Entry>,
@@ -102,13 +104,18 @@ impl Evidence<'_> {
     ) -> Result<HashMap<Oid, Result<T, GapCause>>, git2::Error> {
         let odb = self.repo.odb()?;
         let mut seen = HashSet::new();
-        let mut entries: Vec<_> =
-            entries.filter(|e| e.mode != Mode::Submodule && seen.insert(e.id)).collect();
+        let entries = entries.filter(|e| e.mode != Mode::Submodule && seen.insert(e.id));
+        let lfs = &self.lfs;
+        let (pointers, mut entries): (Vec<_>, Vec<_>) = entries.partition(|e| lfs.holds(e.id));
+        let held = pointers.into_par_iter().filter_map(|pointer| {
+            Some((pointer.id, lfs.read(pointer.id)?.map(|content| examine(&content, None))))
+        });
         // A pack stores a file's versions as deltas of each other, and few bases stay cached.
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         let runs = entries.chunk_by(|a, b| a.path == b.path).flat_map(|v| v.chunks(LONGEST_RUN));
         let runs: Vec<_> = runs.collect();
-        Ok(runs.into_par_iter().flat_map_iter(|run| examine_run(&odb, run, &examine)).collect())
+        let blobs = runs.into_par_iter().flat_map_iter(|run| examine_run(&odb, run, &examine));
+        Ok(blobs.chain(held).collect())
     }
 }
 

@@ -7,11 +7,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use git2::{Odb, Oid, Repository};
-use holdbay_config::ReviewSettings;
+use holdbay_config::{Category, ReviewSettings};
 use rayon::prelude::*;
 
 use super::{Evidence, GapCause};
+use crate::Report;
 use crate::change::{Change, ChangeError, Entry, SIZE_LIMIT};
+
+/// The rule whose findings an upload can mend.
+pub const MISSING_CONTENT_RULE: &str = "missing-lfs-content";
 
 /// No pointer is shorter than its version and its id, and git-lfs reads none that is longer.
 const POINTER_LENGTH: Range<usize> = 100..1024;
@@ -50,7 +54,7 @@ pub enum Whereabouts {
     Unknown(String),
 }
 
-/// A change's pointers with their whereabouts, for [`review_with_lfs`](super::review_with_lfs).
+/// A change's pointers with their whereabouts, for [`review_with_lfs`].
 #[derive(Debug, Default)]
 pub struct Contents(HashMap<Oid, (PointerFile, Whereabouts)>);
 
@@ -74,6 +78,17 @@ impl Pointer {
     }
 }
 
+/// As [`review`](super::review), with held content scanned for secrets at its pointer's path.
+pub fn review_with_lfs(
+    repo: &Repository,
+    change: &Change,
+    contents: Contents,
+    settings: &ReviewSettings,
+    only: &[Category],
+) -> Report {
+    super::run_rules(&Evidence { lfs: contents, ..Evidence::new(repo, change, settings) }, only)
+}
+
 /// Each pointer that any commit of the change brings, once, even on a path that is left alone.
 pub fn pointers(repo: &Repository, change: &Change) -> Result<Vec<PointerFile>, ChangeError> {
     let steps = Evidence::new(repo, change, &ReviewSettings::default()).history()?;
@@ -81,7 +96,7 @@ pub fn pointers(repo: &Repository, change: &Change) -> Result<Vec<PointerFile>, 
     let mut blobs = Vec::new();
     for step in &steps {
         // A file that only moves is the target's, or was brought by an earlier commit.
-        seen.extend(step.replaced.iter().map(|entry| entry.id));
+        seen.extend(step.replaced.iter().filter(|it| it.mode.is_regular()).map(|entry| entry.id));
         let brought = step.brought.iter().filter(|it| it.mode.is_regular() && seen.insert(it.id));
         blobs.extend(brought.map(|entry| (entry, step.commit)));
     }

@@ -4,6 +4,7 @@ mod coverage;
 mod evidence;
 mod files;
 pub(crate) mod history;
+pub mod lfs;
 mod observation;
 mod sources;
 #[cfg(test)]
@@ -34,7 +35,11 @@ pub fn review(
     settings: &ReviewSettings,
     only: &[Category],
 ) -> Report {
-    let evidence = Evidence::new(repo, change, settings);
+    run_rules(&Evidence::new(repo, change, settings), only)
+}
+
+fn run_rules(evidence: &Evidence<'_>, only: &[Category]) -> Report {
+    let Evidence { change, settings, .. } = evidence;
     let is_wanted = |rule: &&Rule| {
         only.is_empty() || only.contains(&rule.category) || rule.category == Category::Unchecked
     };
@@ -42,7 +47,7 @@ pub fn review(
     let mut fingerprints = Fingerprints::default();
     let (mut findings, mut detail) = (Vec::new(), Vec::new());
     for rule in RULES.iter().filter(is_wanted) {
-        match run(rule, &evidence) {
+        match run(rule, evidence) {
             Ok(observations) => findings.extend(
                 (observations.into_iter())
                     .map(|seen| seen.into_finding(rule, settings, &mut fingerprints)),

@@ -33,7 +33,8 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
                 format!("its Git LFS content is not here, and may not be on the forge: {cause}"),
             ),
         };
-        let is_in_head = evidence.change.files.iter().any(|it| it.new.as_ref() == Some(&file.entry));
+        let is_in_head =
+            evidence.change.files.iter().any(|it| it.new.as_ref() == Some(&file.entry));
         Some(Observation {
             severity,
             confidence: Confidence::High,

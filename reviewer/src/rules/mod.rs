@@ -9,6 +9,7 @@ mod hidden_content;
 mod hollow_test;
 #[cfg(test)]
 mod manual;
+mod missing_lfs_content;
 mod plain_text_skip;
 mod plain_text_stub;
 mod risky_code;
@@ -43,6 +44,7 @@ pub static RULES: &[Rule] = &[
     sensitive_file::RULE,
     hidden_content::RULE,
     forge_command::RULE,
+    missing_lfs_content::RULE,
     // Last, since it reports what the others could not read.
     unread_file::RULE,
 ];

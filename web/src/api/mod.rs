@@ -3,6 +3,7 @@
 mod agent;
 mod changes;
 mod diff;
+mod notices;
 mod repos;
 mod tasks;
 pub mod v1;
@@ -22,6 +23,7 @@ pub(crate) fn routes(app: &App) -> Router<App> {
     let for_people = Router::new()
         .merge(changes::routes())
         .merge(diff::routes())
+        .merge(notices::routes())
         .merge(repos::routes())
         .merge(tasks::routes())
         .route("/events", get(events))

@@ -62,7 +62,9 @@ impl Connection<'_> {
             match object {
                 // Absent, removed, or of another size.
                 Object { error: Some(ObjectError { code: 404 | 410 | 422, .. }), .. } => {}
-                Object { error: Some(error), .. } => return Err(self.objects_error(&pointer, &error)),
+                Object { error: Some(error), .. } => {
+                    return Err(self.objects_error(&pointer, &error));
+                }
                 Object { actions, .. } => {
                     let link = actions.and_then(|actions| actions.download);
                     downloads.extend(link.map(|link| (pointer, Download(link))));
@@ -97,7 +99,12 @@ impl Connection<'_> {
         Ok(reply.bytes_stream().map_err(broken_off).boxed())
     }
 
-    pub(super) async fn upload(&self, to: &Upload, pointer: &Pointer, content: Chunks) -> Result<()> {
+    pub(super) async fn upload(
+        &self,
+        to: &Upload,
+        pointer: &Pointer,
+        content: Chunks,
+    ) -> Result<()> {
         let time_limit = UPLOAD_TIME_LIMIT + Duration::from_secs(pointer.size() / SLOWEST_UPLOAD);
         self.put(&to.upload, |request| {
             request
@@ -113,7 +120,11 @@ impl Connection<'_> {
         Ok(())
     }
 
-    async fn batch(&self, operation: &str, pointers: &[Pointer]) -> Result<HashMap<Pointer, Object>> {
+    async fn batch(
+        &self,
+        operation: &str,
+        pointers: &[Pointer],
+    ) -> Result<HashMap<Pointer, Object>> {
         let mut objects = HashMap::new();
         for pointers in pointers.chunks(BATCH_SIZE) {
             let described: Vec<Value> = pointers.iter().map(describe).collect();
@@ -121,8 +132,11 @@ impl Connection<'_> {
                 json!({ "operation": operation, "transfers": ["basic"], "objects": described });
             let reply = self.post(self.batch_link(), &request).await?;
             let Ok(reply) = serde_json::from_slice::<Reply>(&reply) else {
-                return Err(Error::new(ErrorKind::Forge, "the forge's reply is not that of Git LFS")
-                    .with_hint("Check that LFS is switched on for the repository."));
+                return Err(Error::new(
+                    ErrorKind::Forge,
+                    "the forge's reply is not that of Git LFS",
+                )
+                .with_hint("Check that LFS is switched on for the repository."));
             };
             objects.extend(reply.objects.into_iter().filter_map(|object| {
                 let is_meant = |it: &&Pointer| {

@@ -101,7 +101,9 @@ impl<'a> Connection<'a> {
         let mut reply = self.send(method.clone(), link.href.parse().ok(), link, &complete).await?;
         for _ in 0..MOST_REDIRECTS {
             let location = reply.headers().get(LOCATION).and_then(|it| it.to_str().ok());
-            let Some(location) = location.filter(|_| reply.status().is_redirection()) else { break };
+            let Some(location) = location.filter(|_| reply.status().is_redirection()) else {
+                break;
+            };
             let next = reply.url().join(location).ok();
             reply = self.send(method.clone(), next, link, &complete).await?;
         }
@@ -116,7 +118,8 @@ impl<'a> Connection<'a> {
         complete: impl FnOnce(RequestBuilder) -> RequestBuilder,
     ) -> Result<Response> {
         let is_safe = |url: &Url| {
-            url.scheme() == "https" || (url.scheme() == "http" && self.batch.href.starts_with("http:"))
+            url.scheme() == "https"
+                || (url.scheme() == "http" && self.batch.href.starts_with("http:"))
         };
         let url = url.filter(is_safe).ok_or_else(|| {
             Error::refused("the forge names an LFS address that is not https")
@@ -137,7 +140,9 @@ impl<'a> Connection<'a> {
             .map(|(name, value)| (name.as_str(), value.clone()));
         let mut headers = HeaderMap::new();
         for (name, value) in ours.chain(theirs) {
-            if let (Ok(name), Ok(mut value)) = (name.parse::<HeaderName>(), HeaderValue::try_from(value)) {
+            if let (Ok(name), Ok(mut value)) =
+                (name.parse::<HeaderName>(), HeaderValue::try_from(value))
+            {
                 value.set_sensitive(true);
                 headers.insert(name, value);
             }

@@ -4,6 +4,7 @@
 //! fields freely; never rename or remove one.
 
 mod change;
+mod notices;
 mod promotion;
 mod requests;
 mod setup;
@@ -14,6 +15,7 @@ pub use change::{
     AgentStatus, Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events,
     Finding, Reason, ReviewedChange, Revision, SharedCommits,
 };
+pub use notices::{Deliveries, Delivery, TestNotice};
 pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
 pub use requests::{
     Approve, Choices, Forward, NewRepo, NewTask, NewWebhook, Override, Promote, PromotionChange,
