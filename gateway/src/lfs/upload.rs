@@ -40,10 +40,10 @@ impl Gateway {
             arrival.write(&chunk).await?;
         }
         let (gateway, task, staged) = (self.clone(), agent.task().id, arrival.finish().await?);
-        self.detached(async move { gateway.hold(task, staged).await }).await
+        self.detached(async move { gateway.hold_lfs(task, staged).await }).await
     }
 
-    async fn hold(&self, task: TaskId, staged: Staged) -> Result<()> {
+    async fn hold_lfs(&self, task: TaskId, staged: Staged) -> Result<()> {
         let turn = tokio::time::timeout(PROMOTION_WAIT, self.between_promotions(task)).await;
         let (mut tx, changes) = turn.map_err(|_| {
             Error::refused("a change of this task is being promoted").with_hint("Push again soon.")

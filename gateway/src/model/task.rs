@@ -1,11 +1,12 @@
 //! One piece of work given to one agent.
 
-use super::{BranchName, RepoName, TaskId, TaskName, Timestamp};
+use super::{BranchName, RepoId, RepoName, TaskId, TaskName, Timestamp};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Task {
     pub id: TaskId,
     pub repo: RepoName,
+    pub(crate) repo_id: RepoId,
     pub(crate) repo_folder: String,
     pub name: TaskName,
     pub description: String,
