@@ -3,7 +3,9 @@
 mod commands;
 mod demo;
 mod flow;
+mod forges;
 mod guarantees;
+mod lfs;
 mod notices;
 mod promotion;
 mod pushing;

@@ -14,7 +14,9 @@ fn over_http(world: &World) -> LfsForge {
     let forge = LfsForge::start(&world.path(""));
     fs::write(world.path("bot.token"), &forge.password).unwrap();
     let url = forge.site().url.clone();
-    world.holdbay(&format!("repo set app --url {url}/forge.git --forge git --token-file bot.token")).ok();
+    world
+        .holdbay(&format!("repo set app --url {url}/forge.git --forge git --token-file bot.token"))
+        .ok();
     forge
 }
 
@@ -124,7 +126,8 @@ fn over_ssh_it_is_refused_in_plain_words() {
     let ssh = world.path("ssh");
     fs::write(&ssh, "#!/bin/sh\nfor last; do :; done\nexec sh -c \"$last\"\n").unwrap();
     fs::set_permissions(&ssh, fs::Permissions::from_mode(0o755)).unwrap();
-    fs::write(world.path(".gitconfig"), format!("[core]\nsshCommand = {}\n", ssh.display())).unwrap();
+    fs::write(world.path(".gitconfig"), format!("[core]\nsshCommand = {}\n", ssh.display()))
+        .unwrap();
     let url = format!("git@forge.invalid:{}", world.forge.path.display());
     world.holdbay(&format!("repo set app --url {url} --forge git")).ok();
 

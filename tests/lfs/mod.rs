@@ -74,7 +74,8 @@ impl<'a> Client<'a> {
     #[track_caller]
     fn act(&self, method: Method, action: &Value, body: &[u8]) -> Response {
         let href = action["href"].as_str().unwrap_or_else(|| panic!("no action: {action}"));
-        let request = self.world.request(method, href.strip_prefix(&self.world.server.url).unwrap());
+        let request =
+            self.world.request(method, href.strip_prefix(&self.world.server.url).unwrap());
         let authorization = action["header"]["Authorization"].as_str().unwrap();
         request.header("authorization", authorization).body(body.to_vec()).send().unwrap()
     }

@@ -55,9 +55,7 @@ fn content_that_is_not_what_was_stated_is_refused_and_leaves_nothing() {
 fn a_batch_that_cannot_be_served_says_why() {
     let world = World::new();
     let (client, oid) = (Client::of(&world, &world.agent("logo")), Object::of_size(20).oid);
-    let batch = |oid: &str, size: i64| {
-        json!({ "operation": "upload", "objects": [{ "oid": oid, "size": size }] })
-    };
+    let batch = |oid: &str, size: i64| json!({ "operation": "upload", "objects": [{ "oid": oid, "size": size }] });
     for (request, status, words) in [
         (batch(&oid, 3 << 30), 200, "at most 2 GiB"),
         (batch(&oid, -1), 422, "cannot read"),
@@ -93,7 +91,8 @@ fn a_person_reads_a_changes_objects_and_each_address_needs_its_own_token() {
         ("/git/other.git/info/lfs", &agent.token, "download", 403),
         (own, "unknown", "download", 401),
     ] {
-        let reply = client(route, token).post_batch(&json!({ "operation": operation, "objects": [] }));
+        let reply =
+            client(route, token).post_batch(&json!({ "operation": operation, "objects": [] }));
         assert_eq!(reply.status(), status, "{route} {operation}");
     }
     for (route, method) in [(own, Method::GET), (own, Method::PUT), (change, Method::GET)] {
@@ -108,7 +107,8 @@ fn links_lead_back_the_way_that_the_caller_came() {
     let (client, picture) = (Client::of(&world, &world.agent("logo")), Object::of_size(100));
     client.upload(&picture);
 
-    let batch = json!({ "operation": "download", "objects": [{ "oid": picture.oid, "size": 100 }] });
+    let batch =
+        json!({ "operation": "download", "objects": [{ "oid": picture.oid, "size": 100 }] });
     let request = world.request(Method::POST, "/git/app.git/info/lfs/objects/batch").json(&batch);
     let reply = request.bearer_auth(&client.token).header("x-forwarded-proto", "https").send();
     assert!(reply.unwrap().text().unwrap().contains("\"https://holdbay.example/git/app.git/"));

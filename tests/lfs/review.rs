@@ -120,7 +120,10 @@ fn only_what_the_commits_point_to_is_published_wherever_the_branch_says_to_put_i
     }
     let elsewhere = world.path("elsewhere.git");
     agent.write(".lfsconfig", format!("[lfs]\nurl = file://{}\n", elsewhere.display()));
-    agent.write("logo.png", first.pointer()).write("vendor/a.png", vendored.pointer()).commit("Add");
+    agent
+        .write("logo.png", first.pointer())
+        .write("vendor/a.png", vendored.pointer())
+        .commit("Add");
     let commit = agent.write("logo.png", second.pointer()).commit("Redraw");
     agent.push();
 

@@ -90,7 +90,8 @@ impl LfsSite {
             return (status, Json(json!({ "message": message }))).into_response();
         }
         // As Gitea does, it copies the caller's credential into each link.
-        let header = json!({ "Authorization": headers["authorization"].to_str().unwrap(), "Signed": "yes" });
+        let header =
+            json!({ "Authorization": headers["authorization"].to_str().unwrap(), "Signed": "yes" });
         let link = |href: String| json!({ "href": href, "header": header });
         let mut objects = request["objects"].clone();
         for object in objects.as_array_mut().unwrap() {

@@ -8,13 +8,11 @@ use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
 use axum::response::Response;
 
-use super::wait_until;
+use super::{HttpForge, wait_until};
 
 pub(crate) struct Listener {
-    origin: String,
+    server: HttpForge,
     shared: Arc<Mutex<Shared>>,
-    /// Dropping it stops the server.
-    _runtime: tokio::runtime::Runtime,
 }
 
 #[derive(Clone, Debug)]
@@ -33,15 +31,11 @@ impl Listener {
     pub(crate) fn start() -> Self {
         let shared = Arc::new(Mutex::new(Shared { heard: Vec::new(), status: Some(200) }));
         let app = Router::new().fallback(answer).with_state(Arc::clone(&shared));
-        let runtime = tokio::runtime::Runtime::new().unwrap();
-        let socket = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let origin = format!("http://{}", socket.local_addr().unwrap());
-        runtime.spawn(axum::serve(socket, app).into_future());
-        Self { origin, shared, _runtime: runtime }
+        Self { server: HttpForge::serve(app), shared }
     }
 
     pub(crate) fn url(&self, path: &str) -> String {
-        format!("{}{path}", self.origin)
+        format!("{}{path}", self.server.url)
     }
 
     /// With `None`, it never answers.
