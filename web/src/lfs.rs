@@ -131,7 +131,7 @@ impl Batch {
         if self.transfers.as_ref().is_some_and(|all| !all.iter().any(|name| name == "basic")) {
             Err(Error::invalid("only the basic transfer is offered"))
         } else if self.hash_algo.as_ref().is_some_and(|name| name != "sha256") {
-            Err(Error::refused("objects are named by sha256 only"))
+            Err(Error::new(ErrorKind::Refused, "objects are named by sha256 only"))
         } else if self.objects.len() > LARGEST_BATCH {
             Err(Error::invalid(format!("a batch may name at most {LARGEST_BATCH} objects")))
         } else {
