@@ -1,5 +1,7 @@
 //! What can go wrong with a request, and how that is put to a person.
 
+use std::fmt::Display;
+
 use bytes::Bytes;
 use holdbay_reviewer::text::safe_line;
 use http::{Response, StatusCode};
@@ -40,7 +42,7 @@ impl Fault {
         Self::Answered { status: reply.status(), words: words(reply.body()) }
     }
 
-    pub(super) fn unreadable(cause: impl ToString) -> Self {
+    pub(super) fn unreadable(cause: impl Display) -> Self {
         Self::Unreadable(quotable(&cause.to_string()))
     }
 

@@ -4,6 +4,7 @@ mod access;
 mod app;
 mod client;
 mod feedback;
+mod installation;
 mod pulls;
 
 use async_trait::async_trait;
