@@ -34,6 +34,8 @@ impl Pauses {
     }
 
     pub(super) fn begin(&self, url: &Url, pause: &Pause) {
+        let (forge, Pause { until, words }) = (url.origin().ascii_serialization(), pause);
+        tracing::warn!(%forge, %until, %words, "a forge asks not to be called for a while");
         let mut pauses = self.lock();
         let known = pauses.entry(url.origin()).or_insert_with(|| pause.clone());
         if pause.until > known.until {
