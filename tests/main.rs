@@ -5,6 +5,8 @@ mod demo;
 mod flow;
 mod forges;
 mod guarantees;
+mod lfs;
+mod notices;
 mod promotion;
 mod pushing;
 mod refusals;

@@ -2,4 +2,5 @@
 
 mod browser;
 mod gitea;
+mod lfs;
 mod openapi;
