@@ -111,7 +111,7 @@ impl Host for Gitea {
 }
 
 impl Forge for Gitea {
-    const PAGE: usize = 50;
+    const PAGE: usize = 10;
 
     fn pull_requests(&self) -> Vec<PullRequest> {
         let mut all: Vec<_> = self.list("pulls?state=all").iter().map(pull_request).collect();

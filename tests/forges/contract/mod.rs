@@ -46,7 +46,7 @@ macro_rules! of_forges {
                 one_that_is_open_for_the_branch_is_taken_over,
                 a_draft_stays_one_until_a_person_makes_it_ready,
                 one_from_a_fork_is_updated_and_followed,
-                the_longest_wording_is_accepted,
+                the_longest_wording_arrives_whole,
                 the_status_names_the_approver_and_does_not_count_as_ci,
             }
             agent_text {

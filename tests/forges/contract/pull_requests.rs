@@ -112,10 +112,10 @@ pub(crate) fn one_from_a_fork_is_updated_and_followed<F: Forge>() {
     assert_eq!(world.state(1), "merged");
 }
 
-pub(crate) fn the_longest_wording_is_accepted<F: Forge>() {
+pub(crate) fn the_longest_wording_arrives_whole<F: Forge>() {
     let (world, forge) = added::<F>();
     let (_, commit) = world.pushed("fix");
-    let (title, description) = ("t".repeat(240), "é".repeat(60_000));
+    let (title, description) = ("t".repeat(240), "aé漢🦀aa".repeat(10_000));
     promote_draft(&world, &commit, &format!("{title}t"), "").fails().says("title is longer");
     promote_draft(&world, &commit, &title, &description).ok();
     let opened = pull_request_at(&forge, &commit);

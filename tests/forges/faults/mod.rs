@@ -10,6 +10,8 @@ use crate::support::World;
 use crate::support::fake::{Dialect, Fake};
 use crate::support::forge::Forge;
 
+const RETRY_BUTTON: &str = ">Try again</button>";
+
 macro_rules! of_fakes {
     ($dialect:ty) => {
         $crate::forges::stories! { $dialect, in $crate::forges::faults:
@@ -66,6 +68,6 @@ pub(super) fn assert_promoted_once(world: &World, forge: &impl Forge, commit: &s
 fn assert_failure_shows(world: &World, words: &str) {
     world.holdbay("show 1").ok().says(words);
     let page = world.page("/changes/1");
-    assert!(page.contains(words) && page.contains(">Try again<"), "{page}");
+    assert!(page.contains(words) && page.contains(RETRY_BUTTON), "{page}");
     assert_eq!(world.state(1), "approved");
 }

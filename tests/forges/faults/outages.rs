@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use super::{approved, assert_failure_shows, assert_promoted_once, promote_in_background};
+use super::{
+    RETRY_BUTTON, approved, assert_failure_shows, assert_promoted_once, promote_in_background,
+};
 use crate::forges::steps::{followed, token_of};
 use crate::support::fake::{Dialect, Fault};
 use crate::support::forge::{BOT, Forge, Host, MergeStyle};
@@ -32,7 +34,7 @@ pub(crate) fn a_lasting_server_error_shows_until_a_retry_works<D: Dialect>() {
     forge.recover();
     world.holdbay("promote 1").ok();
     assert_promoted_once(&world, &forge, &commit);
-    world.holdbay("show 1").ok().omits(MAINTENANCE);
+    assert!(!world.page("/changes/1").contains(RETRY_BUTTON));
 }
 
 pub(crate) fn a_forge_that_never_answers_is_given_up_on<D: Dialect>() {

@@ -82,7 +82,8 @@ pub(super) fn installation(site: &mut Site, request: &Request) -> Answer {
     let (id, api) = (FIRST_INSTALLATION + request.repo as u64, shapes::api(site));
     let owner = site.repos[request.repo].owner();
     // The description wants an account to be both a user and an enterprise.
-    let enterprise = json!({ "name": owner, "slug": owner, "created_at": null, "updated_at": null });
+    let enterprise =
+        json!({ "name": owner, "slug": owner, "created_at": null, "updated_at": null });
     Ok(Reply::ok(json!({
         "id": id, "app_id": APP_ID, "app_slug": SLUG,
         "account": joined(shapes::user(site, owner), enterprise),

@@ -49,7 +49,7 @@ impl Client {
         route: &str,
         body: &Value,
     ) -> Outcome<T> {
-        parse(&self.send(method, route.to_owned(), body.to_string().into()).await?)
+        parse(&self.send(method, route.to_owned(), in_ascii(body).into()).await?)
     }
 
     pub(super) async fn delete(&self, route: &str) -> Outcome<()> {
@@ -66,4 +66,13 @@ impl Client {
             .map_err(Error::internal)?;
         self.transport.send(&request).await
     }
+}
+
+/// Gitea 1.25 garbles a character whose bytes reach it in two reads, but not an escaped one.
+fn in_ascii(json: &Value) -> String {
+    let escaped = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    json.to_string().encode_utf16().map(escaped).collect()
 }
