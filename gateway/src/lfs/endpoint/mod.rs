@@ -70,8 +70,8 @@ impl<'a> Endpoint<'a> {
             Self::Web(forge) => (forge.downloads(wanted).await?.into_iter())
                 .map(|(pointer, download)| (pointer, Offer::Web(forge, download)))
                 .collect(),
-            Self::Local(shelf) => (wanted.iter())
-                .filter_map(|pointer| Some((pointer.clone(), Offer::Local(shelf.find(pointer)?))))
+            Self::Local(folder) => (wanted.iter())
+                .filter_map(|pointer| Some((pointer.clone(), Offer::Local(folder.find(pointer)?))))
                 .collect(),
         })
     }
@@ -82,8 +82,8 @@ impl<'a> Endpoint<'a> {
             Self::Web(forge) => (forge.uploads(ours).await?.into_iter())
                 .map(|(pointer, upload)| (pointer, Vacancy::Web(forge, Box::new(upload))))
                 .collect(),
-            Self::Local(shelf) => (ours.iter().filter(|pointer| shelf.find(pointer).is_none()))
-                .map(|pointer| (pointer.clone(), Vacancy::Local(shelf)))
+            Self::Local(folder) => (ours.iter().filter(|pointer| folder.find(pointer).is_none()))
+                .map(|pointer| (pointer.clone(), Vacancy::Local(folder)))
                 .collect(),
         })
     }
@@ -104,8 +104,8 @@ impl Vacancy<'_> {
         let mut content = read(file).await?;
         match self {
             Self::Web(forge, upload) => forge.upload(upload, pointer, content).await,
-            Self::Local(shelf) => {
-                let mut arrival = shelf.expect(pointer).await?;
+            Self::Local(folder) => {
+                let mut arrival = folder.expect(pointer).await?;
                 while let Some(chunk) = content.try_next().await? {
                     arrival.write(&chunk).await?;
                 }
