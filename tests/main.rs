@@ -14,3 +14,4 @@ mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
 mod support;
+mod ways;

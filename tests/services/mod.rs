@@ -3,3 +3,4 @@
 mod browser;
 mod gitea;
 mod openapi;
+mod signing;

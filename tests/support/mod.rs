@@ -22,7 +22,7 @@ pub(crate) use http_forge::HttpForge;
 pub(crate) use plain_git::PlainGit;
 pub(crate) use proxy::Proxy;
 pub(crate) use relay::Relay;
-pub(crate) use run::Run;
+pub(crate) use run::{Run, isolated};
 pub(crate) use server::Server;
 pub(crate) use world::{Agent, World};
 

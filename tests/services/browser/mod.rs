@@ -4,4 +4,5 @@
 
 mod decisions;
 mod driver;
+mod proposing;
 mod reading;
