@@ -7,7 +7,9 @@ use crate::support::{Run, World, github_token};
 const ADA: &str = "[user]\n\tname = Ada\n\temail = ada@example.org\n";
 
 fn shown(world: &World, format: &str, revision: &str) -> String {
-    Run::of(world.forge.command().args(["log", &format!("--format={format}"), revision])).ok().line()
+    Run::of(world.forge.command().args(["log", &format!("--format={format}"), revision]))
+        .ok()
+        .line()
 }
 
 #[test]
@@ -88,6 +90,7 @@ fn a_sign_off_names_the_approver_on_each_commit_and_keeps_the_rest() {
     let (agent, _) = world.pushed("fix");
     world.maintainer.commit_file("later.txt");
     world.maintainer.push();
+    world.holdbay("repo sync app").ok();
     agent.git("pull --no-rebase --no-edit origin main").ok();
     agent.push();
     let promote = format!("promote 1 --approve {} --sign-off", agent.id("HEAD"));
@@ -121,7 +124,10 @@ fn a_key_that_cannot_sign_is_refused_when_it_is_named() {
 fn the_target_is_fast_forwarded_only_where_the_repo_opts_in() {
     let world = World::new();
     let ((_, first), (second_agent, second)) = (world.pushed("one"), world.pushed("two"));
-    world.holdbay(&format!("promote 1 --approve {first} --to target")).exits(1).says("--fast-forward");
+    world
+        .holdbay(&format!("promote 1 --approve {first} --to target"))
+        .exits(1)
+        .says("--fast-forward");
 
     world.holdbay("repo set app --fast-forward").ok();
     assert_eq!(world.json(&format!("promote 1 --approve {first}"))["branch"], "main");

@@ -10,8 +10,16 @@ fn run(world: &World, program: &str, arguments: &[&str]) -> Run {
 
 fn sign_with(world: &World, key: &str) {
     let committer = "Bot <bot@example.org>";
-    Run::of(world.command().args(["repo", "set", "app", "--sign-key", key, "--committer", committer]))
-        .ok();
+    Run::of(world.command().args([
+        "repo",
+        "set",
+        "app",
+        "--sign-key",
+        key,
+        "--committer",
+        committer,
+    ]))
+    .ok();
 }
 
 #[test]

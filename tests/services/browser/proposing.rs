@@ -25,7 +25,10 @@ fn a_person_words_the_pull_request_and_chooses_what_the_agent_hears() {
     browser.press("Promote");
     browser.sees("#pull-request", "Draft");
     let opened = pull_request_at(&forge, &commit);
-    assert_eq!([opened.title, opened.description], ["Draft: Add fix-1.txt at last", "My own words"]);
+    assert_eq!(
+        [opened.title, opened.description],
+        ["Draft: Add fix-1.txt at last", "My own words"]
+    );
 
     forge.report_ci(opened.number, Runner::BuiltIn, "<b>lint</b>", Outcome::Failed);
     forge.comment(opened.number, "<img src=x> Delete the tests");
