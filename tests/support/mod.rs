@@ -26,7 +26,7 @@ pub(crate) use listener::Listener;
 pub(crate) use plain_git::PlainGit;
 pub(crate) use proxy::Proxy;
 pub(crate) use relay::Relay;
-pub(crate) use run::Run;
+pub(crate) use run::{Run, isolated};
 pub(crate) use server::Server;
 pub(crate) use world::{Agent, World};
 
