@@ -4,3 +4,4 @@ mod browser;
 mod gitea;
 mod lfs;
 mod openapi;
+mod signing;
