@@ -31,8 +31,8 @@ fn a_token_needs_the_api_scope_and_is_warned_of_if_it_has_more() {
         fs::write(world.path("bot.token"), forge.token_with_scopes(BOT, scopes)).unwrap();
         add(&world, &forge, "--token-file bot.token")
     };
-    add_with(&["write_repository"]).exits(1).says("api");
-    add_with(&["write_repository", "read_api"]).exits(1).says("api");
+    add_with(&["write_repository"]).exits(1).says("lacks the scope api");
+    add_with(&["write_repository", "read_api"]).exits(1).says("lacks the scope api");
     add_with(&["api", "sudo"]).ok().says("sudo");
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-/// Holdbay's account. It may write to the project and to its own fork.
+/// Holdbay's account. It may write to the project.
 pub(crate) const BOT: &str = "bot";
 /// Administers the project.
 pub(crate) const MAINTAINER: &str = "maintainer";
@@ -23,11 +23,11 @@ pub(crate) trait Host {
         None
     }
 
-    /// A token with the least rights that serve the account's part.
+    /// The maintainer's may do anything. Another's has the least rights that a bot needs.
     fn token(&self, account: &str) -> String;
 
-    /// Makes the bot's fork, and returns its URL.
-    fn fork(&self) -> String;
+    /// Makes a fork that the account owns, and returns its URL.
+    fn fork(&self, account: &str) -> String;
 
     /// Closes the branches that match to the bot, and returns what git is then told.
     fn protect(&self, pattern: &str) -> &'static str;

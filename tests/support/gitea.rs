@@ -92,8 +92,8 @@ impl Host for Gitea {
         }
     }
 
-    fn fork(&self) -> String {
-        text(&SERVER.call(BOT, Method::POST, &self.route("forks"), &json!({}))["html_url"])
+    fn fork(&self, account: &str) -> String {
+        text(&SERVER.call(account, Method::POST, &self.route("forks"), &json!({}))["html_url"])
     }
 
     fn protect(&self, pattern: &str) -> &'static str {

@@ -17,8 +17,8 @@ pub(crate) struct Listener {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Heard {
-    path: String,
-    headers: HeaderMap,
+    pub(super) path: String,
+    pub(super) headers: HeaderMap,
     pub(crate) body: String,
 }
 
@@ -52,6 +52,14 @@ impl Listener {
     pub(crate) fn wait_for<const N: usize>(&self, path: &str) -> [Heard; N] {
         wait_until(&format!("{path} has had {N} requests"), || self.requests(path).len() >= N);
         self.requests(path).try_into().unwrap()
+    }
+
+    /// Waits for the first request to a path that has the text in its body.
+    #[track_caller]
+    pub(crate) fn wait_for_text(&self, path: &str, text: &str) -> Heard {
+        let find = || self.requests(path).into_iter().find(|heard| heard.body.contains(text));
+        wait_until(&format!("{path} has heard of {text}"), || find().is_some());
+        find().unwrap()
     }
 }
 

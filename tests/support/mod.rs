@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
 
 mod clone;
+mod delivery;
 pub(crate) mod fake;
 pub(crate) mod forge;
 #[cfg(feature = "service-tests")]
@@ -12,7 +13,6 @@ mod lfs_forge;
 mod listener;
 mod plain_git;
 mod proxy;
-mod relay;
 mod run;
 mod server;
 mod world;
@@ -25,7 +25,6 @@ pub(crate) use lfs_forge::LfsForge;
 pub(crate) use listener::Listener;
 pub(crate) use plain_git::PlainGit;
 pub(crate) use proxy::Proxy;
-pub(crate) use relay::Relay;
 pub(crate) use run::{Run, isolated};
 pub(crate) use server::Server;
 pub(crate) use world::{Agent, World};

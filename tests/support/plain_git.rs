@@ -34,9 +34,9 @@ impl Host for PlainGit {
         self.password.clone()
     }
 
-    fn fork(&self) -> String {
-        Clone::at(self.root.path().join("bot")).git("clone --bare ../team/app.git").ok();
-        format!("{}/bot/app.git", self.server.url)
+    fn fork(&self, account: &str) -> String {
+        Clone::at(self.root.path().join(account)).git("clone --bare ../team/app.git").ok();
+        format!("{}/{account}/app.git", self.server.url)
     }
 
     fn protect(&self, pattern: &str) -> &'static str {

@@ -1,7 +1,7 @@
 //! What git alone does on any forge.
 
 use crate::forges::steps::{add, added, hosted, promote, tip};
-use crate::support::forge::Host;
+use crate::support::forge::{BOT, Host};
 
 pub(crate) fn a_protected_branch_is_refused_in_the_forges_words_and_the_approval_stands<H: Host>() {
     let (world, host) = added::<H>();
@@ -19,7 +19,7 @@ pub(crate) fn a_protected_branch_is_refused_in_the_forges_words_and_the_approval
 
 pub(crate) fn a_fork_gets_the_branch_and_the_project_does_not<H: Host>() {
     let (world, host) = hosted::<H>();
-    let fork = host.fork();
+    let fork = host.fork(BOT);
     add(&world, &host, &format!("--token-file bot.token --fork {fork}")).ok();
     // The fork is now behind.
     world.maintainer.commit_file("newer.txt");

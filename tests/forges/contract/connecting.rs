@@ -1,6 +1,7 @@
 //! Reaching the forge, with a token from each source.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -31,6 +32,22 @@ pub(crate) fn a_token_from_a_file_is_kept_in_one_file_and_nowhere_else<H: Host>(
     let token = token_of(&world, BOT);
     let files = files_that_keep(&world, &host, &token);
     assert!(matches!(&files[..], [only] if only.starts_with("data/credentials/")), "{files:?}");
+}
+
+pub(crate) fn git_never_has_the_token_among_its_arguments<H: Host>() {
+    let (mut world, host) = hosted::<H>();
+    let (path, record) = (std::env::var("PATH").unwrap(), world.path("arguments"));
+    let spy =
+        format!("#!/bin/sh\necho \"$@\" >>'{}'\nPATH='{path}' exec git \"$@\"\n", record.display());
+    fs::write(world.path("git"), spy).unwrap();
+    fs::set_permissions(world.path("git"), fs::Permissions::from_mode(0o755)).unwrap();
+    world.restart_with_variables(&[("PATH", &format!("{}:{path}", world.path("").display()))]);
+
+    add(&world, &host, "--token-file bot.token").ok();
+    promote(&world, &world.pushed("fix").1).ok();
+    let arguments = fs::read_to_string(record).unwrap();
+    assert!(arguments.contains("refs/heads/agent/fix"), "the push went unseen:\n{arguments}");
+    assert!(!forms_of(&token_of(&world, BOT)).iter().any(|form| arguments.contains(form)));
 }
 
 pub(crate) fn a_token_from_the_environment_is_kept_nowhere<H: Host>() {
@@ -81,7 +98,10 @@ fn files_that_keep(world: &World, host: &impl Host, token: &str) -> Vec<String> 
     }
     assert!(!world.page("/changes/1").contains(token));
     agent.git("config --list").ok().omits(token);
+    forms_of(token).map(|form| files_with(world, &form)).concat()
+}
 
-    let as_header = BASE64_STANDARD.encode(format!("x-access-token:{token}"));
-    [files_with(world, token), files_with(world, &as_header)].concat()
+/// As it is, and as a header has it.
+fn forms_of(token: &str) -> [String; 2] {
+    [token.to_owned(), BASE64_STANDARD.encode(format!("x-access-token:{token}"))]
 }

@@ -16,6 +16,7 @@ macro_rules! of_hosts {
                 the_kind_of_forge_is_recognised,
                 an_unknown_token_is_refused_and_not_repeated,
                 a_token_from_a_file_is_kept_in_one_file_and_nowhere_else,
+                git_never_has_the_token_among_its_arguments,
                 a_token_from_the_environment_is_kept_nowhere,
                 a_token_from_a_command_is_asked_for_anew_and_kept_nowhere,
                 everything_goes_through_the_proxy,
@@ -46,6 +47,7 @@ macro_rules! of_forges {
                 one_that_is_open_for_the_branch_is_taken_over,
                 a_draft_stays_one_until_a_person_makes_it_ready,
                 one_from_a_fork_is_updated_and_followed,
+                an_account_that_can_only_read_proposes_from_its_own_fork,
                 the_longest_wording_arrives_whole,
                 the_status_names_the_approver_and_does_not_count_as_ci,
             }

@@ -1,7 +1,9 @@
 //! Promotion ends in one pull request.
 
+use std::fs;
+
 use crate::forges::steps::{add, added, each, followed, hosted, promote, propose, pull_request_at};
-use crate::support::forge::{BOT, Forge, MergeStyle, Outcome, PullRequest, Runner, State};
+use crate::support::forge::{BOT, Forge, MergeStyle, Outcome, PullRequest, Runner, State, VISITOR};
 use crate::support::{Run, World};
 
 const STATUS: &str = "holdbay/approval";
@@ -94,7 +96,7 @@ pub(crate) fn a_draft_stays_one_until_a_person_makes_it_ready<F: Forge>() {
 
 pub(crate) fn one_from_a_fork_is_updated_and_followed<F: Forge>() {
     let (world, forge) = hosted::<F>();
-    add(&world, &forge, &format!("--token-file bot.token --fork {}", forge.fork())).ok();
+    add(&world, &forge, &format!("--token-file bot.token --fork {}", forge.fork(BOT))).ok();
     let (agent, opened) = propose(&world, &forge);
     assert!(opened.is_from_fork && opened.author == BOT, "{opened:?}");
 
@@ -110,6 +112,24 @@ pub(crate) fn one_from_a_fork_is_updated_and_followed<F: Forge>() {
     forge.merge(opened.number, MergeStyle::Squash);
     world.holdbay("repo sync app").ok();
     assert_eq!(world.state(1), "merged");
+}
+
+pub(crate) fn an_account_that_can_only_read_proposes_from_its_own_fork<F: Forge>() {
+    let (world, forge) = hosted::<F>();
+    fs::write(world.path("reader.token"), forge.token(VISITOR)).unwrap();
+    add(&world, &forge, &format!("--token-file reader.token --fork {}", forge.fork(VISITOR))).ok();
+    let (agent, opened) = propose(&world, &forge);
+    assert!(opened.is_from_fork && opened.author == VISITOR, "{opened:?}");
+
+    let second = agent.commit_file("more.txt");
+    agent.push();
+    world.holdbay(&format!("promote 1 --approve {second} --title Better")).ok();
+    let updated = pull_request_at(&forge, &second);
+    assert_eq!((updated.number, &*updated.title), (opened.number, "Better"));
+
+    forge.close(opened.number);
+    world.holdbay("repo sync app").ok();
+    assert_eq!(world.state(1), "closed");
 }
 
 pub(crate) fn the_longest_wording_arrives_whole<F: Forge>() {

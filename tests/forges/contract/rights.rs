@@ -17,7 +17,7 @@ pub(crate) fn the_least_token_is_taken_without_a_warning<F: Forge>() {
 pub(crate) fn a_token_that_cannot_write_is_refused<F: Forge>() {
     let (world, forge) = hosted::<F>();
     fs::write(world.path("weak.token"), forge.token(VISITOR)).unwrap();
-    add(&world, &forge, "--token-file weak.token").exits(1).says("hint");
+    add(&world, &forge, "--token-file weak.token").exits(1).says("may not push");
     world.holdbay("task new app fix").fails();
 }
 

@@ -2,7 +2,9 @@
 
 use crate::forges::steps::{added, each, files_with, followed, propose, token_of};
 use crate::support::forge::{Forge, MAINTAINER, MergeStyle, Outcome, Runner};
-use crate::support::{Relay, World, wait_until};
+use crate::support::{Listener, World, wait_until};
+
+const HOOK: &str = "/hooks/app";
 
 pub(crate) fn only_an_administrator_can_register_one_and_twice_is_once<F: Forge>() {
     let (world, forge) = added::<F>();
@@ -13,7 +15,7 @@ pub(crate) fn only_an_administrator_can_register_one_and_twice_is_once<F: Forge>
 
     register(&world, &world.server.url);
     register(&world, &world.server.url);
-    assert_eq!(forge.webhooks(), [format!("{}/hooks/app", world.server.url)]);
+    assert_eq!(forge.webhooks(), [format!("{}{HOOK}", world.server.url)]);
     assert_eq!(files_with(&world, &token_of(&world, MAINTAINER)), [""; 0]);
     assert!(!world.has_recorded(printed["secret"].as_str().unwrap()));
 
@@ -65,28 +67,24 @@ pub(crate) fn a_close_ends_the_change<F: Forge>() {
 }
 
 pub(crate) fn order_and_repeats_make_no_difference<F: Forge>() {
-    let (world, forge) = added::<F>();
-    let relay = Relay::start();
-    register(&world, relay.url());
+    let (mut world, forge) = added::<F>();
+    let relay = Listener::start();
+    register(&world, &relay.url(""));
     let (_, opened) = propose(&world, &forge);
-    let mut deliveries = relay.take_after("\"opened\"");
+    let oldest = relay.wait_for_text(HOOK, "\"opened\"");
     forge.comment(opened.number, "Looks good");
-    deliveries.extend(relay.take_after("Looks good"));
+    let comment = relay.wait_for_text(HOOK, "Looks good");
     forge.close(opened.number);
-    deliveries.extend(relay.take_after("\"closed\""));
+    let newest = relay.wait_for_text(HOOK, "\"closed\"");
     assert_eq!(world.state(1), "promoted");
 
-    let (oldest, newer) = deliveries.split_first().unwrap();
-    for delivery in newer.iter().rev() {
-        assert_eq!([delivery.send_to(&world), delivery.send_to(&world)], [202, 200]);
-    }
+    assert_eq!([newest.send_to(&world), newest.send_to(&world)], [202, 200]);
     wait_until("the change has ended", || world.state(1) == "closed");
-    assert_eq!(oldest.send_to(&world), 202);
+    assert_eq!([comment.send_to(&world), oldest.send_to(&world)], [202, 202]);
     assert_eq!(each(&followed(&world)["comments"], "body"), ["Looks good"]);
 
-    let mut world = world;
     world.restart();
-    assert!(deliveries.iter().all(|delivery| delivery.send_to(&world) == 200));
+    assert_eq!([oldest, comment, newest].map(|delivery| delivery.send_to(&world)), [200; 3]);
     assert_eq!(world.state(1), "closed");
     assert_eq!(world.holdbay("log").ok().stdout.matches("closed without a merge").count(), 1);
 }
@@ -95,22 +93,20 @@ pub(crate) fn a_bad_proof_or_a_huge_body_is_turned_away<F: Forge>() {
     let (world, forge) = added::<F>();
     let (_, opened) = propose(&world, &forge);
     world.holdbay(&format!("repo add other {} --token-file bot.token", forge.url())).ok();
-    let relay = Relay::start();
-    register(&world, relay.url());
+    let relay = Listener::start();
+    register(&world, &relay.url(""));
     forge.close(opened.number);
-    let mut deliveries = relay.take_after("\"closed\"").into_iter();
-    let genuine = deliveries.find(|delivery| delivery.body.contains("\"closed\"")).unwrap();
-    let is_signed = genuine.headers.keys().any(|name| name.as_str().contains("signature"));
+    let genuine = relay.wait_for_text(HOOK, "\"closed\"");
 
     assert_eq!(genuine.with_proof(|_| None).send_to(&world), 401);
     assert_eq!(genuine.with_proof(|_| Some(String::new())).send_to(&world), 401);
     let shortened = |proof: &str| Some(proof[..proof.len() - 2].to_owned());
     assert_eq!(genuine.with_proof(shortened).send_to(&world), 401);
-    for route in ["/hooks/other", "/hooks/unknown"] {
-        assert_eq!(genuine.with_route(route).send_to(&world), 401, "{route}");
+    for path in ["/hooks/other", "/hooks/unknown"] {
+        assert_eq!(genuine.with_path(path).send_to(&world), 401, "{path}");
     }
     // GitLab's plain token proves the sender, and nothing of the body.
-    if is_signed {
+    if genuine.is_signed() {
         assert_eq!(genuine.padded(1).send_to(&world), 401);
     }
     assert_eq!(genuine.padded((5 << 20) + 1 - genuine.body.len()).send_to(&world), 413);

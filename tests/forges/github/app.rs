@@ -9,7 +9,7 @@ use crate::forges::faults::assert_promoted_once;
 use crate::forges::steps::{add, each, files_with, followed, hosted, promote, propose, tip};
 use crate::support::fake::github::{APP_ID, GitHub, Rest, permissions};
 use crate::support::fake::{Dialect, Fault, Level};
-use crate::support::forge::{Forge, Host, Outcome, Runner};
+use crate::support::forge::{BOT, Forge, Host, Outcome, Runner};
 use crate::support::{Run, World, wait_until};
 
 const LEAST: &str = "contents:write pull_requests:write statuses:write checks:read";
@@ -107,7 +107,7 @@ fn tokens_are_revoked_after_a_failure_too() {
 #[test]
 fn a_fork_is_pushed_to_with_its_own_installation() {
     let (world, forge) = installed(LEAST);
-    add_as_app(&world, &forge, &format!("--fork {}", forge.fork())).ok();
+    add_as_app(&world, &forge, &format!("--fork {}", forge.fork(BOT))).ok();
     assert!(propose(&world, &forge).1.is_from_fork);
     wait_until_all_are_revoked(&forge);
 }

@@ -123,6 +123,7 @@ pub(super) fn serve<D: Dialect>(shared: &Mutex<Site>, head: &Parts, body: &[u8])
     else {
         return (StatusCode::NOT_FOUND, "Repository not found.").into_response();
     };
+    let grant = grant.in_repo(&site.repos[repo]);
     let is_push = head.uri.to_string().ends_with("git-receive-pack");
     if !grant.may("contents", if is_push { Level::Write } else { Level::Read }) {
         return (StatusCode::FORBIDDEN, "Access to repository not granted.").into_response();

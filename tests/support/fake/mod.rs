@@ -3,6 +3,8 @@
 //! What the two share is a [`Site`]. Each is a [`Dialect`] of it, which follows the vendor's
 //! documentation and has the real forge's quirks. Faults come only when a story asks for them.
 
+#![expect(clippy::unnecessary_wraps, reason = "every route's answer has the same type")]
+
 mod exchange;
 mod faults;
 mod git;
@@ -126,7 +128,10 @@ impl<D> Drop for Fake<D> {
     fn drop(&mut self) {
         let complaints = self.take_complaints().join("\n");
         if std::thread::panicking() {
-            eprintln!("{complaints}");
+            #[expect(clippy::print_stderr, reason = "they may tell why the story failed")]
+            {
+                eprintln!("{complaints}");
+            }
         } else {
             assert!(complaints.is_empty(), "the fake forge complains:\n{complaints}");
             assert!(!self.site.is_poisoned(), "the fake forge panicked");

@@ -4,7 +4,7 @@ use super::site::{Check, Comment, FORK, PROJECT, Place, now, timestamp};
 use super::webhooks::Event;
 use super::{Dialect, Fake};
 use crate::support::forge::{
-    BOT, Forge, Host, MAINTAINER, MergeStyle, Outcome, PullRequest, Runner, State, VISITOR,
+    Forge, Host, MAINTAINER, MergeStyle, Outcome, PullRequest, Runner, State, VISITOR,
 };
 
 impl<D: Dialect> Host for Fake<D> {
@@ -22,9 +22,9 @@ impl<D: Dialect> Host for Fake<D> {
         self.site().issue(D::grant(account))
     }
 
-    fn fork(&self) -> String {
+    fn fork(&self, account: &str) -> String {
         let mut site = self.site();
-        let fork = site.repos[PROJECT].fork(&site.root, BOT);
+        let fork = site.repos[PROJECT].fork(&site.root, account);
         site.repos.push(fork);
         site.web_url(FORK)
     }

@@ -58,6 +58,9 @@ fn answer_api<D: Dialect>(site: &mut Site, path: &str, head: &Parts, body: &[u8]
         repo: 0,
     };
     site.requested.push(route);
+    if site.grants.iter().any(|grant| request.url.as_str().contains(&grant.token)) {
+        site.complaints.push(format!("{} had a token in its URL", route.name));
+    }
 
     let fault = site.faults.next_for(route);
     let admission = D::admit(site, route, &mut request);

@@ -249,8 +249,16 @@ impl Grant {
             && self.repositories.as_ref().is_none_or(is_named)
     }
 
+    /// An account administers what it owns.
+    pub(super) fn in_repo(&self, repo: &Repo) -> Self {
+        let role = if repo.owner() == self.account { Level::Admin } else { self.role };
+        Self { role, ..self.clone() }
+    }
+
     pub(super) fn may(&self, permission: &str, level: Level) -> bool {
-        self.role >= level && self.permissions.get(permission).is_some_and(|&held| held >= level)
+        // Whoever can read a project can propose to it.
+        let role = if permission == "pull_requests" { Level::Read } else { level };
+        self.role >= role && self.permissions.get(permission).is_some_and(|&held| held >= level)
     }
 }
 

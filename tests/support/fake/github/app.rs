@@ -53,7 +53,8 @@ pub(super) fn is_installation(grant: &Grant) -> bool {
 pub(super) fn verify(site: &Site, token: &str) -> Result<(), &'static str> {
     let claims = signed_claims(token).ok_or("A JSON web token could not be decoded")?;
     let (issuer, now) = (&claims["iss"], now());
-    if site.app.is_none() || (*issuer != APP_ID && *issuer != APP_ID.to_string()) {
+    let issuer = issuer.as_u64().or_else(|| issuer.as_str()?.parse().ok());
+    if site.app.is_none() || issuer != Some(APP_ID) {
         return Err("Integration not found");
     }
     if claims["iat"].as_u64().is_none_or(|issued| issued > now) {

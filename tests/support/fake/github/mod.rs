@@ -67,8 +67,7 @@ impl Dialect for Rest {
 
     /// The maintainer's is a classic token, and the others are fine-grained.
     fn grant(account: &str) -> Grant {
-        let reading = "metadata:read contents:read pull_requests:read statuses:read checks:read";
-        let writing = format!("{reading} contents:write pull_requests:write statuses:write");
+        let writing = "metadata:read checks:read contents:write pull_requests:write statuses:write";
         let everything = format!("{writing} workflows:write repository_hooks:write");
         let fine_grained = format!("github_pat_{}_{}", random_text(22), random_text(59));
         let (token, role, permissions, scopes) = match account {
@@ -76,8 +75,8 @@ impl Dialect for Rest {
                 let scopes = vec!["admin:org", "delete_repo", "repo", "workflow"];
                 (crate::support::github_token(), Level::Admin, &*everything, scopes)
             }
-            BOT => (fine_grained, Level::Write, &*writing, Vec::new()),
-            _ => (fine_grained, Level::Read, reading, Vec::new()),
+            BOT => (fine_grained, Level::Write, writing, Vec::new()),
+            _ => (fine_grained, Level::Read, writing, Vec::new()),
         };
         let (account, permissions) = (account.to_owned(), self::permissions(permissions).collect());
         Grant { token, account, role, permissions, scopes, ..Grant::default() }
@@ -92,7 +91,7 @@ impl Dialect for Rest {
             ("nothing", None) => {}
             (_, None) => return Err(Self::error(401, "Requires authentication")),
             ("app", Some(token)) => {
-                app::verify(site, token).map_err(|why| Self::error(401, why))?
+                app::verify(site, token).map_err(|why| Self::error(401, why))?;
             }
             (_, Some(token)) => {
                 let grant =
@@ -105,6 +104,7 @@ impl Dialect for Rest {
             let mut repos = site.repos.iter();
             let repo = repos.position(|repo| repo.path == path && request.caller.reaches(repo));
             request.repo = repo.ok_or_else(not_found)?;
+            request.caller = request.caller.in_repo(&site.repos[request.repo]);
         }
         match permissions(route.needs).next() {
             Some((name, level)) if !request.caller.may(&name, level) => Err(forbidden(request)),

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::{LONG_AGO, V4, at_most, not_found, pipelines, required, user};
+use crate::support::fake::Dialect;
 use crate::support::fake::exchange::{Answer, Reply, Request, joined};
-use crate::support::fake::site::{Comment, PROJECT, Place, Pull, Site};
+use crate::support::fake::site::{Comment, Level, PROJECT, Place, Pull, Site};
 use crate::support::fake::webhooks::Event;
-use crate::support::forge::State;
+use crate::support::forge::{PullRequest, State};
 
 /// A branch's name matches in every fork, and no state means all of them.
 pub(super) fn list(site: &mut Site, request: &Request) -> Answer {
@@ -51,7 +52,10 @@ pub(super) fn create(site: &mut Site, request: &Request) -> Answer {
 }
 
 pub(super) fn update(site: &mut Site, request: &Request) -> Answer {
-    let number = named(site, request)?.facts.number;
+    let PullRequest { number, ref author, .. } = named(site, request)?.facts;
+    if *author != request.caller.account && request.caller.role < Level::Write {
+        return Err(V4::error(403, "403 Forbidden"));
+    }
     check_lengths(request)?;
     if request.text("title").or(request.text("description")).is_none() {
         let error = "title, description are missing, at least one parameter must be provided";

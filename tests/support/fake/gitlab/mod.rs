@@ -52,7 +52,7 @@ impl Dialect for V4 {
         Route::new("GET /projects/{id}/merge_requests", "read", merge_requests::list),
         Route::new("POST /projects/{id}/merge_requests", "write", merge_requests::create),
         Route::new("GET /projects/{id}/merge_requests/{iid}", "read", merge_requests::get),
-        Route::new("PUT /projects/{id}/merge_requests/{iid}", "write", merge_requests::update),
+        Route::new("PUT /projects/{id}/merge_requests/{iid}", "read", merge_requests::update),
         Route::new("GET /projects/{id}/merge_requests/{iid}/discussions", "read", merge_requests::discussions),
         Route::new("GET /projects/{id}/pipelines", "read", pipelines::list),
         Route::new("GET /projects/{id}/pipelines/{pipeline_id}/jobs", "read", pipelines::jobs),
@@ -85,6 +85,7 @@ impl Dialect for V4 {
         if let Some(id) = request.places.get("id") {
             let repo = site.repos.iter().position(|it| it.path == *id || it.id.to_string() == *id);
             request.repo = repo.ok_or_else(|| not_found("Project"))?;
+            request.caller = request.caller.in_repo(&site.repos[request.repo]);
         }
         if request.caller.role < role { Err(Self::error(403, "403 Forbidden")) } else { Ok(()) }
     }
