@@ -4,7 +4,7 @@
 
 #![expect(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark prints, or fails")]
 
-#[expect(dead_code, reason = "the stories use the rest")]
+#[expect(dead_code, unused_imports, reason = "the stories use the rest")]
 #[path = "../tests/support/mod.rs"]
 mod support;
 
