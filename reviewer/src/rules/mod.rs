@@ -1,12 +1,14 @@
 //! The registry of rules. A new rule is a file in this folder and a line in [`RULES`].
 
 mod changed_dependency;
+mod crowd;
 mod deleted_test;
 mod disabled_test;
 mod forge_command;
 mod hardcoded_secret;
 mod hidden_content;
 mod hollow_test;
+mod loosened_setting;
 #[cfg(test)]
 mod manual;
 mod missing_lfs_content;
