@@ -2,7 +2,10 @@
 
 use super::Language;
 use super::call::{Call, Chains};
-use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
+use super::construct::{
+    Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+    without_subclass,
+};
 use super::syntax::Syntax;
 use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, one_line};
 
@@ -75,6 +78,7 @@ impl CSharp {
             "using_directive" | "string_literal" | "parameter_list" => Construct::Opaque,
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
+            "continue_statement" => Construct::Continue,
             "if_statement" => Construct::branch(node, Condition::parse)?,
             "catch_clause" | "for_statement" | "foreach_statement" | "while_statement"
             | "switch_section" => Construct::arm(node),
@@ -147,6 +151,9 @@ fn class(node: Syntax<'_>) -> Option<Construct<'_>> {
     let mut hindrances: Vec<_> = attributes.iter().filter_map(Attribute::hindrance).collect();
     hindrances
         .extend(is_missed.then(|| Hindrance::always(HindranceKind::Uncollected, node.line())));
+    if has_modifier(node, "abstract") {
+        hindrances.extend(without_subclass(node.field("name")?.text(), node.line()));
+    }
     let declaration = Declaration::new(node.field("name")?.text(), node, Some(body));
     Some(Construct::Group {
         declaration: declaration.hindered_by(hindrances),
@@ -173,6 +180,9 @@ fn method(node: Syntax<'_>, around: Surroundings) -> Option<Construct<'_>> {
     if cases.is_empty() {
         hindrances.extend(rows.first().and_then(|row| row.hindrance()));
     }
+    let marks = attributes.iter().filter(|it| marks_a_test(it.name));
+    let when = Condition::any(marks.map(|it| it.applies.clone())).not();
+    hindrances.push(Hindrance { kind: HindranceKind::CompiledOut, when, line: node.line() });
     // Of the runners, xUnit alone calls methods that are not public.
     if !has_modifier(node, "public") && has(|it| it.starts_with("Test")) {
         hindrances.push(Hindrance::always(HindranceKind::Uncollected, name.line()));
@@ -269,7 +279,16 @@ impl<'t> Attribute<'t> {
     }
 
     fn hindrance(&self) -> Option<Hindrance> {
-        const CONDITIONAL: &[&str] = &["OSCondition", "Platform", "Skip", "ActiveIssue"];
+        const CONDITIONAL: &[&str] = &[
+            "OSCondition",
+            "Platform",
+            "Skip",
+            "ActiveIssue",
+            "Conditional",
+            "Ignore",
+            "Quarantine",
+            "Flaky",
+        ];
         let is_set = |key| self.value(key).is_some_and(|it| !matches!(it, "null" | "false"));
         let (kind, when) = match (self.name, self.value("SkipWhen"), self.value("SkipUnless")) {
             ("Ignore" | "Explicit", ..) => (HindranceKind::Ignored, Condition::always()),
@@ -279,6 +298,9 @@ impl<'t> Attribute<'t> {
                 if name == "Skip" || ["Skip", "Ignore", "Explicit"].into_iter().any(is_set) =>
             {
                 (HindranceKind::Skipped, Condition::always())
+            }
+            ("Category" | "TestCategory" | "Trait", ..) => {
+                return quarantine(self.node.text().rsplit('"').nth(1)?, self.node.line());
             }
             ("SkippableFact" | "SkippableTheory", ..) => return None,
             (name, ..)

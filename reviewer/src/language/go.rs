@@ -102,6 +102,7 @@ impl Go {
             }
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
+            "continue_statement" => Construct::Continue,
             "if_statement" => Construct::branch(node, Condition::parse)?,
             "for_statement" | "expression_case" | "type_case" | "communication_case"
             | "default_case" => Construct::arm(node),
@@ -199,7 +200,11 @@ impl Go {
             "New" if is_testify => Construct::Plain,
             _ if is_testify => call.asserts(usize::from(is_given_reporter)),
             name if name.starts_with("Assert") => call.asserts(usize::from(is_given_reporter)),
-            name if is_given_reporter && names_a_skip_helper(name) => call.may_skip(),
+            name if is_given_reporter
+                && (names_a_skip_helper(name) || name.starts_with("Skip")) =>
+            {
+                call.may_skip()
+            }
             // What holds the reporter can fail the test.
             name if call.arguments().any(|it| self.is_reporter(it.text())) => {
                 Construct::Delegation(name)
@@ -240,15 +245,25 @@ fn built_only_when<'t>(built: &Condition, node: Syntax<'_>) -> Construct<'t> {
     Construct::Marks(vec![Hindrance { kind, when: built.not(), line: node.line() }])
 }
 
-/// A `TestMain` that neither runs the tests nor hands them on keeps them all from running.
+/// A `TestMain` keeps all tests from running if it ends well before it runs them or hands them on.
 fn test_main(body: Syntax<'_>) -> Construct<'_> {
     let passes_on = |statement: Syntax<'_>| {
         [".Run()", "(m)", "(m,", " m)", " m,"].iter().any(|it| statement.text().contains(it))
     };
-    if body.parts().any(passes_on) {
-        return Construct::Opaque;
+    let kind = HindranceKind::CutShort;
+    if !body.parts().any(passes_on) {
+        return Construct::Marks(vec![Hindrance::always(kind, body.line())]);
     }
-    Construct::Marks(vec![Hindrance::always(HindranceKind::CutShort, body.line())])
+    let is_exit = |statement: Syntax<'_>| matches!(statement.text(), "os.Exit(0)" | "return");
+    let exit = |statement: Syntax<'_>| {
+        if is_exit(statement) {
+            return Some(Hindrance::always(kind, statement.line()));
+        }
+        statement.field("consequence")?.parts().last().filter(|&it| is_exit(it))?;
+        let when = Condition::parse(statement.field("condition")?.text());
+        Some(Hindrance { kind, when, line: statement.line() })
+    };
+    Construct::Marks(body.parts().take_while(|&it| !passes_on(it)).filter_map(exit).collect())
 }
 
 /// A subtest with a name of its own. One that a table names is a part of the test around it.
@@ -315,7 +330,9 @@ fn table<'t>(name: &'t str, value: Syntax<'t>) -> Option<Construct<'t>> {
 fn returns_a_placeholder(statement: Syntax<'_>) -> bool {
     let error = statement.parts().next().and_then(|values| values.parts().last());
     error.map(Syntax::text).is_some_and(|error| {
-        (error.starts_with("errors.New(") || error.starts_with("fmt.Errorf("))
+        (error.starts_with("errors.New(")
+            || error.starts_with("fmt.Errorf(")
+            || error.ends_with("Implemented"))
             && stance_of_failure(error).is_some()
     })
 }

@@ -3,10 +3,13 @@
 use std::collections::HashMap;
 
 use super::Language;
-use super::construct::{Classifier, Construct, Declaration, Surroundings, names_a_skip_helper};
+use super::construct::{
+    Classifier, Construct, Declaration, Surroundings, names_a_skip_helper, quarantine,
+};
 use super::statement::{strength_of_claim, strength_of_equality};
 use super::syntax::Syntax;
-use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, one_line};
+use super::walker::running_rows;
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Role, Strength, naming};
 use crate::paths;
 
 pub(super) const PYTHON: Language = Language {
@@ -35,6 +38,9 @@ const SETUP_NAMES: &[&str] = &[
     "setup_method",
     "setup_class",
     "setup_module",
+    "setup_function",
+    "pytest_collection_modifyitems",
+    "pytest_runtest_setup",
 ];
 
 #[derive(Default)]
@@ -66,6 +72,11 @@ impl Python {
             }
             "function_definition" | "class_definition" => self.definition(node, &[], around)?,
             "lambda" => Construct::Closure(node.field("body")?),
+            "assert_statement"
+                if !around.is_test_code && node.text().starts_with("assert False") =>
+            {
+                Construct::Failure
+            }
             "assert_statement" => {
                 Construct::Assertion(strength_of_claim(node.parts().next()?.text()))
             }
@@ -85,6 +96,11 @@ impl Python {
             "except_clause" | "case_clause" | "for_statement" | "while_statement" => {
                 Construct::arm(node)
             }
+            "delete_statement" => withdrawal(node.parts().next()?.text(), node),
+            "continue_statement" => Construct::Continue,
+            "list" | "tuple" if node.is_looped_over() => {
+                Construct::Table { name: "", entries: node }
+            }
             "assignment" | "augmented_assignment" => self.assignment(node)?,
             _ => return None,
         })
@@ -103,10 +119,18 @@ impl Python {
 
         if node.kind() == "class_definition" {
             let bases = node.field("superclasses").map_or("", Syntax::text);
+            let bases = if bases == "(object)" { "" } else { bases };
             // Any base may lead to `TestCase`, and a mixin's tests run in its subclasses.
             let may_hold_tests =
                 name.starts_with("Test") || name.contains("Mixin") || bases.len() > 2;
-            if !may_hold_tests && !name.contains("Base") {
+            // pytest passes over a class that has a constructor.
+            let is_constructor = |it: Syntax<'_>| it.text().starts_with("def __init__(");
+            let is_passed_over = bases.len() <= 2 && body.parts().any(is_constructor);
+            let is_set_aside = !bases.contains("Test")
+                && name.split_once("Test").is_some_and(|(mark, _)| {
+                    naming::words(mark).count() == 1 && naming::excludes(mark)
+                });
+            if is_set_aside || ((!may_hold_tests || is_passed_over) && !name.contains("Base")) {
                 declaration
                     .hindrances
                     .push(Hindrance::always(HindranceKind::Uncollected, node.line()));
@@ -123,7 +147,7 @@ impl Python {
             || decorators.iter().any(|it| it.text().contains("autouse=True"));
         let is_test = name.starts_with("test")
             && !around.is_in_function
-            && !is_decorated("fixture")
+            && !decorators.iter().any(|&it| self.callee_name(it).ends_with("fixture"))
             && !is_decorated("property")
             && !is_decorated("abstract");
         Some(if around.is_test_code && is_setup {
@@ -159,6 +183,9 @@ impl Python {
             _ if ["skip", "xfail", "require", "needs_"].iter().any(|it| name.starts_with(it)) => {
                 (HindranceKind::Skipped, Condition::opaque(node.text()))
             }
+            // This one runs a test again, and leaves none out.
+            "flaky" if node.text().contains("reruns") => return None,
+            _ if node.text().contains("mark.") => return quarantine(name, node.line()),
             _ => return None,
         };
         Some(Hindrance { kind, when, line: node.line() })
@@ -170,9 +197,14 @@ impl Python {
             return None;
         }
         let is_list = |node: &Syntax<'_>| matches!(node.kind(), "list" | "tuple");
-        let rows = arguments(decorator).take(2).last().filter(is_list)?.parts();
-        let is_off = |row: &str| row.contains("mark.skip(") || row.contains("mark.xfail");
-        Some(rows.map(Syntax::text).filter(|row| !is_off(row)).map(one_line).collect())
+        let table = arguments(decorator).take(2).last()?;
+        let rows = Some(table.field("value").unwrap_or(table)).filter(is_list)?.parts();
+        let is_marked = |row: &Syntax<'_>| {
+            arguments(*row)
+                .filter_map(|it| it.field("value"))
+                .any(|mark| self.markers.contains_key(mark.text()))
+        };
+        Some(running_rows(rows.filter(|row| !is_marked(row))))
     }
 
     fn assignment<'t>(&mut self, node: Syntax<'t>) -> Option<Construct<'t>> {
@@ -188,6 +220,14 @@ impl Python {
                     HindranceKind::Uncollected,
                     node.line(),
                 )]))
+            }
+            _ if name.ends_with(".__test__") && value.text() == "False" => {
+                Some(withdrawal(name.trim_end_matches(".__test__"), node))
+            }
+            _ if name.starts_with("test") && value.kind() == "none" => Some(withdrawal(name, node)),
+            // A decorator that is applied by hand.
+            _ if arguments(value).next().is_some_and(|it| it.text() == name) => {
+                Some(Construct::Withdrawal(name, self.marker(value.field("function")?)?))
             }
             _ if is_list => Some(Construct::List { name, entries: value }),
             _ if value.text().contains("mark.") || value.text().starts_with("unittest.") => {
@@ -218,6 +258,8 @@ impl Python {
                 skip(HindranceKind::Skipped, Condition::always())
             }
             "xfail" if is_the_runners => skip(HindranceKind::ExpectedToFail, Condition::always()),
+            "add_marker" | "applymarker" => Construct::Skip(self.marker(arguments(node).next()?)?),
+            "addTest" | "addTests" => Construct::Enrolment,
             "importorskip" => {
                 let is_missing = format!("{} is missing", argument(0)?);
                 skip(HindranceKind::Skipped, Condition::opaque(&is_missing))
@@ -254,6 +296,10 @@ impl Python {
     }
 }
 
+fn withdrawal<'t>(name: &'t str, statement: Syntax<'_>) -> Construct<'t> {
+    Construct::Withdrawal(name, Hindrance::always(HindranceKind::Uncollected, statement.line()))
+}
+
 fn arguments(call: Syntax<'_>) -> impl Iterator<Item = Syntax<'_>> {
     call.field("arguments").into_iter().flat_map(Syntax::parts)
 }
@@ -262,11 +308,12 @@ fn class_role(name: &str, bases: &str) -> Role {
     let has_any = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
     if bases.contains("Protocol") {
         Role::Abstract
-    } else if bases.len() <= 2
-        || has_any(bases, &["ABC", "Generic", "object"])
+    } else if has_any(bases, &["ABC", "Generic"])
         || has_any(name, &["Base", "Abstract", "Mixin", "Interface"])
     {
         Role::Overridable
+    } else if bases.len() <= 2 {
+        Role::RootMethod
     } else {
         Role::Method
     }

@@ -24,7 +24,15 @@ pub(crate) use observation::{Observation, Place};
 pub(crate) use sources::{Source, match_tests};
 
 use crate::change::Change;
-use crate::{Check, CheckStatus, RULES, Report, Rule, text};
+use crate::{Check, CheckStatus, RULES, Report, Rule, patterns, secrets, text};
+
+/// Tries the operator's own rules. From then on, the secrets that they describe are masked too.
+///
+/// The error names the file, the rule and the cause.
+pub fn check_settings(settings: &ReviewSettings) -> Result<(), String> {
+    secrets::check_settings(settings)?;
+    patterns::check_settings(settings)
+}
 
 /// Reviews a change with the rules of the categories in `only`, or with all if it is empty.
 ///

@@ -1,5 +1,6 @@
 //! The changed source files, each with its inventory before and after.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -7,10 +8,10 @@ use git2::{Odb, Oid};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Evidence, Gap, GapCause, Place};
+use super::{ChangedFile, Evidence, Gap, GapCause, Place};
 use crate::change::{Content, Edit, Entry, FileChange, FileDiff, Mode};
 use crate::inventory::matching::Matching;
-use crate::inventory::{Hindrance, HindranceKind, Inventory};
+use crate::inventory::{Hindrance, HindranceKind, Inventory, helpers};
 use crate::language::{Language, SourceError, Version, take_inventories};
 use crate::{Side, paths};
 
@@ -46,6 +47,24 @@ impl Source<'_> {
     pub(crate) fn old_place(&self, line: u32) -> Place {
         Place { side: Side::Old, ..self.new_place(line) }
     }
+
+    /// The added lines that did not parse, and of which the inventory says nothing.
+    fn unread_lines(&self) -> HashSet<u32> {
+        let is_added = |&line: &u32| {
+            let edit = self.edits.get(self.edits.partition_point(|edit| edit.new.end < line));
+            edit.is_some_and(|edit| edit.new.start < line)
+        };
+        let Inventory { tests, functions, focused, remarks, unparsed, .. } = &self.new;
+        let mut lines: HashSet<u32> = unparsed.iter().map(|it| it.line).filter(is_added).collect();
+        let placeholders = functions.iter().flat_map(|it| &it.body.placeholders);
+        let snippets =
+            placeholders.map(|it| &it.snippet).chain(remarks.iter().map(|it| &it.snippet));
+        let hindrances = tests.iter().flat_map(|test| &test.hindrances);
+        for line in snippets.chain(focused).map(|it| it.line).chain(hindrances.map(|it| it.line)) {
+            lines.remove(&line);
+        }
+        lines
+    }
 }
 
 /// What became of each test. Its file numbers are indexes into `sources`.
@@ -59,13 +78,17 @@ impl<'a> Evidence<'a> {
             return Ok(sources);
         }
         let odb = self.repo.odb()?;
-        let files: Vec<_> =
-            self.change.files.iter().filter(|file| self.has_inventory(file)).collect();
-        let results: Vec<_> =
-            WALKERS.install(|| files.par_iter().map(|file| read(&odb, file)).collect());
+        let files = self.change.files.iter().enumerate();
+        let files: Vec<_> = files.filter(|(_, file)| self.has_inventory(file)).collect();
+        let diffs = &self.diffs;
+        let read_one = |&(index, file): &(usize, &'a FileChange)| {
+            file.old.iter().chain(&file.new).try_for_each(|entry| check_size(&odb, entry))?;
+            read(file, &*diffs.load(&odb, index, file)?)
+        };
+        let results: Vec<_> = WALKERS.install(|| files.par_iter().map(read_one).collect());
 
         let mut sources = Vec::new();
-        for (file, result) in files.into_iter().zip(results) {
+        for ((_, file), result) in files.into_iter().zip(results) {
             match (result, file.new.as_ref().or(file.old.as_ref())) {
                 (Ok(source), _) => sources.push(source),
                 (Err(cause), entry) => {
@@ -74,7 +97,31 @@ impl<'a> Evidence<'a> {
                 }
             }
         }
+        helpers::share_skips(sources.iter_mut().map(|source| &mut source.old));
+        helpers::share_skips(sources.iter_mut().map(|source| &mut source.new));
         Ok(self.sources.get_or_init(|| sources))
+    }
+
+    /// Examines the source files that have no inventory, or one with holes. `examine` is also
+    /// given a test for whether a new line is one that no inventory covers.
+    pub(crate) fn examine_unparsed<T: Send>(
+        &self,
+        examine: impl Fn(&ChangedFile<'_>, &dyn Fn(u32) -> bool) -> T + Sync,
+    ) -> Result<Vec<T>, git2::Error> {
+        let broken = self.sources()?.iter().filter(|source| !source.new.unparsed.is_empty());
+        let mut holes: HashMap<_, _> =
+            broken.map(|it| (it.file.path(), it.unread_lines())).collect();
+        holes.retain(|_, lines| !lines.is_empty());
+        self.coverage.borrow_mut().partly_parsed.extend(holes.keys().map(|path| path.to_vec()));
+
+        let is_wanted = |path: &str| match Language::of(path) {
+            Some(_) => holes.contains_key(path.as_bytes()),
+            None => paths::is_source(path),
+        };
+        self.examine_files(is_wanted, |file| match holes.get(file.file.path()) {
+            Some(lines) => examine(file, &|line| lines.contains(&line)),
+            None => examine(file, &|_| Language::of(file.path).is_none()),
+        })
     }
 
     /// The inventory of a file as the head has it, whether it changed or not.
@@ -94,7 +141,10 @@ impl<'a> Evidence<'a> {
         }
         let is_known =
             [&file.old, &file.new].into_iter().any(|side| language_of(side.as_ref()).is_some());
-        if !is_known && paths::is_source(&String::from_utf8_lossy(file.path())) {
+        if !is_known
+            && file.new.is_some()
+            && paths::is_source(&String::from_utf8_lossy(file.path()))
+        {
             self.coverage.borrow_mut().without_inventory.insert(file.path().to_vec());
         }
         is_known
@@ -106,9 +156,8 @@ fn language_of(entry: Option<&Entry>) -> Option<(&'static Language, String)> {
     Some((Language::of(&path)?, path.into_owned()))
 }
 
-fn read<'a>(odb: &Odb<'_>, file: &'a FileChange) -> Result<Source<'a>, GapCause> {
+fn read<'a>(file: &'a FileChange, diff: &FileDiff) -> Result<Source<'a>, GapCause> {
     let (old, new) = (file.old.as_ref(), file.new.as_ref());
-    let diff = FileDiff::between(read_source(odb, old)?, read_source(odb, new)?);
     let (before, mut after) = (language_of(old), language_of(new));
 
     // A file that was renamed out of the runner's sight is still read as what it was.
@@ -132,7 +181,7 @@ fn read<'a>(odb: &Odb<'_>, file: &'a FileChange) -> Result<Source<'a>, GapCause>
             test.hindrances.push(Hindrance::always(HindranceKind::Uncollected, 1));
         }
     }
-    Ok(Source { file, old, new, edits: diff.edits, is_collected })
+    Ok(Source { file, old, new, edits: diff.edits.clone(), is_collected })
 }
 
 fn version<'a>(
@@ -145,17 +194,17 @@ fn version<'a>(
 
 fn read_whole(odb: &Odb<'_>, path: &str, id: Oid) -> Option<Inventory> {
     let entry = Entry { path: path.into(), mode: Mode::File, id };
-    Some(read(odb, &FileChange { old: None, new: Some(entry) }).ok()?.new)
+    check_size(odb, &entry).ok()?;
+    let diff = FileDiff::ignoring_endings(Content::Absent, Content::read(odb, Some(&entry)).ok()?);
+    Some(read(&FileChange { old: None, new: Some(entry) }, &diff).ok()?.new)
 }
 
-fn read_source(odb: &Odb<'_>, entry: Option<&Entry>) -> Result<Content, GapCause> {
-    if let Some(entry) = entry.filter(|entry| entry.mode.is_regular()) {
-        let size = odb.read_header(entry.id)?.0 as u64;
-        if size > SOURCE_LIMIT {
-            return Err(GapCause::TooLarge { size, limit: SOURCE_LIMIT });
-        }
+fn check_size(odb: &Odb<'_>, entry: &Entry) -> Result<(), GapCause> {
+    let size = if entry.mode.is_regular() { odb.read_header(entry.id)?.0 as u64 } else { 0 };
+    if size > SOURCE_LIMIT {
+        return Err(GapCause::TooLarge { size, limit: SOURCE_LIMIT });
     }
-    Ok(Content::read(odb, entry)?)
+    Ok(())
 }
 
 impl From<SourceError> for GapCause {

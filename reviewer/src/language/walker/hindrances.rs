@@ -1,15 +1,15 @@
 //! Follows control flow far enough to say when a test is declared, skipped or cut short.
 
-use std::collections::HashMap;
 use std::mem;
 
 use super::{Walk, Walker};
-use crate::inventory::{Condition, Hindrance, HindranceKind, Inventory, Substance};
+use crate::inventory::{Condition, Hindrance, HindranceKind, Inventory, Skipper, Substance};
 use crate::language::statement;
 use crate::language::syntax::Syntax;
+use crate::paths;
 
 /// Each test copies the hindrances around it, so their number needs a bound.
-const MOST_HINDRANCES: usize = 32;
+pub(super) const MOST_HINDRANCES: usize = 32;
 
 impl Walker<'_> {
     pub(super) fn guarded(
@@ -61,6 +61,14 @@ impl Walker<'_> {
         let (first_test, first_module) = (self.inventory.tests.len(), self.inventory.modules.len());
         visit(self)?;
         let marks = condense(mem::replace(&mut self.group_marks, outer_marks));
+        if self.around.is_test_code && self.inventory.tests.len() == first_test {
+            let name = self.scope.last().map_or(paths::file_name(self.path), String::as_str);
+            let is_skip = |it: &&Hindrance| {
+                !matches!(it.kind, HindranceKind::CompiledOut | HindranceKind::Uncollected)
+            };
+            let (name, skips) = (name.to_owned(), marks.iter().filter(is_skip).cloned().collect());
+            self.note_skipper(&name, skips, true);
+        }
         let Inventory { tests, modules, .. } = &mut self.inventory;
         let tests = tests[first_test..].iter_mut().map(|test| &mut test.hindrances);
         let modules = modules[first_module..].iter_mut().map(|module| &mut module.hindrances);
@@ -78,11 +86,16 @@ impl Walker<'_> {
     }
 
     /// When the current node is reached, once its function or closure is entered.
-    fn reached(&self) -> Condition {
+    pub(super) fn reached(&self) -> Condition {
         Condition::all(self.guards[self.outer_guards..].iter().map(|(guard, _)| guard.clone()))
     }
 
-    pub(super) fn note_return(&mut self, node: Syntax<'_>, value: Option<Syntax<'_>>) {
+    pub(super) fn note_exit(
+        &mut self,
+        kind: HindranceKind,
+        node: Syntax<'_>,
+        value: Option<Syntax<'_>>,
+    ) {
         let is_bare = |value: Syntax<'_>| {
             statement::substance(self.language, value.text()) <= Substance::Constant
         };
@@ -92,11 +105,32 @@ impl Walker<'_> {
         if !self.around.is_test_code || has_checked || !value.is_none_or(is_bare) {
             return;
         }
-        let exit =
-            Hindrance { kind: HindranceKind::CutShort, when: self.reached(), line: node.line() };
+        let exit = Hindrance { kind, when: self.reached(), line: node.line() };
+        // In Go, the arm of a `select` that returns is the one that the test waits for.
+        let is_awaited = exit.when.affirmed_terms().any(|term| term.contains("<-"));
+        if is_awaited || (exit.when.is_always() && ends_a_final_try(node)) {
+            return;
+        }
         match &mut self.open_body {
             Some(open) => open.note_return(exit),
             None => self.inherit(exit),
+        }
+    }
+
+    pub(super) fn note_failure(&mut self, node: Syntax<'_>) {
+        self.last_check = Some(node.range().start);
+        let rest = node.source.get(node.range().end..).unwrap_or_default();
+        let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';' || c == '}');
+        let is_tried = ["catch", "except", "rescue"].iter().any(|it| rest.starts_with(it));
+        let is_certain = self.guards.len() == self.outer_guards && !is_tried;
+        match &mut self.open_body {
+            Some(open) => {
+                open.note_failure(node);
+                if is_certain {
+                    open.forget_conditional_exits();
+                }
+            }
+            None => self.note_unnamed_placeholder(node),
         }
     }
 
@@ -120,31 +154,33 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn add_skips_of_helpers(&mut self) {
-        for test in &mut self.inventory.tests {
-            let skips = test.body.calls.iter().filter_map(|name| self.helper_skips.get(name));
-            test.hindrances.extend(condense(skips.flatten().cloned().collect()));
-        }
-    }
-
-    pub(super) fn add_shadowing(&mut self) {
-        let mut later = HashMap::new();
-        for test in self.inventory.tests.iter_mut().rev() {
-            let is_certain = |hindrance: &Hindrance| {
-                !matches!(hindrance.kind, HindranceKind::Undeclared | HindranceKind::CommentedOut)
-            };
-            if (self.language.redefinition_replaces)(&test.name)
-                && test.hindrances.iter().all(is_certain)
-                && let Some(line) = later.insert((test.scope.clone(), test.name.clone()), test.line)
-            {
-                test.hindrances.push(Hindrance::always(HindranceKind::Shadowed, line));
-            }
+    pub(super) fn note_skipper(&mut self, name: &str, skips: Vec<Hindrance>, is_hook: bool) {
+        let skips = condense(skips);
+        if !skips.is_empty() {
+            let name = name.to_owned();
+            self.inventory.skippers.push(Skipper {
+                name,
+                skips,
+                is_hook,
+                has_known_callers: false,
+            });
         }
     }
 }
 
+/// Whether nothing but handlers comes after a statement.
+fn ends_a_final_try(statement: Syntax<'_>) -> bool {
+    let is_last = |node: Syntax<'_>| {
+        let next = node.node.next_named_sibling();
+        let mut later = std::iter::successors(next, tree_sitter::Node::next_named_sibling);
+        later.all(|it| it.kind().ends_with("comment"))
+    };
+    let around = statement.parent().and_then(Syntax::parent);
+    is_last(statement) && around.is_some_and(|it| it.kind() == "try_statement" && is_last(it))
+}
+
 /// Drops the hindrances that never apply and, if there are too many, the mildest.
-fn condense(mut hindrances: Vec<Hindrance>) -> Vec<Hindrance> {
+pub(super) fn condense(mut hindrances: Vec<Hindrance>) -> Vec<Hindrance> {
     hindrances.retain(|hindrance| !hindrance.when.is_never());
     hindrances.sort_by_key(|hindrance| !hindrance.when.is_always());
     hindrances.truncate(MOST_HINDRANCES);
