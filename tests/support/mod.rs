@@ -25,7 +25,9 @@ pub(crate) use lfs_forge::LfsForge;
 pub(crate) use listener::Listener;
 pub(crate) use plain_git::PlainGit;
 pub(crate) use proxy::Proxy;
-pub(crate) use run::{Run, isolated};
+pub(crate) use run::Run;
+#[cfg(feature = "service-tests")]
+pub(crate) use run::isolated;
 pub(crate) use server::Server;
 pub(crate) use world::{Agent, World};
 

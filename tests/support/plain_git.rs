@@ -1,7 +1,6 @@
 //! A host that has git and nothing more.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use tempfile::TempDir;
 
@@ -41,12 +40,8 @@ impl Host for PlainGit {
 
     fn protect(&self, pattern: &str) -> &'static str {
         let words = "Ask the release manager first";
-        let script = format!(
-            "#!/bin/sh\ncase $1 in refs/heads/{pattern}) echo '{words}' >&2; exit 1;; esac\n"
-        );
-        self.project.write("hooks/update", script);
-        let hook = self.project.path.join("hooks/update");
-        fs::set_permissions(hook, fs::Permissions::from_mode(0o755)).unwrap();
+        let script = format!("case $1 in refs/heads/{pattern}) echo '{words}' >&2; exit 1;; esac");
+        self.project.hook("update", &script);
         words
     }
 

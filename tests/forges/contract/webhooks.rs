@@ -27,6 +27,10 @@ pub(crate) fn only_an_administrator_can_register_one_and_twice_is_once<F: Forge>
 pub(crate) fn a_push_refreshes_the_mirror<F: Forge>() {
     let (world, _forge) = added::<F>();
     let agent = world.agent("fix");
+    let unheard_of = world.maintainer.commit_file("early.txt");
+    world.maintainer.push();
+    agent.git("ls-remote origin main").ok().omits(&unheard_of);
+
     register(&world, &world.server.url);
     let news = world.maintainer.commit_file("news.txt");
     world.maintainer.push();

@@ -1,8 +1,6 @@
 //! A fake's repositories, served by `git http-backend` to those who may have them.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -17,7 +15,7 @@ use crate::support::Clone;
 use crate::support::forge::{MergeStyle, State};
 use crate::support::http_forge::{backend, password_in, run_backend};
 
-const UPDATE_HOOK: &str = r#"#!/bin/sh
+const UPDATE_HOOK: &str = r#"
 case $1 in refs/heads/$PROTECTED_BRANCHES) echo "$PROTECTED_BRANCH_WORDS" >&2; exit 1;; esac
 [ "$MAY_CHANGE_WORKFLOWS" = false ] || exit 0
 file=$(git log --format= --name-only "$3" --not --all -- .github/workflows | head -n 1)
@@ -38,9 +36,7 @@ impl Repo {
     pub(super) fn create(root: &Path, path: &str, id: u64) -> Self {
         let bare = Clone::at(root.join(format!("{path}.git")));
         bare.git("init --bare --initial-branch=main").ok();
-        bare.write("hooks/update", UPDATE_HOOK);
-        fs::set_permissions(bare.path.join("hooks/update"), fs::Permissions::from_mode(0o755))
-            .unwrap();
+        bare.hook("update", UPDATE_HOOK);
         Self { id, path: path.to_owned(), bare }
     }
 
