@@ -3,7 +3,10 @@
 mod commands;
 mod demo;
 mod flow;
+mod forges;
 mod guarantees;
+mod lfs;
+mod notices;
 mod promotion;
 mod pushing;
 mod refusals;
@@ -13,3 +16,4 @@ mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
 mod support;
+mod ways;

@@ -22,7 +22,7 @@ fn a_misspelt_setting_is_reported_with_its_line_and_the_nearest_name() {
     assert_eq!(
         error("[server]\n\nlisen = \":1\"\n"),
         "holdbay.toml:3: unknown setting `lisen`; did you mean `listen`? \
-         (valid here: listen, refresh_every, review_wait)"
+         (valid here: listen, refresh_every, review_wait, forge_timeout, public_url)"
     );
     assert!(error("[sever]\n").contains(":1: unknown setting `sever`; did you mean `server`?"));
     assert!(error("[review.severity]\nstubs = \"warn\"").contains("did you mean `stub`?"));
@@ -94,5 +94,30 @@ fn files_load_however_they_were_saved() {
         std::fs::write(&file, &bytes).unwrap();
         let config = Config::load(file.path()).unwrap();
         assert_eq!(config.server.review_wait, Duration::from_secs(9));
+    }
+}
+
+#[test]
+fn the_examples_receiver_loads_once_it_is_uncommented() {
+    let (_, table) = include_str!("../holdbay.example.toml").split_once("# [[notices]]").unwrap();
+    let config = parse(&format!("[[notices]]{}", table.replace("\n# ", "\n")));
+    let [receiver] = &config.notices[..] else { panic!("{config:?}") };
+    assert!(receiver.hears_of("example") && !receiver.hears_of("other"));
+    assert!(!format!("{config:?}").contains("hooks.example.org"));
+}
+
+#[test]
+fn a_receiver_that_cannot_work_is_reported_without_its_url() {
+    let table = |rest: &str| format!("[[notices]]\nurl = \"https://a.example/hush\"\n{rest}\n");
+    for (text, expected) in [
+        (table("format = \"webhook\""), "`webhook` is signed, so it needs a `secret`"),
+        (table("format = \"slak\""), "did you mean `slack`?"),
+        (table("format = \"slack\"\nsecret = \"hush\""), "takes no `secret`"),
+        (table("format = \"ntfy\"\nrepos = []"), "names no repo"),
+        (table("format = \"ntfy\"\nsecret = { path = \"hush\" }"), "or { env = \"NAME\" }"),
+        (table("format = \"ntfy\"").repeat(2), "give each its own `name`"),
+    ] {
+        let error = error(&text);
+        assert!(error.contains(expected) && !error.contains("hush"), "{error}");
     }
 }

@@ -1,3 +1,7 @@
 //! Stories that need more than git. `tests/services/run` installs and starts what they need.
 
 mod browser;
+mod gitea;
+mod lfs;
+mod openapi;
+mod signing;

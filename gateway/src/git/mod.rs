@@ -2,6 +2,7 @@
 
 mod environment;
 mod leftovers;
+mod login;
 pub(crate) mod pktline;
 mod process;
 
@@ -10,6 +11,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
+use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
 pub use environment::HostEnvironment;
@@ -89,17 +91,36 @@ impl GitProgram {
             .set("http.lowSpeedLimit", "1")
             .set("http.lowSpeedTime", "120");
         git.command.envs(self.host.for_forge(inherit));
-        let settings = self.users_settings(repository).await?;
+        let settings = self.users_settings(&["--list"]).await?;
         git.settings.extend(settings.into_iter().filter(|(key, _)| inherit.takes_setting(key)));
         Ok(git)
     }
 
+    /// Git that signs: isolated, but for what `gpg` and `ssh-keygen` need to find a key.
+    pub(crate) async fn for_signing(&self, repository: &Path, key: &str) -> Result<Git> {
+        let mut git = self.isolated(repository);
+        git.command.envs(self.host.for_forge(Inherit::NetworkAndCredentials));
+        git.settings.extend(self.users_settings(&["--get-regexp", r"^gpg\..*program$"]).await?);
+        Ok(git
+            .env("SSH_ASKPASS", "false")
+            .env("SSH_ASKPASS_REQUIRE", "force")
+            .set("gpg.format", if key.starts_with('/') { "ssh" } else { "openpgp" })
+            .set("user.signingKey", key))
+    }
+
+    pub(crate) fn host(&self) -> &HostEnvironment {
+        &self.host
+    }
+
+    /// The user's settings as `git config QUERY` lists them, with lower-case names.
+    ///
     /// Read each time, so that a mended credential helper needs no restart.
-    async fn users_settings(&self, repository: &Path) -> Result<Vec<(String, String)>> {
-        let mut git = Git::new(&self.host).env("GIT_DIR", repository);
+    pub(crate) async fn users_settings(&self, query: &[&str]) -> Result<Vec<(String, String)>> {
+        let mut git = Git::new(&self.host);
         git.command.envs(self.host.for_finding_settings());
-        let output = git.args(["config", "--list", "--null"]).run(LOCAL_TIME_LIMIT).await?;
-        if !output.succeeded {
+        let output = git.args(["config", "--null"]).args(query).run(LOCAL_TIME_LIMIT).await?;
+        // A query that matches nothing fails without a word.
+        if !output.succeeded && !output.stderr.is_empty() {
             return Err(Error::invalid(format!(
                 "cannot read your git settings: {}",
                 output.stderr
@@ -146,6 +167,14 @@ impl Git {
         }
         self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Process::new(self.command.process_group(0).spawn()?)
+    }
+
+    /// For a command that reads all of its input before it prints anything.
+    pub(crate) async fn run_with_input(self, input: &[u8], time_limit: Duration) -> Result<Output> {
+        let mut process = self.spawn()?;
+        // A git that stops reading says why in its own output.
+        process.take_stdin()?.write_all(input).await.ok();
+        process.finish(time_limit, |_| {}).await
     }
 
     pub(crate) async fn run(self, time_limit: Duration) -> Result<Output> {

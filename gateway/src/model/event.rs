@@ -51,9 +51,15 @@ pub enum Action {
     PromotionRequested,
     Promoted,
     PromotionFailed,
+    PullRequestOpened,
+    CiFinished,
+    CommentsForwarded,
+    WebhookRegistered,
     Closed,
     Reopened,
     Merged,
+    NoticeFailed,
+    NoticeSent,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -13,4 +13,5 @@ mod verdict;
 mod vet;
 
 pub use fetch::{FetchSource, ProtocolVersion};
+pub(crate) use storage::{PINS, TaskStorage};
 pub use verdict::describe_changes;
