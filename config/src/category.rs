@@ -22,6 +22,10 @@ pub enum Category {
     SensitiveFile,
     HiddenContent,
     ForgeCommand,
+    /// What the model reviewer sees in the code.
+    Model,
+    /// Something that a commit message or an agent's summary says, and the change does not bear out.
+    Claim,
     /// Something that a check could not read.
     Unchecked,
 }

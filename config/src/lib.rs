@@ -4,6 +4,7 @@
 
 mod category;
 mod error;
+mod model;
 mod review;
 mod rule_file;
 mod server;
@@ -16,6 +17,8 @@ use serde::Deserialize;
 
 pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
+use model::RepoModelSettings;
+pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
 pub use review::{PathSet, ReviewSettings};
 pub use rule_file::RuleFile;
 pub use server::ServerSettings;
@@ -28,6 +31,8 @@ pub struct Config {
     pub server: ServerSettings,
     /// What holds for every repo, and for `holdbay scan`.
     pub review: ReviewSettings,
+    /// Nothing is sent to any model without this table.
+    pub model: Option<ModelSettings>,
     repos: BTreeMap<String, RepoSettings>,
 }
 
@@ -35,6 +40,7 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 struct RepoSettings {
     review: ReviewSettings,
+    model: RepoModelSettings,
 }
 
 impl Config {
@@ -43,6 +49,9 @@ impl Config {
         let folder = path.parent().unwrap_or(path);
         config.review.read_rule_files(folder)?;
         config.repos.values_mut().try_for_each(|repo| repo.review.read_rule_files(folder))?;
+        if let Some(model) = &mut config.model {
+            model.anchor_key_file(folder);
+        }
         Ok(config)
     }
 
@@ -55,6 +64,14 @@ impl Config {
         match self.repos.get(repo) {
             Some(own) => self.review.overlaid_with(&own.review),
             None => self.review.clone(),
+        }
+    }
+
+    /// The model's settings for one repo, unless there is no model or the repo does without.
+    pub fn model_for(&self, repo: &str) -> Option<ModelSettings> {
+        match self.repos.get(repo) {
+            Some(own) => self.model.as_ref()?.narrowed_by(&own.model),
+            None => self.model.clone(),
         }
     }
 

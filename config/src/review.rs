@@ -81,7 +81,7 @@ impl PathSet {
         self.matchers.iter().any(|set| set.is_match_candidate(&path))
     }
 
-    fn extend(&mut self, other: &Self) {
+    pub(crate) fn extend(&mut self, other: &Self) {
         self.patterns.extend_from_slice(&other.patterns);
         self.matchers.extend_from_slice(&other.matchers);
     }

@@ -53,15 +53,17 @@ impl ServerSettings {
 
     /// Reads the address under which this server is reached, and drops any final slash.
     pub fn parse_public_url(text: &str) -> Result<String, String> {
-        let is_plain = |url: &Url| {
-            ["http", "https"].contains(&url.scheme())
-                && (url.username(), url.password(), url.query(), url.fragment())
-                    == ("", None, None, None)
-        };
-        let url = Url::parse(text.trim()).ok().filter(is_plain);
-        let url = url.ok_or("write the server's address like https://holdbay.example.org")?;
-        Ok(url.as_str().trim_end_matches('/').to_owned())
+        plain_url(text)
+            .ok_or_else(|| "write the server's address like https://holdbay.example.org".to_owned())
     }
+}
+
+/// A web address without its final slash, unless it carries a credential, a query or a fragment.
+pub(crate) fn plain_url(text: &str) -> Option<String> {
+    let url = Url::parse(text.trim()).ok()?;
+    let is_plain = ["http", "https"].contains(&url.scheme())
+        && (url.username(), url.password(), url.query(), url.fragment()) == ("", None, None, None);
+    is_plain.then(|| url.as_str().trim_end_matches('/').to_owned())
 }
 
 fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
@@ -80,7 +82,9 @@ fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::E
         .map_err(|_| D::Error::custom(format!("{text:?} is not a duration; {ADVICE}")))
 }
 
-fn positive_duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+pub(crate) fn positive_duration<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Duration, D::Error> {
     match duration(deserializer)? {
         Duration::ZERO => Err(D::Error::custom("this duration must be longer than zero")),
         positive => Ok(positive),

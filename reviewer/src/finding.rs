@@ -1,5 +1,7 @@
 //! What a review hands back. All text in it is masked and safe to print.
 
+use std::cmp::{Ordering, Reverse};
+
 use holdbay_config::{Category, CheckName, Severity};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
@@ -29,6 +31,13 @@ pub struct Finding {
     pub advice: String,
     /// Sixteen hex digits, unique in a report, that survive a shift of lines and a rebase.
     pub fingerprint: String,
+}
+
+impl Finding {
+    /// The order of a report.
+    pub(crate) fn by_weight(a: &Self, b: &Self) -> Ordering {
+        (Reverse(a.severity), &a.path, a.line).cmp(&(Reverse(b.severity), &b.path, b.line))
+    }
 }
 
 /// How sure a check is, apart from how bad the thing would be.

@@ -4,6 +4,7 @@
 //! it. Everything comes from git's objects: no attribute, ignore file or comment in the branch
 //! can steer a check.
 
+pub mod agent;
 pub mod change;
 mod ci;
 mod finding;

@@ -9,7 +9,6 @@ mod sources;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Reverse;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use git2::Repository;
@@ -23,7 +22,7 @@ pub(crate) use observation::{Observation, Place};
 pub(crate) use sources::{Source, match_tests};
 
 use crate::change::Change;
-use crate::{Check, CheckStatus, RULES, Report, Rule, patterns, secrets, text};
+use crate::{Check, CheckStatus, Finding, RULES, Report, Rule, patterns, secrets, text};
 
 /// Tries the operator's own rules. From then on, the secrets that they describe are masked too.
 ///
@@ -58,9 +57,7 @@ pub fn review(
             Err(cause) => detail.push(format!("The rule {} did not finish: {cause}.", rule.name)),
         }
     }
-    findings.sort_by(|a, b| {
-        (Reverse(a.severity), &a.path, a.line).cmp(&(Reverse(b.severity), &b.path, b.line))
-    });
+    findings.sort_by(Finding::by_weight);
 
     let status = match findings.first() {
         _ if !detail.is_empty() => CheckStatus::Failed,
