@@ -32,7 +32,12 @@ pub fn safe_line(text: &str) -> String {
 
 /// The text masked and printable, with its newlines and tabs kept.
 pub fn safe_lines(text: &str) -> String {
-    escape(&secrets::mask(text).replace("\r\n", "\n"), is_hidden).into_owned()
+    printable_lines(&secrets::mask(text))
+}
+
+/// The text with hidden characters spelled out, and its newlines and tabs kept.
+pub(crate) fn printable_lines(text: &str) -> String {
+    escape(&text.replace("\r\n", "\n"), is_hidden).into_owned()
 }
 
 /// Like [`safe_line`], for bytes that may not be UTF-8.

@@ -1,20 +1,60 @@
 //! The model reviewer: it investigates a change, and can only add findings.
+//!
+//! The diff is split into parts. A blind pass puts each part to the model, and a second pass holds
+//! the agent's claims against the change. Nothing here trusts the model or the branch: what leaves
+//! goes through [`view`], what comes back through [`meter`] and [`citation`], and a review that
+//! misses anything fails.
 
+mod answer;
+mod cache;
+mod citation;
 mod client;
+mod diff;
+pub mod eval;
+mod fence;
+mod interview;
+mod kinds;
+mod ledger;
+mod mask;
+mod meter;
+mod parts;
+mod prompt;
+mod size;
+#[cfg(test)]
+mod tests;
+mod tools;
 mod transcript;
+mod view;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
 
 use git2::Repository;
 use holdbay_config::{CheckName, ModelSettings, ReviewSettings};
 use serde::{Deserialize, Serialize};
 
+use cache::Slot;
 pub use client::{
     Cache, Model, ModelError, NoCache, Reply, Request, Stop, Tool, ToolCall, ToolResult, Turn,
     Usage,
 };
+use diff::Diff;
+use interview::Interviewer;
+pub(crate) use kinds::{KINDS, Kind};
+use ledger::Ledger;
+use meter::Meter;
+use parts::Part;
+use prompt::{Prompter, Question};
+use size::Room;
+use tools::Toolbox;
 pub use transcript::{Conversation, Message, Speaker, Transcript};
+use view::View;
 
 use crate::change::Change;
-use crate::{Check, CheckStatus, Finding, Report, Side};
+use crate::{Check, Finding, Report, Side, text};
+
+/// Keeps an absurd `timeout` from overflowing the clock.
+const LONGEST_REVIEW: Duration = Duration::from_hours(24);
 
 /// What is known about a change beside its commits. None of it needs to be masked.
 #[derive(Clone, Copy)]
@@ -69,20 +109,86 @@ pub struct Pointer {
 
 /// Reviews a change with a model. Whatever goes wrong ends in a failed check.
 pub fn review(
-    _repo: &Repository,
-    _change: &Change,
-    _brief: Brief<'_>,
-    _settings: Settings<'_>,
-    _model: &dyn Model,
-    _cache: &dyn Cache,
+    repo: &Repository,
+    change: &Change,
+    brief: Brief<'_>,
+    settings: Settings<'_>,
+    model: &dyn Model,
+    cache: &dyn Cache,
 ) -> Outcome {
-    let detail = "The model reviewer is not built yet.".to_owned();
-    Outcome {
-        check: Check { name: CheckName::Model, status: CheckStatus::Failed, detail },
-        findings: Vec::new(),
-        summary: String::new(),
-        look_first: Vec::new(),
-        usage: Usage::default(),
-        transcript: Transcript::default(),
+    let deadline = Instant::now() + settings.model.timeout.min(LONGEST_REVIEW);
+    let mut ledger = Ledger::new(settings);
+    let run = AssertUnwindSafe(|| {
+        let view = View::new(repo, change, &settings.model.hidden_paths);
+        let room = Room::of(settings.model);
+        let toolbox = Toolbox { view: &view, result_bytes: room.tool_result, deadline };
+        let meter = Meter::new(model, settings.model, deadline);
+        let interviewer = Interviewer::new(meter, settings.model, &toolbox);
+        let mut passes = Passes { settings, cache, toolbox: &toolbox, interviewer };
+        passes.run(brief, room, &mut ledger);
+    });
+    // A panic's message may quote the input, so it is left out of the report.
+    if catch_unwind(run).is_err() {
+        ledger.fail("it ran into a bug in Holdbay".to_owned());
+    }
+    ledger.into_outcome()
+}
+
+struct Passes<'a> {
+    settings: Settings<'a>,
+    cache: &'a dyn Cache,
+    toolbox: &'a Toolbox<'a>,
+    interviewer: Interviewer<'a>,
+}
+
+impl Passes<'_> {
+    fn run(&mut self, brief: Brief<'_>, room: Room, ledger: &mut Ledger<'_>) {
+        let view = self.toolbox.view;
+        let diff = Diff::write(view, &self.settings.review.leave_alone, room.diff);
+        let parts = Part::split(&diff.pieces, room.diff);
+        let prompter = Prompter::new(view, brief, room);
+        ledger.plan(&diff, parts.len(), prompter.cuts_task());
+        if parts.is_empty() && !view.change.files.is_empty() {
+            return ledger.fail("no changed file could be shown to the model".to_owned());
+        }
+        for &part in &parts {
+            self.settle(&prompter.on_code(part), ledger);
+        }
+        for question in prompter.on_claims(&diff, &parts, ledger.summaries()) {
+            self.settle(&question, ledger);
+        }
+    }
+
+    /// After a failure nothing more is spent, but what is cached still counts.
+    fn settle(&mut self, question: &Question, ledger: &mut Ledger<'_>) {
+        let (view, title) = (self.toolbox.view, question.title.clone());
+        let slot = Slot::of(question, self.settings.model, self.cache);
+        if let Some((finished, earlier)) = slot.recall(self.toolbox) {
+            ledger.enter(question, &finished, view);
+            ledger.file(Conversation {
+                title,
+                is_cached: true,
+                usage: Usage::default(),
+                ..earlier
+            });
+            return;
+        }
+        if ledger.has_failed() {
+            return ledger.leave_out(question);
+        }
+        let mut record = Conversation { title, ..Conversation::default() };
+        match self.interviewer.put(question, &mut record) {
+            Ok(finished) => {
+                slot.keep(&finished, &record, view);
+                ledger.enter(question, &finished, view);
+            }
+            Err(failure) => {
+                let cause = text::safe_line(&failure.to_string());
+                record.failure = Some(cause.clone());
+                ledger.fail(cause);
+                ledger.leave_out(question);
+            }
+        }
+        ledger.file(record);
     }
 }

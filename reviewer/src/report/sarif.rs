@@ -4,6 +4,7 @@ use holdbay_config::Severity;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use crate::agent::{KINDS, Kind};
 use crate::{Check, CheckStatus, Finding, RULES, Report, Rule, Side};
 
 const SCHEMA: &str =
@@ -20,7 +21,7 @@ pub fn sarif(report: &Report) -> String {
             "tool": { "driver": {
                 "name": "Holdbay",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": RULES.iter().map(rule).collect::<Value>(),
+                "rules": RULES.iter().map(rule).chain(KINDS.iter().map(kind)).collect::<Value>(),
             } },
             "invocations": [{
                 "executionSuccessful": !has_failed,
@@ -38,6 +39,16 @@ fn rule(Rule { name, category, explanation, .. }: &Rule) -> Value {
         "shortDescription": { "text": name.replace('-', " ") },
         "fullDescription": { "text": explanation.what },
         "help": { "text": explanation.why },
+        "properties": { "tags": [category] },
+    })
+}
+
+fn kind(Kind { name, category, what, advice }: &Kind) -> Value {
+    json!({
+        "id": name,
+        "shortDescription": { "text": name.replace('-', " ") },
+        "fullDescription": { "text": what },
+        "help": { "text": advice },
         "properties": { "tags": [category] },
     })
 }

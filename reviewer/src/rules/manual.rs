@@ -3,10 +3,22 @@
 use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 
 use super::{Example, RULES, Rule};
+use crate::agent::{KINDS, Kind};
 
 fn manual() -> String {
     let entries: Vec<String> = RULES.iter().map(entry).collect();
-    format!("{}\n{}", include_str!("manual_opening.md").replace('\r', ""), entries.join("\n"))
+    let opening = include_str!("manual_opening.md").replace('\r', "");
+    format!("{opening}\n{}\n{}", entries.join("\n"), model_findings())
+}
+
+fn model_findings() -> String {
+    let row = |kind: &Kind| format!("| `{}` | `{}` | {} |", kind.name, kind.category, kind.what);
+    format!(
+        "## The model's findings\n\n\
+         These come from [a model](model.md), if one is set up. Each is a `warn` or a `note`.\n\n\
+         | Name | Category | Reports |\n|---|---|---|\n{}\n",
+        KINDS.iter().map(row).collect::<Vec<_>>().join("\n")
+    )
 }
 
 fn entry(rule: &Rule) -> String {

@@ -1,0 +1,72 @@
+//! Takes secrets out of a whole text before any of it is cut, searched or sent.
+
+use std::collections::BTreeSet;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use crate::{secrets, text};
+
+/// Unlike the mask that people see, it keeps no character of the secret.
+pub(super) const MASK: &str = "«secret»";
+const SHORTEST_PIECE: usize = 12;
+/// No name in code is this long without a digit, and no line of a private key is shorter.
+const LONGEST_WORD: usize = 32;
+
+pub(super) struct Masker {
+    /// A password is recognised by the name before it, and a key by its header. These pieces are
+    /// masked where they stand without those, as in a message or after an edit.
+    known_pieces: AhoCorasick,
+}
+
+impl Masker {
+    pub(super) fn knowing_secrets_in(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let mut pieces = BTreeSet::new();
+        for text in texts {
+            let text = text.as_ref();
+            for range in secrets::locate(text) {
+                let words = text[range].split(|c: char| c.is_whitespace() || "\"'`".contains(c));
+                pieces.extend(words.filter(|word| is_distinctive(word)).map(str::to_owned));
+            }
+        }
+        let known_pieces =
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(pieces);
+        Self {
+            known_pieces: known_pieces.expect("memory runs out before the automaton's states do"),
+        }
+    }
+
+    /// The text masked and printable. Every line keeps its number.
+    pub(super) fn mask(&self, text: &str) -> String {
+        let mut ranges = secrets::locate(text);
+        ranges.extend(self.known_pieces.find_iter(text).map(|found| found.range()));
+        ranges.sort_by_key(|range| range.start);
+        ranges.dedup_by(|later, kept| {
+            let overlaps = later.start <= kept.end;
+            if overlaps {
+                kept.end = kept.end.max(later.end);
+            }
+            overlaps
+        });
+
+        let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+        for range in ranges {
+            masked.push_str(&text[copied..range.start]);
+            copied = range.end;
+            let lines = text[range].split('\n').map(|line| if line.is_empty() { "" } else { MASK });
+            masked.push_str(&lines.collect::<Vec<_>>().join("\n"));
+        }
+        masked.push_str(&text[copied..]);
+        text::printable_lines(&masked)
+    }
+
+    /// The text masked and printable on one line.
+    pub(super) fn mask_line(&self, text: &str) -> String {
+        text::printable(&self.mask(text)).into_owned()
+    }
+}
+
+/// Masking a common word everywhere would let `password = "assertEqual"` blind the reviewer.
+fn is_distinctive(word: &str) -> bool {
+    word.len() >= LONGEST_WORD
+        || word.len() >= SHORTEST_PIECE && word.contains(|c: char| c.is_ascii_digit())
+}
