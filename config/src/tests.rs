@@ -96,3 +96,62 @@ fn files_load_however_they_were_saved() {
         assert_eq!(config.server.review_wait, Duration::from_secs(9));
     }
 }
+
+const MODEL: &str = "[model]\nprovider = \"anthropic\"\nname = \"tiny\"\n";
+const LOCAL_MODEL: &str = "[model]\nprovider = \"openai-compatible\"\nname = \"tiny\"\n";
+
+#[test]
+fn three_lines_set_a_model_up_and_none_is_the_default() {
+    assert!(parse("").model_for("app").is_none());
+    let hosted = parse(MODEL).model_for("app").unwrap();
+    assert_eq!(hosted.key, Some(KeySource::Variable("ANTHROPIC_API_KEY".to_owned())));
+
+    let local = format!("{LOCAL_MODEL}url = \"http://127.0.0.1:8080/v1/\"\ncontext_tokens = 4096");
+    let local = parse(&local).model.unwrap();
+    assert_eq!(local.url.as_deref(), Some("http://127.0.0.1:8080/v1"));
+    assert_eq!((local.key, local.output_tokens), (None, 1024));
+}
+
+#[test]
+fn a_key_file_is_beside_the_settings() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("holdbay.toml");
+    std::fs::write(&file, format!("{MODEL}key_file = \"model.key\"")).unwrap();
+    let key = Config::load(&file).unwrap().model.unwrap().key;
+    assert_eq!(key, Some(KeySource::File(folder.path().join("model.key"))));
+}
+
+#[test]
+fn a_faulty_model_table_says_what_to_change_and_never_repeats_a_key() {
+    assert!(error(LOCAL_MODEL).contains("needs a `url`"));
+    for (lines, advice) in [
+        ("key_env = \"A\"\nkey_file = \"b\"", "only one of"),
+        ("key_env = \"not-for-logs\"", "not the key"),
+        ("key = \"not-for-logs\"", "unknown setting `key`"),
+        ("url = \"https://a.example/?key=not-for-logs\"", "no key or query"),
+        ("key_command = []", "needs a program"),
+        ("context_tokens = 3000\noutput_tokens = 2000", "room for a diff"),
+        ("turns = 0", "nonzero"),
+        ("timeout = \"0s\"", "longer than zero"),
+        ("prices = { input = -1, output = 2 }", "zero or more"),
+    ] {
+        let message = error(&format!("{MODEL}{lines}"));
+        assert!(message.contains(advice) && !message.contains("not-for-logs"), "{message}");
+    }
+}
+
+#[test]
+fn a_repo_can_hide_more_from_the_model_or_do_without() {
+    let config = parse(&format!(
+        r#"{MODEL}
+        hidden_paths = ["vault"]
+        [repos.app.model]
+        hidden_paths = ["plans"]
+        [repos.private.model]
+        enabled = false
+        "#
+    ));
+    let hides = |repo, path| config.model_for(repo).unwrap().hidden_paths.contains(path);
+    assert!(hides("app", b"vault/a") && hides("app", b"plans/a") && !hides("other", b"plans/a"));
+    assert!(config.model_for("private").is_none());
+}

@@ -1,5 +1,6 @@
 //! What the reviewer needs from its caller: a model to ask, and a place to keep answers.
 
+use std::iter::Sum;
 use std::ops::AddAssign;
 use std::time::Duration;
 
@@ -133,6 +134,14 @@ impl AddAssign for Usage {
         self.cached_input_tokens =
             self.cached_input_tokens.saturating_add(more.cached_input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(more.output_tokens);
+    }
+}
+
+impl Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(usages: I) -> Self {
+        let mut total = Self::default();
+        usages.for_each(|usage| total += usage);
+        total
     }
 }
 

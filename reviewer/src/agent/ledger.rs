@@ -10,7 +10,7 @@ use super::diff::Diff;
 use super::prompt::Question;
 use super::size::clip;
 use super::view::View;
-use super::{Conversation, Outcome, Pointer, Settings, Transcript, Usage};
+use super::{Conversation, Outcome, Pointer, Settings, Transcript};
 use crate::text::{self, count};
 use crate::{Check, CheckStatus, Finding};
 
@@ -132,17 +132,13 @@ impl<'a> Ledger<'a> {
             Some(worst) if worst.severity > Severity::Note => CheckStatus::Flagged,
             _ => CheckStatus::Passed,
         };
-        let mut usage = Usage::default();
-        for conversation in &self.conversations {
-            usage += conversation.usage;
-        }
         let model = text::safe_line(&self.settings.model.name);
         Outcome {
             check: Check { name: CheckName::Model, status, detail: self.detail(&model) },
             findings: self.findings,
             summary: clip(&self.summaries.join(" "), LONGEST_SUMMARY),
             look_first: self.look_first,
-            usage,
+            usage: self.conversations.iter().map(|conversation| conversation.usage).sum(),
             transcript: Transcript { model, conversations: self.conversations },
         }
     }
