@@ -1,6 +1,6 @@
 //! The `[model]` table, which a repo can narrow under `[repos.NAME.model]`.
 
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -35,6 +35,8 @@ pub struct ModelSettings {
     pub timeout: Duration,
     pub tokens_per_revision: u64,
     pub tokens_per_day: u64,
+    /// How many revisions may be before the model at one time.
+    pub reviews_at_once: usize,
     /// Whether the server has tool calls.
     pub tools: bool,
     pub prices: Option<Prices>,
@@ -96,7 +98,7 @@ pub struct Prices {
 }
 
 impl ModelSettings {
-    /// The settings that these three lines give.
+    /// A model with every other setting at its default.
     pub fn new(provider: Provider, name: &str, url: Option<&str>) -> Self {
         // A local server's context is whatever it was started with, so little is assumed.
         let is_local = provider == Provider::OpenaiCompatible;
@@ -112,6 +114,7 @@ impl ModelSettings {
             timeout: Duration::from_mins(10),
             tokens_per_revision: 1_000_000,
             tokens_per_day: 10_000_000,
+            reviews_at_once: if is_local { 1 } else { 4 },
             tools: true,
             prices: None,
             hidden_paths: PathSet::default(),
@@ -164,6 +167,7 @@ struct Table {
     timeout: Option<Duration>,
     tokens_per_revision: Option<NonZeroU64>,
     tokens_per_day: Option<NonZeroU64>,
+    reviews_at_once: Option<NonZeroUsize>,
     tools: Option<bool>,
     prices: Option<Prices>,
     #[serde(default)]
@@ -194,6 +198,7 @@ impl TryFrom<Table> for ModelSettings {
             timeout: table.timeout.unwrap_or(usual.timeout),
             tokens_per_revision: or(table.tokens_per_revision, usual.tokens_per_revision),
             tokens_per_day: or(table.tokens_per_day, usual.tokens_per_day),
+            reviews_at_once: table.reviews_at_once.map_or(usual.reviews_at_once, NonZeroUsize::get),
             tools: table.tools.unwrap_or(usual.tools),
             prices: table.prices,
             hidden_paths: table.hidden_paths,

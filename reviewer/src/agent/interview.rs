@@ -104,7 +104,7 @@ impl<'a> Interviewer<'a> {
         let mut results = Vec::new();
         for (index, call) in calls.iter().enumerate() {
             let content = if index < MOST_CALLS_IN_A_TURN {
-                let lookup = Lookup::read(call, self.toolbox.view);
+                let lookup = Lookup::read(call);
                 let asked = format!("{} {}", call.name, call.arguments);
                 let result = self.toolbox.run(&lookup);
                 let note = fence("a tool's result", &format!("{lookup}\n{result}"));

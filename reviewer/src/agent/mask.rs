@@ -24,7 +24,10 @@ impl Masker {
         for text in texts {
             let text = text.as_ref();
             for range in secrets::locate(text) {
-                let words = text[range].split(|c: char| c.is_whitespace() || "\"'`".contains(c));
+                let secret = &text[range];
+                // The rules' findings hold it in this form.
+                pieces.extend(Some(secrets::abbreviate(secret)).filter(|short| short != "…"));
+                let words = secret.split(|c: char| c.is_whitespace() || "\"'`".contains(c));
                 pieces.extend(words.filter(|word| is_distinctive(word)).map(str::to_owned));
             }
         }

@@ -61,9 +61,10 @@ pub(super) struct Lookup {
 
 impl Lookup {
     /// Missing arguments get defaults, which spares a weak model a turn.
-    pub(super) fn read(call: &ToolCall, view: &View<'_>) -> Self {
+    pub(super) fn read(call: &ToolCall) -> Self {
         let argument = |name: &str| call.arguments.get(name).and_then(Value::as_str);
-        let masked = |text: Option<&str>| view.masker.mask(text.unwrap_or_default());
+        // Not the view's masker: the call is echoed, which would tell a right guess from a wrong one.
+        let masked = |text: Option<&str>| text::safe_lines(text.unwrap_or_default());
         let first_line = call.arguments.get("first_line").and_then(Value::as_u64);
         Self {
             tool: masked(Some(&call.name)),

@@ -84,6 +84,19 @@ fn search_answers_a_right_guess_at_a_secret_as_it_does_a_wrong_one() {
     }
 }
 
+#[test]
+fn the_echo_of_a_call_does_not_confirm_a_guess() {
+    let password = random(ALPHANUMERIC, 24) + "7";
+    let url = format!("postgres://app:{password}@db.internal/app\n");
+    let heard = |guess: &str| {
+        let model = Scripted::calling("search", json!({ "text": guess }));
+        Bench::new().review(&[], &[("url", &url)], &model);
+        let sent = model.sent().replace(guess, "GUESS");
+        sent.lines().filter(|line| !line.contains("untrusted-")).collect::<String>()
+    };
+    assert_eq!(heard(&password), heard(&password.replace('7', "8")));
+}
+
 fn hiding() -> Bench {
     Bench::with(|it| it.model.hidden_paths = paths(&["vault", "**/*.plan"]))
 }
