@@ -46,14 +46,14 @@ impl Answer {
         let json = in_block.map_or(reply, |block| block.trim_start_matches("json").trim_start());
         let mut answer: Self = serde_json::from_str(json).ok().filter(|_| json.starts_with('{'))?;
 
-        let tame = |text: &mut String| {
+        let make_safe = |text: &mut String| {
             let masked = masker.mask(text);
             *text = clip(&masked.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_TEXT);
         };
-        tame(&mut answer.summary);
+        make_safe(&mut answer.summary);
         for remark in answer.findings.iter_mut().chain(&mut answer.look_first) {
             let Remark { kind, path, line: _, side, severity, confidence, explanation } = remark;
-            [kind, side, severity, confidence, explanation].into_iter().for_each(tame);
+            [kind, side, severity, confidence, explanation].into_iter().for_each(make_safe);
             *path = path.as_deref().map(|path| masker.mask_line(path));
         }
         Some(answer)
