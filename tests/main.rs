@@ -5,6 +5,8 @@ mod demo;
 mod flow;
 mod forges;
 mod guarantees;
+mod lfs;
+mod notices;
 mod promotion;
 mod pushing;
 mod refusals;
@@ -14,3 +16,4 @@ mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
 mod support;
+mod ways;

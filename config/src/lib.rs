@@ -5,6 +5,7 @@
 mod category;
 mod error;
 mod model;
+mod notice;
 mod review;
 mod rule_file;
 mod server;
@@ -19,6 +20,7 @@ pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
 use model::RepoModelSettings;
 pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
+pub use notice::{NoticeFormat, Receiver, SecretSource};
 pub use review::{PathSet, ReviewSettings};
 pub use rule_file::RuleFile;
 pub use server::ServerSettings;
@@ -33,6 +35,8 @@ pub struct Config {
     pub review: ReviewSettings,
     /// Nothing is sent to any model without this table.
     pub model: Option<ModelSettings>,
+    #[serde(deserialize_with = "notice::receivers")]
+    pub notices: Vec<Receiver>,
     repos: BTreeMap<String, RepoSettings>,
 }
 
@@ -52,6 +56,7 @@ impl Config {
         if let Some(model) = &mut config.model {
             model.anchor_key_file(folder);
         }
+        config.notices.iter_mut().for_each(|receiver| receiver.anchor_files(folder));
         Ok(config)
     }
 
@@ -75,9 +80,10 @@ impl Config {
         }
     }
 
-    /// The repos that have a table of their own.
+    /// The repos that have a table of their own, or that a receiver of notices names.
     pub fn named_repos(&self) -> impl Iterator<Item = &str> {
-        self.repos.keys().map(String::as_str)
+        let heard_of = self.notices.iter().flat_map(Receiver::named_repos);
+        self.repos.keys().map(String::as_str).chain(heard_of)
     }
 }
 

@@ -2,4 +2,6 @@
 
 mod browser;
 mod gitea;
+mod lfs;
 mod openapi;
+mod signing;
