@@ -25,6 +25,11 @@ pub(crate) async fn for_uploads(git: &GitProgram, url: &Url) -> Result<Client> {
     build(git, url, Client::builder()).await
 }
 
+/// A model is silent until its whole reply is ready.
+pub(crate) async fn for_model(git: &GitProgram, url: &Url) -> Result<Client> {
+    build(git, url, Client::builder().tcp_keepalive(Duration::from_secs(30))).await
+}
+
 async fn build(git: &GitProgram, url: &Url, builder: ClientBuilder) -> Result<Client> {
     // Only the origin, since arguments are public and a path can be a secret.
     let origin = url.origin().ascii_serialization();
@@ -38,6 +43,8 @@ async fn build(git: &GitProgram, url: &Url, builder: ClientBuilder) -> Result<Cl
             .user_agent(concat!("holdbay/", env!("CARGO_PKG_VERSION")))
             .redirect(Policy::none())
             .connect_timeout(CONNECT_TIME_LIMIT)
+            // genai builds reqwest with it, and a small reply could then fill the memory.
+            .no_gzip()
             .no_proxy();
         let builder = proxy.into_iter().fold(builder, ClientBuilder::proxy);
         let builder = match authorities {

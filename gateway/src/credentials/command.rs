@@ -11,15 +11,36 @@ use crate::{Error, HostEnvironment, Result, Token};
 
 const TIME_LIMIT: Duration = Duration::from_mins(1);
 
-/// The first line that it prints, which is where `pass` and its like keep the secret.
 pub(super) async fn ask(command: &Token, host: &HostEnvironment) -> Result<Token> {
     #[expect(clippy::disallowed_methods, reason = "the operator's command is not git")]
     let mut shell = Command::new("/bin/sh");
     // By way of the environment, since other users can read a process's arguments.
     shell.env_clear().envs(host.whole()).env("HOLDBAY_TOKEN_COMMAND", command.expose());
-    shell.args(["-c", r#"eval "$HOLDBAY_TOKEN_COMMAND""#]).current_dir("/").process_group(0);
-    shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let output = Process::new(shell.spawn()?)?.finish(TIME_LIMIT, |_| {}).await?;
+    shell.args(["-c", r#"eval "$HOLDBAY_TOKEN_COMMAND""#]);
+    first_line(shell).await
+}
+
+/// The same with no shell.
+pub(super) async fn run(
+    program: &str,
+    arguments: &[String],
+    host: &HostEnvironment,
+) -> Result<Token> {
+    #[expect(clippy::disallowed_methods, reason = "the operator's command is not git")]
+    let mut command = Command::new(program);
+    command.env_clear().envs(host.whole()).args(arguments);
+    first_line(command).await
+}
+
+/// The first line that it prints, which is where `pass` and its like keep the secret.
+async fn first_line(mut command: Command) -> Result<Token> {
+    command.current_dir("/").process_group(0);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = command.spawn().map_err(|cause| {
+        Error::refused(format!("the token's command did not start: {cause}"))
+            .with_hint("Name a program on the server's PATH, or give its full path.")
+    })?;
+    let output = Process::new(child)?.finish(TIME_LIMIT, |_| {}).await?;
 
     let printed = String::from_utf8_lossy(&output.stdout);
     let token = printed.trim_start_matches('\u{feff}').lines().next().unwrap_or_default().trim();

@@ -2,6 +2,7 @@
 
 mod command;
 mod loan;
+pub(crate) mod model_key;
 
 use std::fs;
 use std::io::ErrorKind;
