@@ -111,7 +111,10 @@ fn a_secret_is_reported_once_where_the_head_has_it_with_the_commit_that_brought_
     assert_eq!(summary(&report), [leak("b.env:3", "")]);
     assert_eq!(report.findings[0].side, Side::New);
     assert_eq!(report.findings[0].commit, Some(first.to_string()));
-    assert!(!report::json(&report).contains(&token) && !report::text(&report).contains(&token));
+    assert!(
+        !report::json(&report).contains(&token)
+            && !report::text(&report, &report::Snippets::default()).contains(&token)
+    );
 }
 
 #[test]
