@@ -44,6 +44,10 @@ impl CliError {
         &self.0.message
     }
 
+    pub(crate) fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+
     pub(crate) fn report(self, as_json: bool) -> Status {
         let Self(problem) = self;
         output::notice(&format!("{BAD}error:{BAD:#} {}", problem.message));

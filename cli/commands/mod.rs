@@ -6,6 +6,7 @@ mod checkout;
 mod close;
 mod completions;
 mod diff;
+mod doctor;
 mod forward;
 mod identity;
 mod list;
@@ -55,6 +56,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Notice(notice::Notice),
     Identity(identity::Identity),
+    Doctor(doctor::Doctor),
     Scan(scan::Scan),
     #[command(subcommand)]
     Agent(agent::Agent),
@@ -84,6 +86,7 @@ impl Command {
             Self::Log(command) => command.run(context),
             Self::Identity(command) => command.run(context),
             Self::Notice(command) => command.run(context),
+            Self::Doctor(command) => command.run(context),
             Self::Scan(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Completions(command) => command.run(),

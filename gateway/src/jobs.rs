@@ -90,6 +90,7 @@ impl Gateway {
         let work = async move {
             match job.work {
                 Work::Review(revision) => gateway.review(revision).await,
+                Work::ModelCheck(revision) => gateway.run_model_check(revision).await,
                 Work::Promote(promotion) => gateway.carry_out_promotion(promotion).await,
                 Work::Notify(notice) => gateway.send_notice(notice, job.attempts).await,
                 Work::Sync(repo) => unless_ours(gateway.sync(repo).await),
@@ -117,6 +118,7 @@ impl Gateway {
             }
             let given_up = match job.work {
                 Work::Review(revision) => self.give_up_review(revision, &error).await,
+                Work::ModelCheck(revision) => self.give_up_model_check(revision, &error).await,
                 Work::Promote(promotion) => self.end_promotion(promotion, Err(error)).await,
                 Work::Notify(notice) => self.give_up_notice(notice, &error).await,
                 // Polling will get there.

@@ -18,6 +18,7 @@ mod jobs;
 mod lfs;
 mod mirror;
 pub mod model;
+mod model_check;
 mod model_client;
 mod notices;
 mod people;
@@ -45,7 +46,7 @@ pub use credentials::Credential;
 pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
-pub use git::{GitStream, HostEnvironment};
+pub use git::{GitStream, HostEnvironment, git_version};
 pub use lfs::{LfsContent, LfsSource};
 pub use model_client::DirectModel;
 pub use policy::{Blocker, BlockerKind, State};
@@ -75,6 +76,8 @@ struct Parts {
     pauses: forge::api::Pauses,
     /// Bounds the memory that reviews take together.
     review_slots: Semaphore,
+    /// Bounds the reviews that the model has before it at once.
+    model_slots: Semaphore,
     background: TaskTracker,
     stopping: CancellationToken,
     _lock: ServerLock,
@@ -87,6 +90,7 @@ impl Gateway {
         let git = GitProgram::find(host).await?;
         let lock = data.claim()?;
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let model_slots = config.model.as_ref().map_or(0, |model| model.reviews_at_once);
         let gateway = Self(Arc::new(Parts {
             store: Store::open_file(&data.database()).await?,
             credentials: Credentials::open(data.credentials())?,
@@ -95,6 +99,7 @@ impl Gateway {
             git,
             pauses: forge::api::Pauses::default(),
             review_slots: Semaphore::new(cores * 2),
+            model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),
             background: TaskTracker::new(),
             stopping: CancellationToken::new(),
             _lock: lock,

@@ -59,11 +59,12 @@ impl Gateway {
         tx.commit().await
     }
 
-    /// Reviews the newest revision again, and waits for that as long as a push would.
+    /// Reviews the newest revision again, and waits for the rules as long as a push would.
     pub async fn recheck(&self, person: &Person, id: ChangeId) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
         ensure_not_promoting(&mut tx, id).await?;
+        self.renew_model_check(&mut tx, &change).await?;
         let job = self.queue_review(&mut tx, &change.summary.repo, &change.facts.revision).await?;
         let detail = format!("asked for revision {} to be reviewed again", change.summary.revision);
         tx.log(person.actor().did(Action::RecheckRequested, detail).in_change(&change.summary))

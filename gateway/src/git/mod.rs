@@ -41,6 +41,12 @@ pub(crate) struct Git {
     settings: Vec<(String, String)>,
 }
 
+/// The version of the installed git, if a gateway can work with it.
+pub async fn git_version(host: HostEnvironment) -> Result<String> {
+    let (major, minor) = GitProgram::find(host).await?.version;
+    Ok(format!("{major}.{minor}"))
+}
+
 impl GitProgram {
     pub(crate) async fn find(host: HostEnvironment) -> Result<Self> {
         let (major, minor) = OLDEST_GIT;

@@ -4,6 +4,7 @@ mod change;
 mod event;
 mod git_identity;
 mod ids;
+mod model_review;
 mod names;
 mod promotion;
 mod pull_request;
@@ -19,6 +20,7 @@ pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};
 pub use git_identity::GitIdentity;
 pub use ids::{ChangeId, CommentId, CommitId, NoticeId, PromotionId, RepoId, RevisionId, TaskId};
+pub use model_review::ModelReview;
 pub use names::{BranchName, BranchPattern, RepoName, TaskName};
 pub use promotion::{Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way};
 pub use pull_request::{

@@ -33,7 +33,7 @@ fn finding(severity: Severity, waiver: Option<Reason>) -> FindingRecord {
         advice: String::new(),
         fingerprint: String::new(),
     };
-    FindingRecord { finding, waiver, goes_with_squash: false }
+    FindingRecord { check: CheckName::Rules, finding, waiver, goes_with_squash: false }
 }
 
 fn promotion(status: PromotionStatus) -> Promotion {
@@ -177,4 +177,20 @@ fn a_promotion_sets_the_state_and_a_failed_one_can_be_tried_again() {
         after(|facts| facts.ending = Some(Ending::Closed)),
         (State::Closed, vec![BlockerKind::Ended])
     );
+}
+
+#[test]
+fn a_running_model_check_delays_a_persons_turn_but_only_a_required_one_stops_them() {
+    let while_running = |required, more: fn(&mut Facts)| {
+        after(|facts| {
+            facts.checks.push(check(CheckName::Model, CheckStatus::Running, required));
+            more(facts);
+        })
+    };
+    assert_eq!(while_running(false, |_| {}), (State::Approved, vec![]));
+    assert_eq!(while_running(true, |_| {}), (State::Reviewing, vec![BlockerKind::Check]));
+    let unapproved = while_running(false, |facts| facts.decision = None);
+    assert_eq!(unapproved, (State::Reviewing, vec![BlockerKind::NotApproved]));
+    let blocked = while_running(true, |facts| facts.findings.push(finding(Severity::Block, None)));
+    assert_eq!(blocked.0, State::NeedsWork);
 }

@@ -56,7 +56,7 @@ impl Gateway {
         let mut checks = tx.checks(revision.id).await?;
         checks.retain(|record| record.check.status == CheckStatus::Running);
         let cut_short = |name: CheckName| {
-            check(name, CheckStatus::Failed, "it was merged before the check ran again")
+            check(name, CheckStatus::Failed, "it was merged before the check finished")
         };
         let checks: Vec<_> = checks.iter().map(|record| cut_short(record.check.name)).collect();
         let settings = self.0.config.review_for(change.repo.as_str());

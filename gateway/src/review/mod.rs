@@ -6,7 +6,7 @@ mod standing;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
 use holdbay_reviewer::text::safe_line;
-use holdbay_reviewer::{Check, CheckStatus, Report};
+use holdbay_reviewer::{Check, CheckStatus, Finding, Report};
 use sha2::{Digest, Sha256};
 
 pub(crate) use examine::SENT_CONTENT;
@@ -26,10 +26,10 @@ impl Gateway {
         repo: &RepoName,
         revision: &Revision,
     ) -> Result<Job> {
-        let checks = [
-            check(CheckName::Rules, CheckStatus::Running, ""),
-            check(CheckName::Model, CheckStatus::NotConfigured, "no model is set up"),
-        ];
+        let mut checks = vec![check(CheckName::Rules, CheckStatus::Running, "")];
+        if revision.footing == Footing::Unknown {
+            checks.push(self.waiting_model_check(repo));
+        }
         tx.store_checks(revision.id, &checks, &self.0.config.review_for(repo.as_str())).await?;
         tx.queue_job(Work::Review(revision.id), fresh_lease()).await
     }
@@ -57,10 +57,12 @@ impl Gateway {
         })
         .await?;
         self.key_fingerprints(&mut review.report)?;
+        review.report.checks.retain(|check| check.name == CheckName::Rules);
 
         let mut tx = self.0.store.write().await?;
         let change = tx.change(change.id).await?;
         let is_newest_open = change.facts.revision.id == id && change.facts.ending.is_none();
+        let mut model_job = None;
         if is_newest_open
             && revision.footing == Footing::Sound
             && review.footing == Footing::Contained
@@ -73,9 +75,12 @@ impl Gateway {
                 tx.mark_grown(id).await?;
             }
             store(&mut tx, &change.summary, &revision, &review, &settings).await?;
+            model_job = self.plan_model_check(&mut tx, id).await?;
         }
         tx.settle(change.summary.id).await?;
-        tx.commit().await
+        tx.commit().await?;
+        drop(model_job.map(|job| self.start(job)));
+        Ok(())
     }
 
     pub(crate) fn key_fingerprints(&self, report: &mut Report) -> Result<()> {
@@ -92,6 +97,7 @@ impl Gateway {
         let detail = format!("could not review revision {}: {}", revision.number, failed.detail);
         let mut tx = self.0.store.write().await?;
         tx.store_checks(id, &[failed], &self.0.config.review_for(change.repo.as_str())).await?;
+        self.abandon_waiting_model_check(&mut tx, &change.repo, id).await?;
         let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(&change);
         tx.log(event.at_commit(revision.commit_id)).await?;
         tx.settle(change.id).await?;
@@ -127,7 +133,10 @@ impl Gateway {
         // That a diff is too large shows only on reading it, and holds while its merge-base does.
         let known =
             if revision.footing == Footing::TooLarge { Footing::Sound } else { revision.footing };
-        if stands.await? == (known, revision.merge_base) && revision.review_digest == digest {
+        if stands.await? == (known, revision.merge_base)
+            && revision.review_digest == digest
+            && !self.model_check_is_stale(change, &revision).await?
+        {
             return Ok(());
         }
         self.review(revision.id).await
@@ -159,9 +168,11 @@ async fn store(
     review: &Review,
     settings: &ReviewSettings,
 ) -> Result<()> {
-    let earlier = tx.findings(revision).await?;
+    let mut earlier = tx.findings(revision).await?;
+    earlier.retain(|record| record.check == CheckName::Rules);
+    let running = (CheckName::Rules, CheckStatus::Running);
     let was_running =
-        tx.checks(revision.id).await?.iter().any(|it| it.check.status == CheckStatus::Running);
+        tx.checks(revision.id).await?.iter().any(|it| (it.check.name, it.check.status) == running);
     tx.store_review(revision.id, review, settings).await?;
 
     let has_moved = (revision.footing, revision.merge_base) != (review.footing, review.merge_base);
@@ -173,14 +184,14 @@ async fn store(
         _ if same_findings && !was_running => return Ok(()),
         _ => " again",
     };
-    let detail = format!("reviewed revision {}{occasion}: {}", revision.number, tally(review));
+    let tally = tally(&review.report.findings, &review.report.checks);
+    let detail = format!("reviewed revision {}{occasion}: {tally}", revision.number);
     tracing::info!(change = %change.id, "{detail}");
     let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(change);
     tx.log(event.at_commit(revision.commit_id)).await
 }
 
-fn tally(review: &Review) -> String {
-    let Report { findings, checks } = &review.report;
+pub(crate) fn tally(findings: &[Finding], checks: &[Check]) -> String {
     if let Some(failed) = checks.iter().find(|check| check.status == CheckStatus::Failed) {
         return format!("the {} check could not finish", failed.name);
     }
@@ -203,6 +214,6 @@ fn digest(settings: &ReviewSettings) -> Result<String> {
     Ok(hex::encode(&Sha256::digest(inputs)[..8]))
 }
 
-fn check(name: CheckName, status: CheckStatus, detail: &str) -> Check {
+pub(crate) fn check(name: CheckName, status: CheckStatus, detail: &str) -> Check {
     Check { name, status, detail: safe_line(detail) }
 }

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Work {
     Review(RevisionId),
+    ModelCheck(RevisionId),
     Promote(PromotionId),
     /// A webhook says that a branch has moved.
     Sync(RepoId),
@@ -30,6 +31,7 @@ impl Work {
     fn columns(self) -> (&'static str, i64) {
         match self {
             Self::Review(revision) => ("review", revision.0),
+            Self::ModelCheck(revision) => ("model-check", revision.0),
             Self::Promote(promotion) => ("promote", promotion.0),
             Self::Sync(repo) => ("sync", repo.0),
             Self::Follow(change) => ("follow", change.0),
@@ -76,6 +78,7 @@ impl Tx {
         let jobs = rows.into_iter().map(|(id, kind, subject, attempts)| {
             let work = match kind.as_str() {
                 "review" => Work::Review(RevisionId(subject)),
+                "model-check" => Work::ModelCheck(RevisionId(subject)),
                 "promote" => Work::Promote(PromotionId(subject)),
                 "sync" => Work::Sync(RepoId(subject)),
                 "follow" => Work::Follow(ChangeId(subject)),

@@ -1,5 +1,6 @@
 //! What reviews found: checks, findings, and the commits that they covered.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
@@ -28,7 +29,7 @@ pub(crate) struct Review {
 }
 
 impl Tx {
-    /// Replaces whatever an earlier review of the revision left.
+    /// Replaces whatever the rules' earlier review of the revision left.
     pub(crate) async fn store_review(
         &mut self,
         revision: RevisionId,
@@ -46,21 +47,33 @@ impl Tx {
         .bind(&review.digest)
         .execute(self.connection())
         .await?;
-        for stale in [
-            "DELETE FROM findings WHERE revision_id = $1",
-            "DELETE FROM revision_commits WHERE revision_id = $1",
-        ] {
-            query(stale).bind(revision).execute(self.connection()).await?;
-        }
+        let stale = query("DELETE FROM revision_commits WHERE revision_id = $1");
+        stale.bind(revision).execute(self.connection()).await?;
         for commit in &review.commits {
             let insert = query("INSERT INTO revision_commits VALUES ($1, $2)");
             insert.bind(revision).bind(commit).execute(self.connection()).await?;
         }
-        for (position, (index, finding)) in (0..).zip(review.report.findings.iter().enumerate()) {
-            let goes_with_squash = Flag(review.gone_with_squash.contains(&index));
-            self.insert_finding(revision, position, finding, goes_with_squash).await?;
+        let Report { findings, checks } = &review.report;
+        self.replace_findings(revision, CheckName::Rules, findings, &review.gone_with_squash)
+            .await?;
+        self.store_checks(revision, checks, settings).await
+    }
+
+    /// Those of other checks stay.
+    pub(super) async fn replace_findings(
+        &mut self,
+        revision: RevisionId,
+        check: CheckName,
+        findings: &[Finding],
+        gone_with_squash: &[usize],
+    ) -> Result<()> {
+        let stale = query("DELETE FROM findings WHERE revision_id = $1 AND check_name = $2");
+        stale.bind(revision).bind(Named(check)).execute(self.connection()).await?;
+        for (position, (index, finding)) in (0..).zip(findings.iter().enumerate()) {
+            let goes_with_squash = Flag(gone_with_squash.contains(&index));
+            self.insert_finding(revision, check, position, finding, goes_with_squash).await?;
         }
-        self.store_checks(revision, &review.report.checks, settings).await
+        Ok(())
     }
 
     pub(crate) async fn mark_grown(&mut self, revision: RevisionId) -> Result<()> {
@@ -96,15 +109,17 @@ impl Tx {
     async fn insert_finding(
         &mut self,
         revision: RevisionId,
+        check: CheckName,
         position: i64,
         finding: &Finding,
         goes_with_squash: Flag,
     ) -> Result<()> {
         query(
             "INSERT INTO findings
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)",
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
         )
         .bind(revision)
+        .bind(Named(check))
         .bind(position)
         .bind(&finding.rule)
         .bind(Named(finding.category))
@@ -145,7 +160,9 @@ impl Tx {
         .bind(revision.change_id)
         .fetch_all(self.connection())
         .await?;
-        Ok(rows.into_iter().map(FindingRecord::from).collect())
+        let mut records: Vec<_> = rows.into_iter().map(FindingRecord::from).collect();
+        records.sort_by_key(|record| (Reverse(record.finding.severity), record.check));
+        Ok(records)
     }
 
     /// Commits of this change that another change in its repo holds without an approval.
@@ -202,6 +219,7 @@ impl From<CheckRow> for CheckRecord {
 
 #[derive(sqlx::FromRow)]
 struct FindingRow {
+    check_name: Named<CheckName>,
     rule: String,
     category: Named<Category>,
     severity: Named<Severity>,
@@ -237,7 +255,12 @@ impl From<FindingRow> for FindingRecord {
             fingerprint: row.fingerprint,
         };
         let waiver = reason(row.person, row.reason).filter(|_| holds);
-        Self { finding, waiver, goes_with_squash: row.goes_with_squash.into() }
+        Self {
+            check: row.check_name.0,
+            finding,
+            waiver,
+            goes_with_squash: row.goes_with_squash.into(),
+        }
     }
 }
 

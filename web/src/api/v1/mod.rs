@@ -4,6 +4,7 @@
 //! fields freely; never rename or remove one.
 
 mod change;
+mod model;
 mod notices;
 mod promotion;
 mod requests;
@@ -15,6 +16,7 @@ pub use change::{
     AgentStatus, Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events,
     Finding, Reason, ReviewedChange, Revision, SharedCommits,
 };
+pub use model::{Conversation, Message, ModelReview, Pointer, Transcript, Usage};
 pub use notices::{Deliveries, Delivery, TestNotice};
 pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
 pub use requests::{

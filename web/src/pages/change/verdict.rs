@@ -2,6 +2,7 @@
 //!
 //! A button is only an offer: the gateway decides again when it is pressed.
 
+use holdbay_config::CheckName;
 use holdbay_gateway::model::{Change, DecisionKind};
 use holdbay_gateway::{BlockerKind, ChangeDetail, State};
 
@@ -12,6 +13,8 @@ pub(super) struct Verdict<'a> {
     pub(super) headline: String,
     /// What stands between the change and promotion.
     pub(super) obstacles: Vec<String>,
+    /// Whether a model is at work that promotion does not wait for.
+    pub(super) can_outrun_model: bool,
     /// What a person asked the agent to change.
     pub(super) request: Option<&'a str>,
     /// Why the last promotion failed, in the forge's own words where there are any.
@@ -25,6 +28,9 @@ impl<'a> Verdict<'a> {
         let failure = failure(&detail.change).map(sentence);
         let (branch, target) = (&detail.forge_branch, &summary.target);
         let headline = match summary.state {
+            State::Reviewing if !facts.is_running(CheckName::Rules) => {
+                format!("The model is reviewing revision {}", summary.revision)
+            }
             State::Reviewing => format!("Revision {} is being reviewed", summary.revision),
             State::NeedsWork => "Waiting for the agent".to_owned(),
             State::Ready if awaits_only_approval(&detail.change) => {
@@ -46,6 +52,9 @@ impl<'a> Verdict<'a> {
             tone: if failure.is_some() { "bad" } else { state_badge(summary).tone },
             headline,
             obstacles: obstacles(&detail.change),
+            can_outrun_model: facts.is_running(CheckName::Model)
+                && facts.check(CheckName::Model).is_some_and(|record| !record.required)
+                && matches!(summary.state, State::Reviewing | State::Approved),
             request: request.map(|decision| decision.message.as_str()),
             failure,
             is_promoted: summary.state == State::Promoted,
