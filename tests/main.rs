@@ -6,6 +6,7 @@ mod flow;
 mod forges;
 mod guarantees;
 mod lfs;
+mod model;
 mod notices;
 mod promotion;
 mod pushing;

@@ -10,6 +10,7 @@ pub(crate) mod gitea;
 mod http_forge;
 mod lfs_forge;
 mod listener;
+pub(crate) mod model;
 mod plain_git;
 mod proxy;
 mod relay;

@@ -1,0 +1,54 @@
+//! `holdbay doctor`
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use super::with_settings;
+use crate::support::model::{Api, ScriptedModel, Step};
+use crate::support::{Run, World};
+
+fn statuses(report: &Value) -> String {
+    let checks = report["checks"].as_array().unwrap().iter();
+    let lines = checks.map(|check| format!("{}: {}", check["name"], check["status"]));
+    lines.collect::<Vec<_>>().join(", ").replace('"', "")
+}
+
+#[test]
+fn a_sound_set_up_passes_and_each_fault_is_named() {
+    let mut world = World::new();
+    assert_eq!(
+        statuses(&world.json("doctor")),
+        "git: passed, data: passed, settings: passed, server: passed, repo app: passed, model: skipped"
+    );
+
+    fs::set_permissions(world.path("data"), Permissions::from_mode(0o755)).unwrap();
+    fs::rename(world.path("forge.git"), world.path("moved.git")).unwrap();
+    world.holdbay("repo sync app").fails();
+    let run = with_settings(&world, "[modle]", "doctor --json").exits(1);
+    assert_eq!(
+        statuses(&run.says("chmod 700").says("did you mean `model`").json()),
+        "git: passed, data: failed, settings: failed, server: passed, repo app: failed, model: skipped"
+    );
+
+    world.server.stop();
+    let mut without_git = world.command();
+    without_git.env("PATH", world.path("nowhere")).args(["doctor", "--json", "--data", "new"]);
+    assert_eq!(
+        statuses(&Run::of(&mut without_git).exits(1).json()),
+        "git: failed, data: warn, settings: passed, server: warn, model: skipped"
+    );
+}
+
+#[test]
+fn the_model_gets_one_request_which_shows_whether_tools_work() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Chat));
+    let doctor = || with_settings(&world, &model.settings(""), "doctor");
+    model.then(Step::Call("report", json!({ "ready": true })));
+    doctor().ok().says("scripted answers, and tool calls work");
+    doctor().ok().says("made no tool call").says("tools = false");
+    model.then(Step::Decline(404, &[], json!({ "error": "No such model" })));
+    doctor().exits(1).says("404 (No such model): check `name`").omits(&model.key);
+    assert_eq!(model.requests().len(), 3);
+}
