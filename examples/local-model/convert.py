@@ -11,7 +11,6 @@ from typing import Any
 import gguf
 import numpy as np
 import safetensors
-from numpy.typing import NDArray
 
 ARCHITECTURE = gguf.MODEL_ARCH.LLAMA
 PRECISION = gguf.GGMLQuantizationType.Q8_0
@@ -63,7 +62,8 @@ def add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path) -> None:
 def add_weights(writer: gguf.GGUFWriter, checkpoint: Path, config: Config) -> None:
     names = gguf.TensorNameMap(ARCHITECTURE, config["num_hidden_layers"])
     head_size = config["hidden_size"] // config["num_attention_heads"]
-    for source, tensor in safetensors.deserialize((checkpoint / "model.safetensors").read_bytes()):
+    content = (checkpoint / "model.safetensors").read_bytes()
+    for source, tensor in safetensors.deserialize(content):  # type: ignore[no-untyped-call]
         name = names.get_name(source, try_suffixes=[".weight"])
         if name is None or tensor["dtype"] != "BF16":
             raise SystemExit(f"{source} is not a tensor that SmolLM2 has")
@@ -77,10 +77,11 @@ def add_weights(writer: gguf.GGUFWriter, checkpoint: Path, config: Config) -> No
             writer.add_tensor(name, gguf.quantize(weights, PRECISION), raw_dtype=PRECISION)
 
 
-def rotary_order(rows: int, head_size: int) -> NDArray[np.int64]:
+def rotary_order(rows: int, head_size: int) -> list[int]:
     """The checkpoint pairs a row with the one half a head on, and llama.cpp with the next."""
-    head, place = np.divmod(np.arange(rows, dtype=np.int64), head_size)
-    return head * head_size + place // 2 + place % 2 * (head_size // 2)
+    half = head_size // 2
+    firsts = (row for row in range(rows) if row % head_size < half)
+    return [row for first in firsts for row in (first, first + half)]
 
 
 if __name__ == "__main__":
