@@ -5,6 +5,9 @@ mod demo;
 mod flow;
 mod forges;
 mod guarantees;
+mod lfs;
+mod model;
+mod notices;
 mod promotion;
 mod pushing;
 mod refusals;
@@ -14,3 +17,4 @@ mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
 mod support;
+mod ways;

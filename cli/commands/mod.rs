@@ -6,10 +6,12 @@ mod checkout;
 mod close;
 mod completions;
 mod diff;
+mod doctor;
 mod forward;
 mod identity;
 mod list;
 mod log;
+mod notice;
 mod open;
 mod override_check;
 mod promote;
@@ -51,7 +53,10 @@ pub(crate) enum Command {
     Close(close::Close),
     Reopen(reopen::Reopen),
     Log(log::Log),
+    #[command(subcommand)]
+    Notice(notice::Notice),
     Identity(identity::Identity),
+    Doctor(doctor::Doctor),
     Scan(scan::Scan),
     #[command(subcommand)]
     Agent(agent::Agent),
@@ -80,6 +85,8 @@ impl Command {
             Self::Reopen(command) => command.run(context),
             Self::Log(command) => command.run(context),
             Self::Identity(command) => command.run(context),
+            Self::Notice(command) => command.run(context),
+            Self::Doctor(command) => command.run(context),
             Self::Scan(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Completions(command) => command.run(),

@@ -99,6 +99,7 @@ CREATE TABLE checks (
 
 CREATE TABLE findings (
     revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    check_name TEXT NOT NULL,
     position BIGINT NOT NULL,
     rule TEXT NOT NULL,
     category TEXT NOT NULL,
@@ -112,7 +113,35 @@ CREATE TABLE findings (
     advice TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     goes_with_squash BIGINT NOT NULL,
-    PRIMARY KEY (revision_id, position)
+    PRIMARY KEY (revision_id, check_name, position)
+);
+
+-- `subject` is a digest of what the model's check was last planned for. With none, it is due.
+CREATE TABLE model_reviews (
+    revision_id BIGINT PRIMARY KEY REFERENCES revisions (id) ON DELETE CASCADE,
+    subject TEXT,
+    model TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    look_first TEXT NOT NULL,
+    input_tokens BIGINT NOT NULL,
+    cached_input_tokens BIGINT NOT NULL,
+    output_tokens BIGINT NOT NULL,
+    transcript TEXT
+);
+
+CREATE TABLE model_answers (
+    task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    stored_at BIGINT NOT NULL,
+    answer TEXT NOT NULL,
+    PRIMARY KEY (task_id, key)
+);
+CREATE INDEX model_answers_by_age ON model_answers (stored_at);
+
+-- Days since 1970, in UTC. `tokens` includes what is set aside for requests under way.
+CREATE TABLE model_spending (
+    day BIGINT PRIMARY KEY,
+    tokens BIGINT NOT NULL
 );
 
 CREATE TABLE waivers (
@@ -205,6 +234,22 @@ CREATE TABLE deliveries (
     PRIMARY KEY (repo_id, digest)
 );
 CREATE INDEX deliveries_by_age ON deliveries (received_at);
+
+-- A row outlives its job, so that a revision is said to be ready only once.
+CREATE TABLE notices (
+    id {generated key},
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    occasion TEXT NOT NULL,
+    message_id TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX one_ready_notice ON notices (revision_id) WHERE occasion = 'ready';
+
+CREATE TABLE notice_receipts (
+    notice_id BIGINT NOT NULL REFERENCES notices (id) ON DELETE CASCADE,
+    receiver TEXT NOT NULL,
+    PRIMARY KEY (notice_id, receiver)
+);
 
 -- A job is free to take once `leased_until` has passed. A finished job is deleted.
 CREATE TABLE jobs (

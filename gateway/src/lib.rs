@@ -15,8 +15,12 @@ mod forge;
 mod git;
 mod http_client;
 mod jobs;
+mod lfs;
 mod mirror;
 pub mod model;
+mod model_check;
+mod model_client;
+mod notices;
 mod people;
 mod policy;
 mod promotion;
@@ -42,7 +46,9 @@ pub use credentials::Credential;
 pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
-pub use git::{GitStream, HostEnvironment};
+pub use git::{GitStream, HostEnvironment, git_version};
+pub use lfs::{LfsContent, LfsSource};
+pub use model_client::DirectModel;
 pub use policy::{Blocker, BlockerKind, State};
 pub use promotion::PromotionRequest;
 pub use quarantine::{FetchSource, ProtocolVersion, describe_changes};
@@ -70,6 +76,8 @@ struct Parts {
     pauses: forge::api::Pauses,
     /// Bounds the memory that reviews take together.
     review_slots: Semaphore,
+    /// Bounds the reviews that the model has before it at once.
+    model_slots: Semaphore,
     background: TaskTracker,
     stopping: CancellationToken,
     _lock: ServerLock,
@@ -82,6 +90,7 @@ impl Gateway {
         let git = GitProgram::find(host).await?;
         let lock = data.claim()?;
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let model_slots = config.model.as_ref().map_or(0, |model| model.reviews_at_once);
         let gateway = Self(Arc::new(Parts {
             store: Store::open_file(&data.database()).await?,
             credentials: Credentials::open(data.credentials())?,
@@ -90,12 +99,14 @@ impl Gateway {
             git,
             pauses: forge::api::Pauses::default(),
             review_slots: Semaphore::new(cores * 2),
+            model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),
             background: TaskTracker::new(),
             stopping: CancellationToken::new(),
             _lock: lock,
         }));
         gateway.ensure_owner(&user).await?;
         gateway.warn_of_unused_settings().await?;
+        gateway.warn_of_unusable_receivers();
         gateway.start_jobs().await?;
         gateway.in_background(gateway.clone().sweep_all_tasks());
         gateway.in_background(gateway.clone().keep_mirrors_fresh());
@@ -115,11 +126,19 @@ impl Gateway {
         }
     }
 
+    pub fn public_url(&self) -> Option<&str> {
+        self.0.config.server.public_url.as_deref()
+    }
+
     /// The address of a change's page, for people who are elsewhere.
     pub(crate) fn link_to(&self, change: model::ChangeId) -> String {
+        format!("{}changes/{change}", self.link_to_inbox())
+    }
+
+    pub(crate) fn link_to_inbox(&self) -> String {
         let server = &self.0.config.server;
         let base = server.public_url.clone().or_else(|| self.0.data.server_url());
-        format!("{}/changes/{change}", base.unwrap_or_else(|| format!("http://{}", server.listen)))
+        format!("{}/", base.unwrap_or_else(|| format!("http://{}", server.listen)))
     }
 
     /// Runs work to its end even if the caller's connection drops.

@@ -8,6 +8,9 @@ pub(crate) mod forge;
 #[cfg(feature = "service-tests")]
 pub(crate) mod gitea;
 mod http_forge;
+mod lfs_forge;
+mod listener;
+pub(crate) mod model;
 mod plain_git;
 mod proxy;
 mod relay;
@@ -19,10 +22,12 @@ use std::time::{Duration, Instant};
 
 pub(crate) use clone::Clone;
 pub(crate) use http_forge::HttpForge;
+pub(crate) use lfs_forge::LfsForge;
+pub(crate) use listener::Listener;
 pub(crate) use plain_git::PlainGit;
 pub(crate) use proxy::Proxy;
 pub(crate) use relay::Relay;
-pub(crate) use run::Run;
+pub(crate) use run::{Run, isolated};
 pub(crate) use server::Server;
 pub(crate) use world::{Agent, World};
 

@@ -2,6 +2,7 @@
 
 mod environment;
 mod leftovers;
+mod login;
 pub(crate) mod pktline;
 mod process;
 
@@ -38,6 +39,12 @@ pub(crate) struct GitProgram {
 pub(crate) struct Git {
     command: Command,
     settings: Vec<(String, String)>,
+}
+
+/// The version of the installed git, if a gateway can work with it.
+pub async fn git_version(host: HostEnvironment) -> Result<String> {
+    let (major, minor) = GitProgram::find(host).await?.version;
+    Ok(format!("{major}.{minor}"))
 }
 
 impl GitProgram {

@@ -60,11 +60,13 @@ pub(crate) fn state(facts: &Facts) -> State {
         (_, Some(PromotionStatus::Pending)) => State::Promoting,
         _ if stopped_by(BlockerKind::ChangesRequested) => State::NeedsWork,
         (_, Some(PromotionStatus::Done)) => State::Promoted,
-        _ if is_running => State::Reviewing,
+        _ if facts.is_running(CheckName::Rules) => State::Reviewing,
         _ if stopped_by(BlockerKind::Finding) || stopped_by(BlockerKind::Footing) => {
             State::NeedsWork
         }
         _ if blockers.is_empty() => State::Approved,
+        // An optional check stops nobody, but a person is called only once it has had its say.
+        _ if is_running => State::Reviewing,
         _ => State::Ready,
     }
 }

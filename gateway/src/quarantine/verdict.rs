@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use holdbay_config::Severity;
+use holdbay_config::{CheckName, Severity};
 use holdbay_reviewer::CheckStatus;
 
 use crate::model::{Change, ChangeId, DecisionKind, FindingRecord};
@@ -24,7 +24,7 @@ pub(super) async fn after_push(tx: &mut Tx, id: ChangeId) -> Result<String> {
         lines.push(format!("  … and {more} more, which `holdbay agent status` lists"));
     }
     lines.extend(check_lines(&change));
-    let progress = if number > 1 && change.summary.state != State::Reviewing {
+    let progress = if number > 1 && !change.facts.is_running(CheckName::Rules) {
         let previous = tx.revision_numbered(id, number - 1).await?;
         let comparison = compare(&tx.findings(&previous).await?, findings);
         format!("Revision {number} replaces {}: {comparison}. ", previous.number)
@@ -77,7 +77,12 @@ fn check_lines(change: &Change) -> impl Iterator<Item = String> {
     change.facts.checks.iter().filter_map(|record| {
         let name = record.check.name;
         match record.check.status {
-            CheckStatus::Passed | CheckStatus::Flagged | CheckStatus::Running => None,
+            CheckStatus::Passed | CheckStatus::Flagged => None,
+            CheckStatus::Running if name == CheckName::Rules => None,
+            CheckStatus::Running if record.required => {
+                Some(format!("  {name} review: still running, and promotion waits for it"))
+            }
+            CheckStatus::Running => Some(format!("  {name} review: still running (optional)")),
             CheckStatus::NotConfigured => Some(format!("  {name} review: not configured")),
             CheckStatus::Failed => {
                 Some(format!("  {name} review: could not finish: {}", record.check.detail))
@@ -86,9 +91,11 @@ fn check_lines(change: &Change) -> impl Iterator<Item = String> {
     })
 }
 
+/// Only the rules count: a finding of the model's is not fixed just because it has yet to look.
 fn compare(before: &[FindingRecord], after: &[FindingRecord]) -> String {
     fn fingerprints(records: &[FindingRecord]) -> HashSet<&str> {
-        let findings = records.iter().map(|record| &record.finding);
+        let of_rules = records.iter().filter(|record| record.check == CheckName::Rules);
+        let findings = of_rules.map(|record| &record.finding);
         let weighty = findings.filter(|finding| finding.severity > Severity::Note);
         weighty.map(|finding| finding.fingerprint.as_str()).collect()
     }

@@ -8,6 +8,8 @@ mod deliveries;
 mod events;
 mod jobs;
 mod locks;
+mod model_reviews;
+mod notices;
 mod promotions;
 mod pull_requests;
 mod repos;

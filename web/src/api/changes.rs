@@ -16,6 +16,7 @@ pub(super) fn routes() -> Router<App> {
     Router::new()
         .route("/changes", get(list))
         .route("/changes/{id}", get(show))
+        .route("/changes/{id}/revisions/{number}/transcript", get(transcript))
         .route("/changes/{id}/approve", post(approve))
         .route("/changes/{id}/promote", post(promote))
         .route("/changes/{id}/request-changes", post(request_changes))
@@ -39,6 +40,13 @@ async fn list(
 
 async fn show(State(app): State<App>, Segment(id): Segment<i64>) -> Reply {
     detail(&app, id).await
+}
+
+async fn transcript(
+    State(app): State<App>,
+    Segment((id, revision)): Segment<(i64, i64)>,
+) -> ApiResult<v1::Transcript> {
+    Ok(Json(app.gateway.transcript(ChangeId(id), revision).await?.into()))
 }
 
 async fn approve(

@@ -7,6 +7,7 @@ mod change;
 mod error;
 mod inbox;
 mod pulse;
+mod transcript;
 mod words;
 
 use askama::Template;
@@ -32,6 +33,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/changes/{id}", get(change::page))
         .route("/changes/{id}/files/{index}", get(change::file))
         .route("/changes/{id}/pulse", get(pulse::of_change))
+        .route("/changes/{id}/revisions/{number}/transcript", get(transcript::page))
         .route("/login", get(|| async { render(&LoginPage) }))
         .route("/assets/{*name}", get(assets::serve))
         .fallback(unknown_address)

@@ -3,7 +3,7 @@
 use holdbay_gateway::model;
 use serde::{Deserialize, Serialize};
 
-use super::{Promotion, Proposal, PullRequest, Task, Way};
+use super::{ModelReview, Promotion, Proposal, PullRequest, Task, Way};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Changes {
@@ -64,6 +64,8 @@ pub struct ChangeDetail {
     pub proposal: Proposal,
     pub promotion: Option<Promotion>,
     pub pull_request: Option<PullRequest>,
+    /// Of the newest revision, if a model was asked.
+    pub model_review: Option<ModelReview>,
     pub timeline: Vec<Event>,
 }
 
@@ -77,6 +79,7 @@ pub struct AgentStatus {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Finding {
+    pub check: String,
     pub rule: String,
     pub category: String,
     pub severity: String,
@@ -214,6 +217,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             shared_commits: converted(detail.shared_commits),
             forge_branch: detail.forge_branch.to_string(),
             acts_as: detail.repo.acts_as().to_string(),
+            model_review: detail.model_review.map(Into::into),
             timeline: converted(detail.timeline),
         }
     }
@@ -221,9 +225,10 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
 
 impl From<model::FindingRecord> for Finding {
     fn from(
-        model::FindingRecord { finding, waiver, goes_with_squash }: model::FindingRecord,
+        model::FindingRecord { check, finding, waiver, goes_with_squash }: model::FindingRecord,
     ) -> Self {
         Self {
+            check: check.to_string(),
             rule: finding.rule,
             category: finding.category.to_string(),
             severity: finding.severity.to_string(),

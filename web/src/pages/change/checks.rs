@@ -10,6 +10,7 @@ pub(super) struct CheckRow<'a> {
     pub(super) badge: Badge,
     pub(super) detail: String,
     pub(super) offers_override: bool,
+    pub(super) suggests_recheck: bool,
 }
 
 impl<'a> CheckRow<'a> {
@@ -26,7 +27,12 @@ impl<'a> CheckRow<'a> {
             Self {
                 record,
                 badge: Badge { label, tone },
-                detail: sentence(&record.check.detail),
+                // A running check's begins with the model's name, which keeps its case.
+                detail: match status {
+                    CheckStatus::Running => record.check.detail.clone(),
+                    _ => sentence(&record.check.detail),
+                },
+                suggests_recheck: change.facts.ending.is_none() && status == CheckStatus::Failed,
                 offers_override: change.facts.ending.is_none()
                     && record.required
                     && record.overridden.is_none()

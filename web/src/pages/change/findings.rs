@@ -2,7 +2,7 @@
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use holdbay_config::{Category, Severity};
+use holdbay_config::{Category, CheckName, Severity};
 use holdbay_gateway::model::{Change, FindingRecord, Reason};
 use holdbay_reviewer::{Finding, Side};
 
@@ -17,6 +17,7 @@ pub(super) struct FindingCard<'a> {
     waiver: Option<&'a Reason>,
     /// The short id of the commit that has it, if the diff does not.
     only_in_commit: Option<String>,
+    pub(super) is_from_model: bool,
     offers_waiver: bool,
     offers_reveal: bool,
 }
@@ -46,6 +47,7 @@ impl<'a> FindingCard<'a> {
             place: record.place(),
             waiver: waiver.as_ref(),
             only_in_commit: commit.map(|id| format!("{id:.7}")),
+            is_from_model: record.check == CheckName::Model,
             offers_waiver: is_open && waiver.is_none(),
             offers_reveal: finding.category == Category::Secret,
         }

@@ -4,6 +4,7 @@ mod checks;
 mod files;
 mod findings;
 mod forge;
+mod model;
 mod verdict;
 
 use askama::Template;
@@ -23,6 +24,7 @@ use checks::CheckRow;
 use files::FileSection;
 use findings::FindingCard;
 use forge::WayForm;
+use model::ModelSection;
 use verdict::{MainAction, Offers, Verdict};
 
 #[derive(Template)]
@@ -39,6 +41,7 @@ struct ChangePage<'a> {
     way: WayForm,
     acts_as: String,
     checks: Vec<CheckRow<'a>>,
+    model: Option<ModelSection<'a>>,
     /// Each finding, and whether the diff shows it on its line.
     findings: Vec<(&'a FindingCard<'a>, bool)>,
     commits: &'a [Commit],
@@ -80,6 +83,7 @@ pub(super) async fn page(
             (Identity::Person, _) => "as you, with your own git credentials".to_owned(),
         },
         checks: CheckRow::all(change),
+        model: detail.model_review.as_ref().map(|review| ModelSection::new(review, &diff.files)),
         findings: (0..).zip(&cards).map(|(index, card)| (card, placed.contains(&index))).collect(),
         commits: &diff.commits,
         files: diff.files.iter().enumerate().map(section).collect(),

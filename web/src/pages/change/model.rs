@@ -1,0 +1,39 @@
+//! What the model says of a change, set apart from what Holdbay says.
+
+use holdbay_gateway::diff::File;
+use holdbay_gateway::model::ModelReview;
+use holdbay_reviewer::Side;
+use holdbay_reviewer::agent::Pointer;
+
+use crate::pages::words::tokens;
+
+pub(super) struct ModelSection<'a> {
+    pub(super) review: &'a ModelReview,
+    pub(super) spending: String,
+    pub(super) pointers: Vec<PointerRow<'a>>,
+}
+
+pub(super) struct PointerRow<'a> {
+    pub(super) place: String,
+    /// Its file's index in the diff, if the change touches that file.
+    pub(super) file: Option<usize>,
+    pub(super) reason: &'a str,
+}
+
+impl<'a> ModelSection<'a> {
+    pub(super) fn new(review: &'a ModelReview, files: &[File]) -> Self {
+        let row = |Pointer { path, line, side, reason }: &'a Pointer| PointerRow {
+            place: format!("{path}:{line}{}", if *side == Side::Old { " (before)" } else { "" }),
+            file: files
+                .iter()
+                .position(|file| file.path == *path || file.renamed_from.as_ref() == Some(path)),
+            reason,
+        };
+        let cost = review.cost.map(|cost| format!(", costing {cost:.4}")).unwrap_or_default();
+        Self {
+            review,
+            spending: format!("{}{cost}", tokens(review.usage)),
+            pointers: review.look_first.iter().map(row).collect(),
+        }
+    }
+}
