@@ -7,6 +7,7 @@ mod close;
 mod completions;
 mod diff;
 mod doctor;
+mod eval;
 mod forward;
 mod identity;
 mod list;
@@ -58,6 +59,7 @@ pub(crate) enum Command {
     Identity(identity::Identity),
     Doctor(doctor::Doctor),
     Scan(scan::Scan),
+    Eval(eval::Eval),
     #[command(subcommand)]
     Agent(agent::Agent),
     Completions(completions::Completions),
@@ -88,6 +90,7 @@ impl Command {
             Self::Notice(command) => command.run(context),
             Self::Doctor(command) => command.run(context),
             Self::Scan(command) => command.run(context),
+            Self::Eval(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Completions(command) => command.run(),
         }

@@ -6,6 +6,7 @@
 
 mod budgets;
 mod doctor;
+mod eval;
 mod gate;
 mod job;
 mod privacy;

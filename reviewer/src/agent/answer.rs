@@ -47,8 +47,8 @@ impl Answer {
         let mut answer: Self = serde_json::from_str(json).ok().filter(|_| json.starts_with('{'))?;
 
         let make_safe = |text: &mut String| {
-            let masked = masker.mask(text);
-            *text = clip(&masked.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_TEXT);
+            let line = masker.mask(text).split_whitespace().collect::<Vec<_>>().join(" ");
+            *text = clip(&line, LONGEST_TEXT);
         };
         make_safe(&mut answer.summary);
         for remark in answer.findings.iter_mut().chain(&mut answer.look_first) {
