@@ -82,7 +82,7 @@ impl Context {
 }
 
 /// Keeps an agent from deciding by mistake. Only a sandbox keeps one from doing it on purpose.
-fn refuse_in_agents_shell() -> Result<()> {
+pub(crate) fn refuse_in_agents_shell() -> Result<()> {
     if variable(TASK_TOKEN).is_some() {
         return Err(CliError::refused(
             format!("this command is for a person, and {TASK_TOKEN} is set"),

@@ -6,6 +6,8 @@ mod checkout;
 mod close;
 mod completions;
 mod diff;
+mod doctor;
+mod eval;
 mod forward;
 mod identity;
 mod list;
@@ -55,7 +57,9 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Notice(notice::Notice),
     Identity(identity::Identity),
+    Doctor(doctor::Doctor),
     Scan(scan::Scan),
+    Eval(eval::Eval),
     #[command(subcommand)]
     Agent(agent::Agent),
     Completions(completions::Completions),
@@ -84,7 +88,9 @@ impl Command {
             Self::Log(command) => command.run(context),
             Self::Identity(command) => command.run(context),
             Self::Notice(command) => command.run(context),
+            Self::Doctor(command) => command.run(context),
             Self::Scan(command) => command.run(context),
+            Self::Eval(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Completions(command) => command.run(),
         }

@@ -5,6 +5,8 @@ use crate::context::Context;
 use crate::error::Result;
 
 /// Review a change's newest revision again
+///
+/// The model's check runs again too, and pays only for the parts that it had not finished.
 #[derive(clap::Args)]
 pub(crate) struct Recheck {
     /// The change's number

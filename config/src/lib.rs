@@ -4,6 +4,7 @@
 
 mod category;
 mod error;
+mod model;
 mod notice;
 mod review;
 mod rule_file;
@@ -17,6 +18,8 @@ use serde::Deserialize;
 
 pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
+use model::RepoModelSettings;
+pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
 pub use notice::{NoticeFormat, Receiver, SecretSource};
 pub use review::{PathSet, ReviewSettings};
 pub use rule_file::RuleFile;
@@ -30,6 +33,8 @@ pub struct Config {
     pub server: ServerSettings,
     /// What holds for every repo, and for `holdbay scan`.
     pub review: ReviewSettings,
+    /// Nothing is sent to any model without this table.
+    pub model: Option<ModelSettings>,
     #[serde(deserialize_with = "notice::receivers")]
     pub notices: Vec<Receiver>,
     repos: BTreeMap<String, RepoSettings>,
@@ -39,6 +44,7 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 struct RepoSettings {
     review: ReviewSettings,
+    model: RepoModelSettings,
 }
 
 impl Config {
@@ -47,6 +53,9 @@ impl Config {
         let folder = path.parent().unwrap_or(path);
         config.review.read_rule_files(folder)?;
         config.repos.values_mut().try_for_each(|repo| repo.review.read_rule_files(folder))?;
+        if let Some(model) = &mut config.model {
+            model.anchor_key_file(folder);
+        }
         config.notices.iter_mut().for_each(|receiver| receiver.anchor_files(folder));
         Ok(config)
     }
@@ -60,6 +69,14 @@ impl Config {
         match self.repos.get(repo) {
             Some(own) => self.review.overlaid_with(&own.review),
             None => self.review.clone(),
+        }
+    }
+
+    /// The model's settings for one repo, unless there is no model or the repo does without.
+    pub fn model_for(&self, repo: &str) -> Option<ModelSettings> {
+        match self.repos.get(repo) {
+            Some(own) => self.model.as_ref()?.narrowed_by(&own.model),
+            None => self.model.clone(),
         }
     }
 

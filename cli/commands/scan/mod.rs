@@ -1,11 +1,13 @@
 //! `holdbay scan`
 
+mod model;
 mod subject;
 
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
+use holdbay_config::{Category, CheckName, Config, Severity};
+use holdbay_reviewer::agent::{Brief, Outcome};
 use holdbay_reviewer::change::Change;
 use holdbay_reviewer::report::{self, Snippets};
 use holdbay_reviewer::text::safe_line;
@@ -13,7 +15,7 @@ use holdbay_reviewer::{Check, CheckStatus, Report};
 use strum::VariantArray;
 
 use crate::context::Context;
-use crate::error::{Result, Status};
+use crate::error::{CliError, Result, Status};
 use crate::output;
 use subject::Subject;
 
@@ -41,7 +43,13 @@ pub(crate) struct Scan {
     /// Look only for these
     #[arg(long, value_name = "CATEGORY,…", value_delimiter = ',', value_parser = category())]
     only: Vec<Category>,
-    /// A settings file, of which the `[review]` table is used
+    /// Also have the configured model review it, which sends it the change
+    #[arg(long)]
+    model: bool,
+    /// What the change was meant to do, for the model
+    #[arg(long, value_name = "TEXT", requires = "model")]
+    task: Option<String>,
+    /// A settings file, for its `[review]` and `[model]` [default with --model: the data folder's]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
@@ -60,25 +68,30 @@ fn category() -> impl TypedValueParser<Value = Category> {
 
 impl Scan {
     pub(super) fn run(self, context: &Context) -> Result {
-        let config = crate::settings::load(self.config.as_deref())?;
+        let config = self.settings(context)?;
         let subject = match &self.range {
             Some(range) => Subject::range(&self.repo, range)?,
             None => Subject::staged(&self.repo)?,
         };
         let change = Change::read(&subject.repository, subject.base, subject.head);
-        let report = match &change {
-            Ok(change) => self.review(&subject, change, &config.review),
-            Err(error) => unread(&error.to_string()),
+        let (report, outcome) = match &change {
+            Ok(change) => self.review(&subject, change, &config),
+            Err(error) => (unread(&error.to_string()), None),
         };
         output::print(&match if context.wants_json { Format::Json } else { self.format } {
             Format::Text => {
                 let read = |change| Snippets::read(&subject.repository, &change, &report);
-                report::text(&report, &change.map(read).unwrap_or_default())
+                let text = report::text(&report, &change.map(read).unwrap_or_default());
+                text + &outcome.as_ref().map(model::view).unwrap_or_default()
             }
             Format::Json => report::json(&report),
             Format::Sarif => report::sarif(&report),
         })?;
-        Ok(if report.checks.iter().any(|check| check.status == CheckStatus::Failed) {
+        let is_unfinished = |check: &Check| match check.status {
+            CheckStatus::NotConfigured => self.model,
+            status => status == CheckStatus::Failed,
+        };
+        Ok(if report.checks.iter().any(is_unfinished) {
             Status::CouldNotRun
         } else if report.findings.iter().any(|finding| finding.severity == Severity::Block) {
             Status::Refused
@@ -87,9 +100,29 @@ impl Scan {
         })
     }
 
-    fn review(&self, subject: &Subject, change: &Change, settings: &ReviewSettings) -> Report {
+    fn settings(&self, context: &Context) -> Result<Config> {
+        if self.model {
+            let file = crate::settings::file(self.config.clone(), context);
+            return crate::settings::load(file.as_deref());
+        }
+        if self.only.iter().any(|it| matches!(it, Category::Model | Category::Claim)) {
+            return Err(CliError::cannot_run(
+                "only a model finds `model` and `claim`",
+                "Add --model, or leave them out of --only.",
+            ));
+        }
+        crate::settings::load(self.config.as_deref())
+    }
+
+    fn review(
+        &self,
+        subject: &Subject,
+        change: &Change,
+        config: &Config,
+    ) -> (Report, Option<Outcome>) {
         let mut report =
-            holdbay_reviewer::review(&subject.repository, change, settings, &self.only);
+            holdbay_reviewer::review(&subject.repository, change, &config.review, &self.only);
+        let outcome = self.model.then(|| self.add_model(subject, change, config, &mut report));
         // The commit that stands for what is staged has an id that nobody else could look up.
         for finding in report.findings.iter_mut().filter(|_| self.staged) {
             finding.commit = None;
@@ -98,7 +131,23 @@ impl Scan {
                 STAGED_SECRET_ADVICE.clone_into(&mut finding.advice);
             }
         }
-        report
+        (report, outcome.flatten())
+    }
+
+    fn add_model(
+        &self,
+        subject: &Subject,
+        change: &Change,
+        config: &Config,
+        report: &mut Report,
+    ) -> Option<Outcome> {
+        report.checks.retain(|check| check.name != CheckName::Model);
+        let brief = Brief { task: self.task.as_deref().unwrap_or_default(), summary: None, report };
+        let outcome = model::review(&subject.repository, change, brief, config);
+        let mut outcome = outcome.map_err(|unasked| report.checks.push(unasked)).ok()?;
+        outcome.findings.retain(|it| self.only.is_empty() || self.only.contains(&it.category));
+        outcome.add_to(report);
+        Some(outcome)
     }
 }
 

@@ -10,8 +10,8 @@ pub use approve::Approval;
 use holdbay_reviewer::text::safe_lines;
 
 use crate::model::{
-    BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event, PullRequestRecord,
-    Repo, Revision, SharedCommits, Task, Wording,
+    BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event, ModelReview,
+    PullRequestRecord, Repo, Revision, SharedCommits, Task, Wording,
 };
 use crate::store::{ChangeFilter, Tx};
 use crate::{Agent, Error, Gateway, Result, State};
@@ -33,6 +33,7 @@ pub struct ChangeDetail {
     pub proposal: Wording,
     pub pull_request: Option<PullRequestRecord>,
     pub forge_comments: Vec<CommentRecord>,
+    pub model_review: Option<ModelReview>,
     pub timeline: Vec<Event>,
 }
 
@@ -58,6 +59,7 @@ impl Gateway {
             proposal: self.proposed_wording(&mut tx, &change).await?.0,
             pull_request: tx.pull_request(id).await?,
             forge_comments: tx.forge_comments(id).await?,
+            model_review: self.model_review(&mut tx, &change).await?,
             timeline: tx.timeline(&change.summary).await?,
             repo,
             change,

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{Stream, TryStreamExt};
+use holdbay_config::CheckName;
 use holdbay_reviewer::lfs::{MISSING_CONTENT_RULE, Pointer};
 
 use super::shelf::Staged;
 use crate::model::{Change, TaskId};
 use crate::store::{ChangeFilter, Tx, Work};
-use crate::{Agent, Error, Gateway, Result, State};
+use crate::{Agent, Error, Gateway, Result};
 
 const LARGEST_OBJECT: u64 = 2 << 30;
 /// git-lfs gives up on a reply after 30 seconds of silence.
@@ -84,7 +85,7 @@ impl Gateway {
 
 /// A review that is under way may have looked for the object already.
 fn may_lack_content(change: &Change) -> bool {
-    change.summary.state == State::Reviewing
+    change.facts.is_running(CheckName::Rules)
         || change.facts.findings.iter().any(|record| record.finding.rule == MISSING_CONTENT_RULE)
 }
 

@@ -1,7 +1,7 @@
 //! One branch of one task, and all that is known about its newest revision.
 
-use holdbay_config::Severity;
-use holdbay_reviewer::{Check, Finding};
+use holdbay_config::{CheckName, Severity};
+use holdbay_reviewer::{Check, CheckStatus, Finding};
 use strum::{Display, EnumString};
 
 use super::{
@@ -71,6 +71,14 @@ impl Facts {
         self.findings.iter().filter(move |record| record.blocks() && !is_lifted(record))
     }
 
+    pub fn check(&self, name: CheckName) -> Option<&CheckRecord> {
+        self.checks.iter().find(|record| record.check.name == name)
+    }
+
+    pub fn is_running(&self, name: CheckName) -> bool {
+        self.check(name).is_some_and(|record| record.check.status == CheckStatus::Running)
+    }
+
     pub fn approval(&self) -> Option<&Decision> {
         self.decision.as_ref().filter(|decision| decision.kind == DecisionKind::Approval)
     }
@@ -129,6 +137,8 @@ pub struct CheckRecord {
 
 #[derive(Clone, Debug)]
 pub struct FindingRecord {
+    /// The check that reported it.
+    pub check: CheckName,
     pub finding: Finding,
     /// The waiver that is in force, if any.
     pub waiver: Option<Reason>,

@@ -29,6 +29,11 @@ impl Timestamp {
         Self(0).plus(self.since(Self(0)).saturating_sub(duration))
     }
 
+    /// Whole days since 1970, in UTC.
+    pub(crate) fn day(self) -> i64 {
+        self.0 / 86_400_000
+    }
+
     /// How long after `earlier` this is, or zero.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(u64::try_from(self.0 - earlier.0).unwrap_or(0))

@@ -19,6 +19,7 @@ pub(crate) enum Lock {
     /// Writing to a task's repository: a push, a sweep, or moving its base.
     Task(TaskId),
     Review(RevisionId),
+    ModelCheck(RevisionId),
 }
 
 pub(crate) type LockGuard = OwnedMutexGuard<()>;

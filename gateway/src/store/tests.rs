@@ -1,5 +1,7 @@
 //! These run on SQLite, or on the PostgreSQL server that `HOLDBAY_TEST_POSTGRES` names.
 
+mod model_reviews;
+
 use std::time::Duration;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};

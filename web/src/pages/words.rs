@@ -7,6 +7,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::State;
 use holdbay_gateway::model::{ChangeSummary, Timestamp};
+use holdbay_reviewer::agent::Usage;
 
 /// A word on a coloured ground. The word carries the meaning, so colour is never needed.
 #[derive(Template)]
@@ -61,6 +62,11 @@ pub(super) fn count(number: impl Display, noun: &str) -> String {
         "1" => format!("1 {noun}"),
         number => format!("{number} {noun}s"),
     }
+}
+
+pub(super) fn tokens(usage: impl Borrow<Usage>) -> String {
+    let Usage { input_tokens, output_tokens, .. } = usage.borrow();
+    format!("{} in, {output_tokens} out", count(input_tokens, "token"))
 }
 
 /// The gateway's messages start in lower case, to follow "error:" on a terminal.

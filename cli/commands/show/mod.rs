@@ -1,5 +1,7 @@
 //! `holdbay show`
 
+mod model;
+
 use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal};
 
 use super::log::event_row;
@@ -13,12 +15,22 @@ use crate::table::columns;
 pub(crate) struct Show {
     /// The change's number
     id: i64,
+    /// Print all that was said in the model's review instead
+    #[arg(long)]
+    transcript: bool,
 }
 
 impl Show {
     pub(super) fn run(self, context: &Context) -> Result {
         let client = context.client()?;
-        context.show(&client.change(self.id)?, |detail| describe(detail, client.origin()))
+        let detail = client.change(self.id)?;
+        if self.transcript {
+            let (id, revision) = (self.id, detail.change.summary.revision);
+            let transcript =
+                client.get(&format!("changes/{id}/revisions/{revision}/transcript"))?;
+            return context.show(&transcript, model::transcript);
+        }
+        context.show(&detail, |detail| describe(detail, client.origin()))
     }
 }
 
@@ -29,6 +41,7 @@ fn describe(detail: &ChangeDetail, origin: &str) -> String {
         (format!("Change {id}: {title}"), overview(detail, origin)),
         ("Task".to_owned(), detail.description.clone()),
         ("Findings".to_owned(), columns(change.findings.iter().map(finding_row))),
+        ("The model's view".to_owned(), model::view(detail)),
         ("Checks".to_owned(), columns(change.checks.iter().map(check_row))),
         ("Before promotion".to_owned(), obstacles(detail).join("\n")),
         ("Pull request".to_owned(), pull_request(detail)),
@@ -148,12 +161,29 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
     let change = &detail.change.summary;
     let id = change.id;
     let only_lacks_approval = change.blockers.iter().all(|blocker| blocker.kind == "not-approved");
-    match change.state.as_str() {
-        "ready" if only_lacks_approval => Some(format!(
+    let step = match change.state.as_str() {
+        "ready" | "reviewing" if only_lacks_approval => Some(format!(
             "Read it with `holdbay diff {id}`, then: holdbay promote {id} --approve {:.12}",
             change.commit
         )),
         "approved" => Some(format!("Publish it with: holdbay promote {id}")),
+        "merged" | "closed" => return None,
         _ => None,
-    }
+    };
+    let caveats =
+        detail.change.checks.iter().filter_map(|Check { name, status, required, .. }| match status
+            .as_str()
+        {
+            "running" if !required => Some(format!(
+                "The {name} check may still add findings. Promotion does not wait for it."
+            )),
+            "failed" => Some(format!("Run the {name} check again with: holdbay recheck {id}")),
+            _ => None,
+        });
+    caveats.chain(step).reduce(|lines, line| {
+        format!(
+            "{lines}
+{line}"
+        )
+    })
 }
