@@ -70,7 +70,12 @@ impl History {
         let change = self.comparison().change;
         let report =
             holdbay_reviewer::review(&self.repository, &change, &ReviewSettings::default(), &[]);
-        let record = |finding| FindingRecord { finding, waiver: None, goes_with_squash: false };
+        let record = |finding| FindingRecord {
+            check: holdbay_config::CheckName::Rules,
+            finding,
+            waiver: None,
+            goes_with_squash: false,
+        };
         self.findings = report.findings.into_iter().map(record).collect();
         self
     }

@@ -113,7 +113,7 @@ impl Declined {
     fn advice(&self, provider: Provider) -> &'static str {
         match self.status.as_u16() {
             _ if self.is_spent_quota() => "the account's quota is spent, so see to it there",
-            300..400 => "no redirect is followed, so put the final address in `url`",
+            300..=399 => "no redirect is followed, so put the final address in `url`",
             401 | 403 => "check the key",
             404 if provider == Provider::Openai => {
                 "check `name` and `url`. A server with no Responses API is `openai-compatible`"
