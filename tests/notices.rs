@@ -89,7 +89,7 @@ fn a_failed_promotion_is_told_without_its_cause() {
     ));
     let (_, commit) = world.pushed("sizes");
     listener.wait_for::<1>("/slack");
-    world.forge_hook("pre-receive", "echo closed for the holidays; exit 1");
+    world.forge.hook("pre-receive", "echo closed for the holidays; exit 1");
     world.holdbay(&format!("promote 1 --approve {commit}")).exits(1).says("holidays");
 
     let [_, failure] = listener.wait_for("/slack");

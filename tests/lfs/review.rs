@@ -98,7 +98,7 @@ fn nothing_is_added_to_a_task_while_it_is_being_promoted() {
     let world = World::new();
     let ((agent, commit), picture) = (world.pushed("logo"), Object::of_size(100));
     let client = Client::of(&world, &agent);
-    world.forge_hook("pre-receive", "touch waiting; until [ -e go ]; do sleep 0.1; done");
+    world.forge.hook("pre-receive", "touch waiting; until [ -e go ]; do sleep 0.1; done");
     std::thread::scope(|threads| {
         threads.spawn(|| world.holdbay(&format!("promote 1 --approve {commit}")).ok());
         wait_until("the push has set off", || world.forge.path.join("waiting").exists());

@@ -48,7 +48,7 @@ fn a_commit_that_gpg_signed_is_made_once() {
     run(&world, "gpg", &key);
     sign_with(&world, "bot@example.org");
     let (_, tip) = world.pushed("fix");
-    world.forge_hook("pre-receive", "cut -d' ' -f2 >>offered; test -e welcome");
+    world.forge.hook("pre-receive", "cut -d' ' -f2 >>offered; test -e welcome");
     world.holdbay(&format!("promote 1 --approve {tip}")).exits(1);
     world.forge.write("welcome", "");
     let sent = world.json("promote 1")["commit"].as_str().unwrap().to_owned();
