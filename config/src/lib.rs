@@ -80,6 +80,13 @@ impl Config {
         }
     }
 
+    /// The model's settings for a checkout that could be any repo's, with all that they hide.
+    pub fn model_for_unknown_repo(&self) -> Option<ModelSettings> {
+        let mut model = self.model.clone()?;
+        self.repos.values().for_each(|repo| model.hidden_paths.extend(&repo.model.hidden_paths));
+        Some(model)
+    }
+
     /// The repos that have a table of their own, or that a receiver of notices names.
     pub fn named_repos(&self) -> impl Iterator<Item = &str> {
         let heard_of = self.notices.iter().flat_map(Receiver::named_repos);

@@ -139,7 +139,8 @@ impl ModelSettings {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct RepoModelSettings {
     enabled: bool,
-    hidden_paths: PathSet,
+    #[serde(deserialize_with = "hidden_paths")]
+    pub(crate) hidden_paths: PathSet,
 }
 
 impl Default for RepoModelSettings {
@@ -170,7 +171,7 @@ struct Table {
     reviews_at_once: Option<NonZeroUsize>,
     tools: Option<bool>,
     prices: Option<Prices>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "hidden_paths")]
     hidden_paths: PathSet,
 }
 
@@ -216,6 +217,8 @@ impl Table {
             Err("`name` is empty; write the model's name as its provider spells it")
         } else if self.provider == Provider::OpenaiCompatible && self.url.is_none() {
             Err("this provider needs a `url`, like \"http://127.0.0.1:8080/v1\"")
+        } else if self.provider != Provider::OpenaiCompatible && self.output_parameter.is_some() {
+            Err("`output_parameter` is only for the provider `openai-compatible`; take it out")
         } else if prices.any(|price| !price.is_finite() || price < 0.0) {
             Err("a price must be zero or more")
         } else {
@@ -247,7 +250,40 @@ impl Table {
 fn base_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     const ADVICE: &str =
         "write the API's address like \"http://127.0.0.1:8080/v1\", with no key or query in it";
-    plain_url(&String::deserialize(deserializer)?).map(Some).ok_or_else(|| D::Error::custom(ADVICE))
+    // Servers' manuals tend to show the whole address of a request.
+    const ROUTES: [&str; 3] = ["/chat/completions", "/messages", "/responses"];
+    let url = plain_url(&String::deserialize(deserializer)?);
+    let url = url.ok_or_else(|| D::Error::custom(ADVICE))?;
+    Ok(Some(ROUTES.iter().find_map(|route| url.strip_suffix(route)).unwrap_or(&url).to_owned()))
+}
+
+/// Refuses patterns that would hide less than they seem to. Nobody would notice until too late.
+fn hidden_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathSet, D::Error> {
+    let patterns = Vec::<String>::deserialize(deserializer)?;
+    for pattern in &patterns {
+        let advice = if pattern.starts_with('!') {
+            "cannot make an exception; list only what to hide".to_owned()
+        } else if pattern.trim() != pattern || pattern.trim_matches(['.', '/']).is_empty() {
+            "names no path, or has space around it".to_owned()
+        } else if pattern
+            .split('\\')
+            .skip(1)
+            .any(|rest| !rest.starts_with(['*', '?', '[', ']', '{', '}']))
+        {
+            "has a backslash; put `/` between folders".to_owned()
+        } else if pattern.contains('*')
+            && pattern != "**"
+            && !pattern.trim_end_matches('/').contains('/')
+        {
+            format!(
+                "is unclear; write `**/{pattern}` for every folder, or `/{pattern}` for the top"
+            )
+        } else {
+            continue;
+        };
+        return Err(D::Error::custom(format!("`{pattern}` in `hidden_paths` {advice}")));
+    }
+    PathSet::try_from(patterns).map_err(D::Error::custom)
 }
 
 fn timeout<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {

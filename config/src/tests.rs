@@ -135,6 +135,8 @@ fn three_lines_set_a_model_up_and_none_is_the_default() {
     let local = parse(&local).model.unwrap();
     assert_eq!(local.url.as_deref(), Some("http://127.0.0.1:8080/v1"));
     assert_eq!((local.key, local.output_tokens), (None, 1024));
+    let whole = parse(&format!("{LOCAL_MODEL}url = 'http://127.0.0.1:8080/v1/chat/completions'"));
+    assert_eq!(whole.model.unwrap().url, local.url);
 }
 
 #[test]
@@ -157,6 +159,12 @@ fn a_faulty_model_table_says_what_to_change_and_never_repeats_a_key() {
         ("key_command = []", "needs a program"),
         ("context_tokens = 3000\noutput_tokens = 2000", "room for a diff"),
         ("turns = 0", "nonzero"),
+        ("output_parameter = \"max_tokens\"", "only for the provider `openai-compatible`"),
+        ("hidden_paths = ['*.sql']", "write `**/*.sql` for every folder, or `/*.sql`"),
+        ("[repos.app.model]\nhidden_paths = ['data\\customers']", "put `/` between folders"),
+        ("hidden_paths = ['data', '!data/open']", "cannot make an exception"),
+        ("hidden_paths = ['data ']", "has space around it"),
+        ("hidden_paths = ['.']", "names no path"),
         ("timeout = \"0s\"", "longer than zero"),
         ("prices = { input = -1, output = 2 }", "zero or more"),
     ] {
@@ -179,4 +187,6 @@ fn a_repo_can_hide_more_from_the_model_or_do_without() {
     let hides = |repo, path| config.model_for(repo).unwrap().hidden_paths.contains(path);
     assert!(hides("app", b"vault/a") && hides("app", b"plans/a") && !hides("other", b"plans/a"));
     assert!(config.model_for("private").is_none());
+    let unknown = config.model_for_unknown_repo().unwrap().hidden_paths;
+    assert!(unknown.contains(b"vault/a") && unknown.contains(b"plans/a"));
 }

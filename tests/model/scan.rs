@@ -42,3 +42,12 @@ fn what_is_staged_can_be_reviewed() {
     let run = with_settings(&world, &model.settings(""), "scan --repo agent-1 --model --staged");
     run.ok().says("Only 2 is doubled.");
 }
+
+#[test]
+fn a_scan_hides_what_any_repo_hides() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Chat));
+    cheat(&world).0.write("customers/acme.txt", "owes millions\n").commit("More");
+    let settings = model.settings("[repos.billing.model]\nhidden_paths = ['customers']");
+    scan(&world, &settings).ok().says("by the settings: customers/acme.txt");
+    assert!(!model.requests()[0].to_string().contains("millions"));
+}

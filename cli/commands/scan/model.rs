@@ -18,12 +18,16 @@ pub(super) fn review(
 ) -> Result<Outcome, Check> {
     let check =
         |status, detail: &str| Check { name: CheckName::Model, status, detail: safe_line(detail) };
-    let settings = config.model.as_ref().ok_or_else(|| {
+    let settings = &config.model_for_unknown_repo().ok_or_else(|| {
         let advice = "No model is set up. Add a [model] table to the settings: see docs/model.md.";
         check(CheckStatus::NotConfigured, advice)
     })?;
     let model = crate::settings::model(settings).map_err(|error| {
-        let detail = format!("{}. {}", error.message(), error.hint().unwrap_or_default());
+        let detail = format!(
+            "It could not begin: {}. {}",
+            error.message(),
+            error.hint().unwrap_or_default()
+        );
         check(CheckStatus::Failed, detail.trim_end())
     })?;
     let settings = Settings { model: settings, review: &config.review };
@@ -32,6 +36,9 @@ pub(super) fn review(
 
 /// The model's own words are quoted, so that none of them pass for ours.
 pub(super) fn view(outcome: &Outcome) -> String {
+    if outcome.usage.total() == 0 {
+        return String::new();
+    }
     let pointers = outcome.look_first.iter();
     let pointers =
         pointers.map(|it| format!("Look first at {}:{}: {}", it.path, it.line, it.reason));
