@@ -1,8 +1,10 @@
 //! Takes secrets out of a whole text before any of it is cut, searched or sent.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use regex::Regex;
 
 use crate::{secrets, text};
 
@@ -11,6 +13,12 @@ pub(super) const MASK: &str = "«secret»";
 const SHORTEST_PIECE: usize = 12;
 /// No name in code is this long without a digit, and no line of a private key is shorter.
 const LONGEST_WORD: usize = 32;
+
+/// The rules pass over weak passwords, which are mostly examples. Here a needless mask costs less
+/// than a missed one. Quotes and brackets end the match, so that no code can hide in it.
+static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"://[A-Za-z0-9._%+-]*:([A-Za-z0-9._%+~!#^*@-]+)@").expect("a test compiles it")
+});
 
 pub(super) struct Masker {
     /// A password is recognised by the name before it, and a key by its header. These pieces are
@@ -42,6 +50,8 @@ impl Masker {
     pub(super) fn mask(&self, text: &str) -> String {
         let mut ranges = secrets::locate(text);
         ranges.extend(self.known_pieces.find_iter(text).map(|found| found.range()));
+        let passwords = URL_PASSWORD.captures_iter(text).filter_map(|found| found.get(1));
+        ranges.extend(passwords.map(|password| password.range()));
         ranges.sort_by_key(|range| range.start);
         ranges.dedup_by(|later, kept| {
             let overlaps = later.start <= kept.end;
