@@ -26,7 +26,17 @@ pub(crate) async fn read(source: &KeySource, host: &HostEnvironment) -> Result<T
         return Err(Error::invalid("the model's key is empty, or has a character that no key has")
             .with_hint(format!("Have the key alone in {place}.")));
     }
+    if is_wrapped(key.expose()) {
+        return Err(Error::invalid("the model's key has quotes around it, or a name before it")
+            .with_hint(format!("Have the key alone in {place}.")));
+    }
     Ok(key)
+}
+
+/// As in a line of a `.env` file. A key may itself end in `=`.
+fn is_wrapped(key: &str) -> bool {
+    let name = key.trim_end_matches('=').split_once('=').map(|(name, _)| name);
+    key.starts_with(['"', '\'']) || name.is_some_and(|name| name.to_lowercase().ends_with("key"))
 }
 
 fn unset(variable: &str) -> Error {
