@@ -34,6 +34,12 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// The message for plain text, where a model's words must not pass for Holdbay's.
+    pub fn attributed_message(&self) -> String {
+        let is_models = matches!(self.category, Category::Model | Category::Claim);
+        format!("{}{}", if is_models { "(model) " } else { "" }, self.message)
+    }
+
     /// The order of a report.
     pub(crate) fn by_weight(a: &Self, b: &Self) -> Ordering {
         (Reverse(a.severity), &a.path, a.line).cmp(&(Reverse(b.severity), &b.path, b.line))

@@ -118,7 +118,9 @@ fn finding_row(finding: &Finding) -> [String; 3] {
         Some(waiver) => ("waived", format!("{}: {}", waiver.person, waiver.reason)),
         None => (finding.severity.as_str(), finding.advice.clone()),
     };
-    let text = format!("{STRONG}{place}{STRONG:#}  {}\n{FAINT}{remark}{FAINT:#}", finding.message);
+    let (author, message) =
+        (if finding.check == "model" { "(model) " } else { "" }, &finding.message);
+    let text = format!("{STRONG}{place}{STRONG:#}  {author}{message}\n{FAINT}{remark}{FAINT:#}");
     [coloured(weight), finding.fingerprint.clone(), text]
 }
 

@@ -83,7 +83,8 @@ pub(crate) fn blockers(facts: &Facts) -> Vec<Blocker> {
     }
     blockers.extend(facts.checks.iter().filter_map(check_blocker));
     blockers.extend(facts.blocking_findings().map(|record| {
-        blocker(BlockerKind::Finding, format!("{}: {}", record.place(), record.finding.message))
+        let message = record.finding.attributed_message();
+        blocker(BlockerKind::Finding, format!("{}: {message}", record.place()))
     }));
     blockers.extend(decision_blocker(facts.decision.as_ref(), &facts.revision));
     blockers

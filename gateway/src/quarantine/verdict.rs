@@ -67,7 +67,7 @@ fn finding_lines<'a>(
     records.map(move |record| {
         let finding = &record.finding;
         let weight = if record.waiver.is_some() { "waived" } else { finding.severity.into() };
-        let line = format!("  {weight:<6} {}  {}", record.place(), finding.message);
+        let line = format!("  {weight:<6} {}  {}", record.place(), finding.attributed_message());
         if with_advice { format!("{line}\n         {}", finding.advice) } else { line }
     })
 }

@@ -25,7 +25,8 @@ pub fn text(report: &Report, snippets: &Snippets) -> String {
 }
 
 fn write_finding(out: &mut Formatter<'_>, finding: &Finding, snippets: &Snippets) -> fmt::Result {
-    let Finding { severity, message, advice, rule, fingerprint, .. } = finding;
+    let Finding { severity, advice, rule, fingerprint, .. } = finding;
+    let message = finding.attributed_message();
     let colour = match severity {
         Severity::Block => RED,
         Severity::Warn => YELLOW,

@@ -4,6 +4,8 @@ use askama::Template;
 use axum::extract::State;
 use holdbay_gateway::model::{ChangeId, ChangeSummary};
 use holdbay_reviewer::agent::{Message, Speaker, Transcript};
+use holdbay_reviewer::text::safe_lines;
+use serde_json::Value;
 
 use super::{Checked, Page, render, words};
 use crate::App;
@@ -37,6 +39,15 @@ fn speaker(message: &Message) -> &'static str {
         Speaker::Model => "The model wrote",
         Speaker::ToolCall => "The model called a tool",
         Speaker::ToolResult => "The tool answered",
+    }
+}
+
+/// Models write their answer on one line.
+fn laid_out(message: &Message) -> String {
+    match serde_json::from_str::<Value>(&message.text) {
+        // Parsing has undone the escapes.
+        Ok(answer) if message.speaker == Speaker::Model => safe_lines(&format!("{answer:#}")),
+        _ => message.text.clone(),
     }
 }
 

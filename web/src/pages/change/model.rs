@@ -36,4 +36,9 @@ impl<'a> ModelSection<'a> {
             pointers: review.look_first.iter().map(row).collect(),
         }
     }
+
+    /// An answer from the cache costs no tokens either, but has words.
+    pub(super) fn is_silent(&self) -> bool {
+        self.review.usage.total() == 0 && self.review.summary.is_empty() && self.pointers.is_empty()
+    }
 }
