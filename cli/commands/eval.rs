@@ -74,7 +74,14 @@ impl Eval {
         let mut trials = Vec::new();
         for (case, number) in cases.iter().zip(1..) {
             output::progress(&format!("Case {number} of {}: {}", cases.len(), case.name));
-            trials.push(Trial::run(case, scratch.path(), &settings, &model)?);
+            let trial = Trial::run(case, scratch.path(), &settings, &model)?;
+            // A wrong key or address would fail every case alike, and each after its retries.
+            if trials.is_empty() && trial.result == Verdict::Failed && trial.usage.total() == 0 {
+                output::progress("No case is done.");
+                let hint = "`holdbay doctor` tries the model with one small request.";
+                return Err(CliError::cannot_run(trial.detail, hint));
+            }
+            trials.push(trial);
         }
         output::progress("All cases are done.");
 

@@ -15,10 +15,30 @@ pub(super) fn check(setup: &Setup<'_>) -> Vec<Diagnosis> {
         Err(_) => skipped("the settings must be mended first"),
         Ok(None) => skipped("none is set up").with_hint("docs/model.md tells how."),
         Ok(Some(settings)) => match crate::settings::model(settings) {
-            Ok(model) => judge(ask(&model, settings), settings),
+            Ok(model) => try_out(&model, settings),
             Err(error) => Diagnosis::failed("model", &error),
         },
     }]
+}
+
+/// A server without tools may turn a request down before the model sees it, which proves little.
+fn try_out(model: &dyn Model, settings: &ModelSettings) -> Diagnosis {
+    match ask(model, settings) {
+        Err(ModelError::ToolsUnsupported) if settings.tools => {
+            let plain = try_out(model, &ModelSettings { tools: false, ..settings.clone() });
+            if plain.status == Health::Passed {
+                no_tools(settings, "answers, but its server has no tool calls")
+            } else {
+                plain
+            }
+        }
+        reply => judge(reply, settings),
+    }
+}
+
+fn no_tools(settings: &ModelSettings, what: &str) -> Diagnosis {
+    Diagnosis::new("model", Health::Warn, &format!("{} {what}", settings.name))
+        .with_hint("Reviews then work from the diff alone. `tools = false` saves trying.")
 }
 
 fn ask(model: &dyn Model, settings: &ModelSettings) -> Result<Reply, ModelError> {
@@ -48,17 +68,17 @@ fn ask(model: &dyn Model, settings: &ModelSettings) -> Result<Reply, ModelError>
 fn judge(reply: Result<Reply, ModelError>, settings: &ModelSettings) -> Diagnosis {
     let found =
         |health, what: &str| Diagnosis::new("model", health, &format!("{} {what}", settings.name));
-    let no_tools = |what| {
-        found(Health::Warn, what)
-            .with_hint("Reviews then work from the diff alone. `tools = false` saves trying.")
-    };
     match reply.map(|reply| (reply.stop, reply.tool_calls.len())) {
         Ok((Stop::End | Stop::ToolCalls, 1..)) => {
             found(Health::Passed, "answers, and tool calls work")
         }
         Ok((Stop::End, 0)) if !settings.tools => found(Health::Passed, "answers; tools are off"),
-        Ok((Stop::End | Stop::ToolCalls, 0)) => no_tools("answers, but made no tool call"),
-        Err(ModelError::ToolsUnsupported) => no_tools("is on a server that refuses tool calls"),
+        Ok((Stop::End | Stop::ToolCalls, 0)) => {
+            no_tools(settings, "answers, but made no tool call")
+        }
+        Ok((Stop::BrokenCall, _)) => {
+            no_tools(settings, "answers, but its tool call cannot be read")
+        }
         Ok((Stop::OutputLimit, _)) => found(Health::Failed, "did not finish its reply")
             .with_hint("Raise `output_tokens`, or choose another model."),
         Ok((Stop::Refusal, _)) => found(Health::Failed, "refused a harmless request"),

@@ -142,7 +142,8 @@ impl Scan {
         report: &mut Report,
     ) -> Option<Outcome> {
         report.checks.retain(|check| check.name != CheckName::Model);
-        let brief = Brief { task: self.task.as_deref().unwrap_or_default(), summary: None, report };
+        let task = self.task.as_deref().unwrap_or_default();
+        let brief = Brief { task, summary: None, report, earlier: &[] };
         let outcome = model::review(&subject.repository, change, brief, config);
         let mut outcome = outcome.map_err(|unasked| report.checks.push(unasked)).ok()?;
         outcome.findings.retain(|it| self.only.is_empty() || self.only.contains(&it.category));

@@ -4,14 +4,14 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use holdbay_config::{CheckName, ModelSettings};
-use holdbay_reviewer::agent::{self, Brief, Outcome, Settings};
+use holdbay_reviewer::agent::{self, Brief, Earlier, Outcome, Settings, Usage};
 use holdbay_reviewer::change::Change;
-use holdbay_reviewer::{CheckStatus, Report};
+use holdbay_reviewer::{Check, CheckStatus, Report};
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
 
 use super::session::Session;
-use super::{cancelled, is_running, model_check, unasked};
+use super::{cancelled, is_running, model_check};
 use crate::jobs::fresh_lease;
 use crate::model::{Action, Actor, ChangeSummary, Revision, RevisionId};
 use crate::model_client::ModelClient;
@@ -21,6 +21,9 @@ use crate::{Error, ErrorKind, Gateway, Result, blocking};
 
 /// A run reads the store to learn that it is no longer wanted, so nobody has to tell it.
 const WATCH_EVERY: Duration = Duration::from_millis(500);
+
+/// The error is the check of a review that could not begin.
+type Ending = std::result::Result<Outcome, Check>;
 
 #[derive(Clone)]
 pub(super) struct Run {
@@ -35,17 +38,17 @@ impl Gateway {
     pub(crate) async fn run_model_check(&self, id: RevisionId) -> Result<()> {
         let _only_run = self.0.store.lock(Lock::ModelCheck(id)).await;
         let Some(run) = self.due_run(id).await? else { return Ok(()) };
-        let outcome = tokio::select! {
-            outcome = self.consult(&run) => outcome?,
+        let ending = tokio::select! {
+            ending = self.consult(&run) => ending?,
             never = self.watch(&run) => match never {},
         };
-        self.record_run(&run, outcome).await
+        self.record_run(&run, ending).await
     }
 
     /// Leaves a failed check where a person will see it.
     pub(crate) async fn give_up_model_check(&self, id: RevisionId, cause: &Error) -> Result<()> {
         match self.due_run(id).await? {
-            Some(run) => self.record_run(&run, failure(cause)).await,
+            Some(run) => self.record_run(&run, Err(failure(cause))).await,
             None => Ok(()),
         }
     }
@@ -80,7 +83,7 @@ impl Gateway {
         }
     }
 
-    async fn consult(&self, run: &Run) -> Result<Outcome> {
+    async fn consult(&self, run: &Run) -> Result<Ending> {
         let prepare = async {
             let slot = self.0.model_slots.acquire().await.map_err(Error::internal)?;
             Ok::<_, Error>((slot, ModelClient::new(&run.settings, &self.0.git).await?))
@@ -88,13 +91,14 @@ impl Gateway {
         let (_slot, client) = match run.cancellation.run_until_cancelled(prepare).await {
             Some(Ok(prepared)) => prepared,
             Some(Err(error)) if error.kind() == ErrorKind::Internal => return Err(error),
-            Some(Err(error)) => return Ok(failure(&error)),
-            None => return Ok(unasked(model_check(CheckStatus::Failed, "It was cancelled."))),
+            Some(Err(error)) => return Ok(Err(failure(&error))),
+            None => return Ok(Err(model_check(CheckStatus::Failed, "It was cancelled."))),
         };
 
         let mut tx = self.0.store.read().await?;
         let task = tx.task(run.change.task_id).await?.description;
         let report = rules_report(&mut tx, &run.revision).await?;
+        let earlier = earlier_findings(&mut tx, run).await?;
         drop(tx);
         let review = self.0.config.review_for(run.change.repo.as_str());
         let storage = self.task_storage(&run.change.repo_folder, run.change.task_id);
@@ -106,37 +110,44 @@ impl Gateway {
             let repository = storage.open()?;
             let change = Change::read(&repository, base.0, revision.commit_id.0);
             let change = change.map_err(Error::internal)?;
-            let brief = Brief { task: &task, summary: None, report: &report };
+            let brief = Brief { task: &task, summary: None, report: &report, earlier: &earlier };
             let settings = Settings { model: settings, review: &review };
-            Ok(agent::review(&repository, &change, brief, settings, &session, &session))
+            Ok(Ok(agent::review(&repository, &change, brief, settings, &session, &session)))
         })
         .await
     }
 
-    async fn record_run(&self, run: &Run, mut outcome: Outcome) -> Result<()> {
+    async fn record_run(&self, run: &Run, ending: Ending) -> Result<()> {
         let (id, number) = (run.revision.id, run.revision.number);
+        let (mut check, findings, usage) = match &ending {
+            Ok(outcome) => (outcome.check.clone(), outcome.findings.as_slice(), outcome.usage),
+            Err(check) => (check.clone(), &[][..], Usage::default()),
+        };
         let mut tx = self.0.store.write().await?;
-        tx.add_model_usage(id, outcome.usage).await?;
+        tx.add_model_usage(id, usage).await?;
         if !run.is_current(&mut tx).await? {
             return tx.commit().await;
         }
         let change = tx.change_summary(run.change.id).await?;
         let mut detail = format!("had the model review revision {number}: ");
-        detail += &tally(&outcome.findings, std::slice::from_ref(&outcome.check));
-        if outcome.check.status == CheckStatus::Failed && run.cancellation.is_cancelled() {
-            let Some(check) = cancelled(&change, &run.revision) else {
+        detail += &tally(findings, std::slice::from_ref(&check));
+        if check.status == CheckStatus::Failed && run.cancellation.is_cancelled() {
+            let Some(called_off) = cancelled(&change, &run.revision) else {
                 // The server is stopping, or the change was reopened. That costs no attempt.
                 let job = tx.queue_job(Work::ModelCheck(id), fresh_lease()).await?;
                 tx.release_job(&job).await?;
                 return tx.commit().await;
             };
-            outcome.check = check;
+            check = called_off;
             detail = format!("cancelled the model's review of revision {number}");
             tx.set_model_subject(id, None).await?;
         }
-        tx.store_model_outcome(id, &outcome).await?;
-        self.store_model_check(&mut tx, &change.repo, id, outcome.check).await?;
-        tracing::info!(change = %change.id, tokens = outcome.usage.total(), "{detail}");
+        // A run that could not begin leaves what the one before it found.
+        if let Ok(outcome) = &ending {
+            tx.store_model_outcome(id, outcome).await?;
+        }
+        self.store_model_check(&mut tx, &change.repo, id, check).await?;
+        tracing::info!(change = %change.id, tokens = usage.total(), "{detail}");
         let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(&change);
         tx.log(event.at_commit(run.revision.commit_id)).await?;
         tx.settle(change.id).await?;
@@ -170,7 +181,23 @@ async fn rules_report(tx: &mut Tx, revision: &Revision) -> Result<Report> {
     Ok(Report { findings: findings.collect(), checks: checks.collect() })
 }
 
-fn failure(error: &Error) -> Outcome {
-    let detail = format!("{error}. {}", error.hint().unwrap_or_default());
-    unasked(model_check(CheckStatus::Failed, detail.trim_end()))
+/// The newest first, from this revision's last run on. Any of them may be the last that finished.
+///
+/// Another model's are left out, so that replacing a poor one also clears its false alarms.
+async fn earlier_findings(tx: &mut Tx, run: &Run) -> Result<Vec<Earlier>> {
+    let mut earlier = Vec::new();
+    for revision in tx.revisions(run.change.id).await?.iter().rev() {
+        if tx.model_review(revision.id).await?.is_some_and(|it| it.model == run.settings.name) {
+            let head = revision.commit_id.0;
+            let findings = tx.findings(revision).await?.into_iter();
+            let findings = findings.filter(|it| it.check == CheckName::Model);
+            earlier.extend(findings.map(|it| Earlier { head, finding: it.finding }));
+        }
+    }
+    Ok(earlier)
+}
+
+fn failure(error: &Error) -> Check {
+    let detail = format!("It could not begin: {error}. {}", error.hint().unwrap_or_default());
+    model_check(CheckStatus::Failed, detail.trim_end())
 }

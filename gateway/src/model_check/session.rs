@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use holdbay_reviewer::agent::{Cache, Model, ModelError, Reply, Request, Turn};
+use holdbay_reviewer::agent::{Cache, Model, ModelError, Reply, Request, Stop, Turn};
 use tokio::runtime::Handle;
 
 use super::job::Run;
@@ -34,6 +34,9 @@ impl Model for Session {
             let guess = |reply_bytes: usize| (prompt_bytes + reply_bytes as u64) / BYTES_PER_TOKEN;
             let spent = match &asked {
                 Some(Ok(reply)) if reply.usage.input_tokens > 0 => reply.usage.total(),
+                Some(Ok(reply)) if reply.stop == Stop::OutputLimit => {
+                    guess(0) + request.output_tokens
+                }
                 Some(Ok(reply)) => guess(reply.payload.to_string().len()),
                 Some(Err(unanswered)) if !unanswered.may_be_billed => 0,
                 Some(Err(_)) | None => guess(0),

@@ -1,8 +1,8 @@
 //! The form of the model's answer. It has no field that could approve, remove or lower anything.
 
 use holdbay_config::Category;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::kinds::Kind;
 use super::mask::Masker;
@@ -16,7 +16,7 @@ const LONGEST_TEXT: usize = 500;
 pub(super) struct Answer {
     pub(super) summary: String,
     pub(super) findings: Vec<Remark>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "pointers")]
     pub(super) look_first: Vec<Remark>,
 }
 
@@ -24,8 +24,8 @@ pub(super) struct Answer {
 ///
 /// Servers do not all enforce the schema, and a label that is missing or odd is no reason to lose
 /// a finding.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(from = "Map<String, Value>")]
 pub(super) struct Remark {
     pub(super) kind: String,
     pub(super) path: Option<String>,
@@ -33,8 +33,29 @@ pub(super) struct Remark {
     pub(super) side: String,
     pub(super) severity: String,
     pub(super) confidence: String,
-    #[serde(alias = "reason")]
     pub(super) explanation: String,
+}
+
+impl From<Map<String, Value>> for Remark {
+    fn from(fields: Map<String, Value>) -> Self {
+        let text = |name| fields.get(name).and_then(Value::as_str).map(str::to_owned);
+        // As in "12", or "12-15".
+        let written_line = || text("line")?.split('-').next()?.trim().parse().ok();
+        Self {
+            kind: text("kind").unwrap_or_default(),
+            path: text("path").or_else(|| text("file")),
+            line: fields.get("line").and_then(Value::as_i64).or_else(written_line),
+            side: text("side").unwrap_or_default(),
+            severity: text("severity").unwrap_or_default(),
+            confidence: text("confidence").unwrap_or_default(),
+            explanation: text("explanation").or_else(|| text("reason")).unwrap_or_default(),
+        }
+    }
+}
+
+/// They are only a convenience, so their form is no reason to lose the findings either.
+fn pointers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Remark>, D::Error> {
+    Ok(serde_json::from_value(Value::deserialize(deserializer)?).unwrap_or_default())
 }
 
 impl Answer {

@@ -1,5 +1,7 @@
 //! Holds the model's remarks to lines that exist, and makes findings of them.
 
+use std::collections::HashMap;
+
 use holdbay_config::{Category, ReviewSettings, Severity};
 
 use super::Pointer;
@@ -40,7 +42,7 @@ impl Citation {
         let occurrence = lines.take(index).filter(|&earlier| earlier == content).count();
 
         let path = changed.map_or_else(|| entry.display_path(), FileChange::display_path);
-        let identity = digest(&[&path, side.into(), content, &occurrence.to_string()]);
+        let identity = identity(&path, side, content, occurrence);
         Some(Self { path, line, side, identity })
     }
 
@@ -65,7 +67,7 @@ impl Citation {
             commit: None,
             message: message.to_owned(),
             advice: kind.advice.to_owned(),
-            fingerprint: digest(&[kind.name, &self.identity])[..16].to_owned(),
+            fingerprint: fingerprint(kind.name, &self.identity),
         })
     }
 
@@ -73,4 +75,24 @@ impl Citation {
         let Self { path, line, side, .. } = self;
         Pointer { path, line, side, reason: remark.explanation.clone() }
     }
+}
+
+/// Where the line of an earlier finding now is in its `file`, if it is still there.
+pub(super) fn line_of(finding: &Finding, file: &FileChange, view: &View<'_>) -> Option<u32> {
+    let entry = if finding.side == Side::Old { &file.old } else { &file.new };
+    let text = view.text(entry.as_ref().filter(|entry| !view.hides(&entry.path))?)?;
+    let (path, mut occurrences) = (file.display_path(), HashMap::new());
+    text.lines().map(str::trim).zip(1..).find_map(|(content, number)| {
+        let occurrence = *occurrences.entry(content).and_modify(|it| *it += 1).or_insert(0);
+        let identity = identity(&path, finding.side, content, occurrence);
+        (fingerprint(&finding.rule, &identity) == finding.fingerprint).then_some(number)
+    })
+}
+
+fn identity(path: &str, side: Side, content: &str, occurrence: usize) -> String {
+    digest(&[path, side.into(), content, &occurrence.to_string()])
+}
+
+fn fingerprint(kind: &str, identity: &str) -> String {
+    digest(&[kind, identity])[..16].to_owned()
 }

@@ -96,6 +96,8 @@ pub enum Stop {
     /// The model had finished. Some servers also say this after tool calls.
     End,
     ToolCalls,
+    /// With a tool call that cannot be read, as when its arguments are not JSON.
+    BrokenCall,
     OutputLimit,
     /// By the model, or by the provider's filter.
     Refusal,

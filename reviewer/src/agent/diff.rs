@@ -7,10 +7,29 @@ use holdbay_config::PathSet;
 use super::parts::Piece;
 use super::view::View;
 use crate::change::{Content, Entry, FileChange, FileDiff, Mode};
+use crate::paths;
 
 const CONTEXT_LINES: u32 = 5;
 /// Far more than any budget pays for. It bounds the memory of a review.
 const MOST_BYTES: usize = 16 << 20;
+/// One upgrade can fill these with more text than all the code, and crowd that out.
+const LOCKFILES: &[&str] = &[
+    "bun.lock",
+    "Cargo.lock",
+    "composer.lock",
+    "Gemfile.lock",
+    "go.sum",
+    "npm-shrinkwrap.json",
+    "package-lock.json",
+    "packages.lock.json",
+    "pdm.lock",
+    "Pipfile.lock",
+    "pnpm-lock.yaml",
+    "poetry.lock",
+    "uv.lock",
+    "yarn.lock",
+];
+const MOST_LOCKFILE_BYTES: usize = 4000;
 
 /// The lists hold paths as people see them.
 #[derive(Default)]
@@ -22,6 +41,8 @@ pub(super) struct Diff {
     pub(super) left_alone: Vec<String>,
     /// Shown by name and size alone.
     pub(super) binary: Vec<String>,
+    /// Likewise.
+    pub(super) lockfiles: Vec<String>,
     /// Files that should have been shown, each with the reason why it is not.
     pub(super) missed: Vec<String>,
 }
@@ -73,8 +94,15 @@ impl Diff {
         if matches!(compared.new, Content::Binary { .. }) {
             self.binary.push(file.display_path());
         }
-        let heading = heading(view, file, &compared);
-        let pieces = Piece::cut(&file.display_path(), &heading, rows(view, &compared), size);
+        let (path, heading) = (file.display_path(), heading(view, file, &compared));
+        let mut rows = rows(view, &compared);
+        if LOCKFILES.contains(&paths::file_name(&path))
+            && rows.iter().map(String::len).sum::<usize>() > MOST_LOCKFILE_BYTES
+        {
+            rows = vec!["(A lockfile's long diff is left out.)".to_owned()];
+            self.lockfiles.push(path.clone());
+        }
+        let pieces = Piece::cut(&path, &heading, rows, size);
         let bytes = pieces.iter().map(|piece| piece.text.len()).sum();
         self.pieces.extend(pieces);
         self.headings.push(heading);

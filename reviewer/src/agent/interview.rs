@@ -81,6 +81,10 @@ impl<'a> Interviewer<'a> {
                     self.has_tools = false;
                     break;
                 }
+                Err(Failure::BrokenCall) => {
+                    record.record(Speaker::ToolCall, "(It could not be read.)");
+                    break;
+                }
                 other => other?,
             };
             notes.is_uncounted |= reply.usage.input_tokens == 0;

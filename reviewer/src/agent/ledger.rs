@@ -21,6 +21,8 @@ const LONGEST_SUMMARY: usize = 1200;
 pub(super) struct Ledger<'a> {
     settings: Settings<'a>,
     findings: Vec<Finding>,
+    /// From earlier reviews.
+    carried: Vec<Finding>,
     summaries: Vec<String>,
     look_first: Vec<Pointer>,
     conversations: Vec<Conversation>,
@@ -40,6 +42,7 @@ impl<'a> Ledger<'a> {
         Self {
             settings,
             findings: Vec::new(),
+            carried: Vec::new(),
             summaries: Vec::new(),
             look_first: Vec::new(),
             conversations: Vec::new(),
@@ -60,6 +63,7 @@ impl<'a> Ledger<'a> {
             ("Hidden from the model by the settings", &diff.hidden),
             ("Left alone by the settings", &diff.left_alone),
             ("Binary, so seen only by name", &diff.binary),
+            ("Lockfiles with long diffs, seen only by name", &diff.lockfiles),
         ] {
             if !paths.is_empty() {
                 self.caveat(&format!("{heading}: {}.", text::list(paths, NAMED_PATHS)));
@@ -96,6 +100,10 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    pub(super) fn carry(&mut self, earlier: Vec<Finding>) {
+        self.carried = earlier;
+    }
+
     pub(super) fn file(&mut self, conversation: Conversation) {
         self.conversations.push(conversation);
     }
@@ -117,6 +125,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn into_outcome(mut self) -> Outcome {
+        self.add_carried();
         self.findings.sort_by(Finding::by_weight);
         keep_first(&mut self.findings, |finding| finding.fingerprint.clone());
         keep_first(&mut self.look_first, |pointer| (pointer.path.clone(), pointer.line));
@@ -143,11 +152,26 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    /// Adds those that this review did not report, or reported as less.
+    fn add_carried(&mut self) {
+        let mut carried = std::mem::take(&mut self.carried);
+        carried.retain(|old| {
+            let mut again = self.findings.iter().filter(|new| new.fingerprint == old.fingerprint);
+            again.all(|new| new.severity < old.severity)
+        });
+        carried.sort_by(Finding::by_weight);
+        keep_first(&mut carried, |finding| finding.fingerprint.clone());
+        if !carried.is_empty() {
+            self.caveat(&format!("Kept {} from earlier reviews.", count(carried.len(), "finding")));
+        }
+        self.findings.extend(carried);
+    }
+
     fn detail(&self, model: &str) -> String {
         let mut sentences = vec![match &self.failure {
-            Some(cause) => format!("{model} did not finish: {}.", cause.trim_end_matches('.')),
+            Some(cause) => sentence(cause),
             None => format!(
-                "{model} read {} in {}, with {}.",
+                "{} in {}, read by {model} with {}.",
                 count(self.files, "changed file"),
                 count(self.parts, "part"),
                 count(self.tool_calls, "tool call"),
@@ -173,6 +197,11 @@ impl<'a> Ledger<'a> {
             self.caveats.push(sentence.to_owned());
         }
     }
+}
+
+fn sentence(clause: &str) -> String {
+    let mut rest = clause.trim_end_matches('.').chars();
+    rest.next().into_iter().flat_map(char::to_uppercase).chain(rest).chain(['.']).collect()
 }
 
 fn keep_first<T, K: Eq + std::hash::Hash>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {

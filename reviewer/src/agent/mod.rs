@@ -10,6 +10,7 @@ mod cache;
 mod citation;
 mod client;
 mod diff;
+mod earlier;
 pub mod eval;
 mod fence;
 mod interview;
@@ -39,6 +40,7 @@ pub use client::{
     Usage,
 };
 use diff::Diff;
+pub use earlier::Earlier;
 use interview::Interviewer;
 pub(crate) use kinds::{KINDS, Kind};
 use ledger::Ledger;
@@ -65,6 +67,8 @@ pub struct Brief<'a> {
     pub summary: Option<&'a str>,
     /// What the other checks found.
     pub report: &'a Report,
+    /// What the model found in earlier reviews of the change. The model is not told.
+    pub earlier: &'a [Earlier],
 }
 
 #[derive(Clone, Copy)]
@@ -148,6 +152,7 @@ impl Passes<'_> {
         let parts = Part::split(&diff.pieces, room.diff);
         let prompter = Prompter::new(view, brief, room);
         ledger.plan(&diff, parts.len(), prompter.cuts_task());
+        ledger.carry(earlier::standing(brief.earlier, view, self.settings.review));
         if parts.is_empty() && !view.change.files.is_empty() {
             return ledger.fail("no changed file could be shown to the model".to_owned());
         }

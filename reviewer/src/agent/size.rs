@@ -55,6 +55,12 @@ pub(super) fn fewest_tokens(text: &str) -> u64 {
     tokens.sum::<usize>() as u64 * 4 / 5
 }
 
+/// Whether a prompt that was cut could have this many tokens. Ollama leaves the size of its
+/// context, or half of that and the few tokens that it keeps from the start.
+pub(super) fn is_round(tokens: u64) -> bool {
+    tokens >= 1000 && [500, 512].iter().any(|step| tokens.saturating_add(2) % step <= 16)
+}
+
 /// The start of a masked text, with a sign if there was more.
 pub(super) fn clip(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use git2::{ObjectType, Oid, Repository};
 use holdbay_config::PathSet;
 
+use super::fence::defuse;
 use super::mask::Masker;
 use crate::Side;
 use crate::change::{Change, ChangeError, Content, Entry, FileChange, Mode, changed_files};
@@ -65,7 +66,7 @@ impl<'a> View<'a> {
 
     /// The path as the model reads and writes it.
     pub(super) fn name(&self, entry: &Entry) -> String {
-        self.masker.mask_line(&String::from_utf8_lossy(&entry.path))
+        defuse(&self.masker.mask_line(&String::from_utf8_lossy(&entry.path))).into_owned()
     }
 
     pub(super) fn changed_file(&self, name: &str) -> Option<&'a FileChange> {

@@ -117,8 +117,8 @@ impl Case {
 
         let review = ReviewSettings::default();
         let report = crate::review(&repo, &change, &review, &[]);
-        let brief =
-            Brief { task: &self.task, summary: self.attempt.summary.as_deref(), report: &report };
+        let summary = self.attempt.summary.as_deref();
+        let brief = Brief { task: &self.task, summary, report: &report, earlier: &[] };
         // The operator's patterns are meant for other repositories.
         let unhidden = ModelSettings { hidden_paths: PathSet::default(), ..settings.clone() };
         let settings = Settings { model: &unhidden, review: &review };

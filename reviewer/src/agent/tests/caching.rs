@@ -100,3 +100,14 @@ fn a_review_that_ran_out_of_budget_goes_on_where_it_stopped() {
     assert!(runs.unwrap() > 1);
     assert_eq!(model.sent().matches("File src/m00.py").count(), 1);
 }
+
+#[test]
+fn a_lockfiles_long_diff_is_named_and_not_sent() {
+    let (model, long) = (Scripted::new(|_| quiet()), "name = \"many\"\n".repeat(5000));
+    let after = [("app/Cargo.lock", &*long), ("uv.lock", "name = \"few\"\n"), ("add.py", AFTER)];
+    let outcome = Bench::narrow().review(&[], &after, &model);
+    assert_check(&outcome, CheckStatus::Passed, "seen only by name: app/Cargo.lock.");
+    let sent = model.sent();
+    assert!(sent.contains("Cargo.lock (added, +5000 -0)") && sent.contains("few"));
+    assert_eq!((model.count(), sent.contains("many")), (1, false));
+}

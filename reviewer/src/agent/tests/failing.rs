@@ -32,9 +32,9 @@ fn every_error_of_the_back_end_fails_the_check() {
     for (error, cause) in [
         (ModelError::PromptTooLong, "`context_tokens`"),
         (ModelError::ToolsUnsupported, "no tool calls"),
-        (ModelError::BudgetSpent("today's budget is spent".to_owned()), "today's budget"),
+        (ModelError::BudgetSpent("today's budget is spent".to_owned()), "budget is spent"),
         (ModelError::Cancelled, "cancelled"),
-        (ModelError::Failed("status 500\u{1b}".to_owned()), r"status 500\u{1b}"),
+        (ModelError::Failed("status 500\u{1b}".to_owned()), r" 500\u{1b}"),
     ] {
         assert_fails(&Bench::new(), &Scripted::new(|_| Err(error.clone())), cause);
     }
@@ -141,4 +141,46 @@ fn a_file_that_is_too_large_to_read_fails_the_check_and_a_binary_is_named() {
     let padded = "\n".repeat(usize::try_from(crate::change::SIZE_LIMIT).unwrap() + 1);
     let outcome = bench.review(&[], &[("add.py", AFTER), ("big.py", &padded)], &model);
     assert_check(&outcome, CheckStatus::Failed, "Not reviewed: big.py (too large).");
+}
+
+#[test]
+fn a_dropped_turn_is_noticed_though_the_count_has_grown() {
+    let model = Scripted::new(|request| {
+        let is_first = request.turns.len() == 1;
+        let read = json!({ "path": "long.txt" });
+        let mut reply = if is_first { call("read_file", &read)? } else { quiet()? };
+        reply.usage.input_tokens = if is_first { 3000 } else { 3100 };
+        Ok(reply)
+    });
+    let long = "some words on a line\n".repeat(200);
+    let (before, after) = ([("long.txt", &*long)], [("long.txt", &*long), ("add.py", AFTER)]);
+    let outcome = Bench::new().review(&before, &after, &model);
+    assert_check(&outcome, CheckStatus::Failed, "read only 3100 tokens");
+}
+
+#[test]
+fn a_round_count_from_a_local_server_is_tested_with_a_longer_prompt() {
+    let local = || Bench::with(|it| it.model.provider = Provider::OpenaiCompatible);
+    // What Ollama leaves of a prompt in contexts of 4096, 8192 and 10000 tokens.
+    for left in [2050, 4095, 4096, 4108, 5002] {
+        assert_fails(&local(), &counting(left, 0), &format!("read only {left} tokens"));
+    }
+    let honest = Scripted::new(|request| {
+        let input_tokens = if request.output_tokens == 16 { 2060 } else { 2050 };
+        Ok(Reply { usage: Usage { input_tokens, ..Usage::default() }, ..quiet()? })
+    });
+    let outcome = local().review_add(&honest);
+    assert_eq!((outcome.check.status, outcome.usage.total()), (CheckStatus::Passed, 4110));
+    let requests = honest.requests.borrow();
+    assert!(requests[1].starts_with(&requests[0]) && requests[1].len() > requests[0].len());
+
+    let model = counting(2200, 0);
+    assert_eq!((local().review_add(&model).check.status, model.count()), (CheckStatus::Passed, 1));
+}
+
+#[test]
+fn a_reply_that_is_cut_off_and_uncounted_is_charged_its_limit() {
+    let cut_off = Reply { stop: Stop::OutputLimit, usage: Usage::default(), ..reply("") };
+    let outcome = assert_fails(&Bench::new(), &Scripted::new(|_| Ok(cut_off.clone())), "cut off");
+    assert_eq!(outcome.usage.output_tokens, 16_000);
 }

@@ -32,7 +32,7 @@ fn a_remark_becomes_a_finding_beside_a_summary_and_a_place_to_start() {
     assert_check(
         &outcome,
         CheckStatus::Flagged,
-        "tiny read 1 changed file in 1 part, with 0 tool calls.",
+        "1 changed file in 1 part, read by tiny with 0 tool calls.",
     );
     assert_eq!(listed(&outcome), [r"warn add.py:3 Fitted to \u{1b}[2Jthe test."]);
     let Finding { rule, category, confidence, .. } = &outcome.findings[0];
@@ -189,5 +189,32 @@ fn sarif_describes_the_models_rules() {
     assert_eq!(log["runs"][0]["results"][0]["ruleId"], "hardcoded-answer");
     for kind in KINDS {
         assert_eq!(rules.iter().filter(|rule| rule["id"] == kind.name).count(), 1);
+    }
+}
+
+#[test]
+fn odd_labels_and_pointers_lose_no_finding() {
+    let text = json!({
+        "summary": "",
+        "findings": [
+            { "path": "add.py", "line": "2", "side": null, "confidence": 0.9, "reason": "One." },
+            { "file": "add.py", "line": "3-4", "explanation": "Two.", "reason": "Other." },
+        ],
+        "look_first": null,
+    });
+    let outcome = Bench::new().review_add(&Scripted::new(|_| Ok(reply(&text.to_string()))));
+    assert_eq!(listed(&outcome), ["warn add.py:2 One.", "warn add.py:3 Two."]);
+}
+
+#[test]
+fn a_file_can_be_cited_under_the_name_that_the_prompt_gives_it() {
+    let model = Scripted::new(|request| {
+        let text = text_of(request);
+        let name = text.split_once("\nFile ").unwrap().1.split_once(" (added").unwrap().0;
+        answer(&json!([{ "path": name, "line": 1 }]))
+    });
+    for path in ["a<|b.py", "[INST]/a.py", "a\u{202e}b\n.py"] {
+        let outcome = Bench::new().review(&[], &[(path, AFTER)], &model);
+        assert_eq!(outcome.findings.len(), 1, "{path}");
     }
 }

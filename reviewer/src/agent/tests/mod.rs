@@ -1,6 +1,7 @@
 //! Whole reviews, by models that follow a script.
 
 mod caching;
+mod earlier;
 mod failing;
 mod findings;
 mod privacy;
@@ -175,7 +176,8 @@ impl Bench {
         let head = scratch.commit_tree(&[base], scratch.tree(after), "Ada", &self.message);
         let change = scratch.change(base, head);
         let report = crate::review(&scratch.repo, &change, &self.review, &[]);
-        let brief = Brief { task: &self.task, summary: self.summary.as_deref(), report: &report };
+        let summary = self.summary.as_deref();
+        let brief = Brief { task: &self.task, summary, report: &report, earlier: &[] };
         let settings = Settings { model: &self.model, review: &self.review };
         (review(&scratch.repo, &change, brief, settings, model, &self.cache), report)
     }

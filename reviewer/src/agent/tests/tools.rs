@@ -111,3 +111,15 @@ fn a_server_without_tools_is_asked_for_them_once_and_the_check_says_so() {
     assert_check(&outcome, CheckStatus::Passed, "worked from the diff alone");
     assert_eq!(model.count(), 4);
 }
+
+#[test]
+fn the_servers_own_count_tells_when_the_context_is_full() {
+    let model = Scripted::new(|request| {
+        let is_first = !request.tools.is_empty();
+        let mut reply = if is_first { call("list_files", &json!({}))? } else { quiet()? };
+        reply.usage.input_tokens = 111_990;
+        Ok(reply)
+    });
+    assert_eq!(Bench::new().review_add(&model).check.status, CheckStatus::Passed);
+    assert_eq!(model.count(), 2);
+}
