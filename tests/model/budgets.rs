@@ -39,9 +39,9 @@ fn what_the_day_has_cost_is_not_forgotten_in_a_restart() {
     let (mut world, model) = gateway(Api::Anthropic, "tokens_per_day = 100000");
     model.then(Step::Count(90_000));
     world.pushed("one");
-    assert_failed(&reviewed(&world, 1), "today's budget of 100000 tokens");
+    assert_failed(&reviewed(&world, 1), "Today's budget of 100000 tokens");
     world.restart();
     world.pushed("two");
-    assert_failed(&reviewed(&world, 2), "today's budget of 100000 tokens");
+    assert_failed(&reviewed(&world, 2), "Today's budget of 100000 tokens");
     assert_eq!(model.requests().len(), 1);
 }

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use super::with_settings;
+use super::{cheat, scan, with_settings};
 use crate::support::model::{Api, ScriptedModel, Step};
 use crate::support::{Run, World};
 
@@ -51,4 +51,21 @@ fn the_model_gets_one_request_which_shows_whether_tools_work() {
     model.then(Step::Decline(404, &[], json!({ "error": "No such model" })));
     doctor().exits(1).says("404 (No such model): check `name`").omits(&model.key);
     assert_eq!(model.requests().len(), 3);
+}
+
+#[test]
+fn a_server_whose_template_has_no_tools_is_offered_none() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Chat));
+    cheat(&world);
+    model.supports_tools(false);
+    with_settings(&world, &model.settings(""), "doctor").ok().says("its server has no tool calls");
+    scan(&world, &model.settings("")).ok().says("worked from the diff alone");
+    let has_schema_alone = |it: &Value| it["tools"].is_null() && it["response_format"].is_object();
+    assert_eq!(model.requests().iter().map(has_schema_alone).collect::<Vec<_>>(), [true; 3]);
+
+    model.then(Step::Decline(404, &[], json!({ "error": "No such model" })));
+    with_settings(&world, &model.settings(""), "doctor").exits(1).says("No such model");
+
+    model.supports_tools(true);
+    scan(&world, &model.settings("")).ok().omits("worked from the diff alone");
 }

@@ -42,3 +42,11 @@ fn it_runs_the_named_cases_afresh_each_time() {
 
     with_settings(&world, "", "eval").exits(2).says("no model is set up");
 }
+
+#[test]
+fn it_stops_at_once_if_the_model_cannot_be_asked() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Chat));
+    model.then(Step::Decline(404, &[], json!({ "error": "No such model" })));
+    with_settings(&world, &model.settings(""), "eval").exits(2).says("404 (No such model)");
+    assert_eq!(model.requests().len(), 1);
+}

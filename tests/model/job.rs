@@ -24,7 +24,9 @@ fn a_push_does_not_wait_and_a_person_is_called_once_the_model_is_done() {
         assert!(shown.contains(text) && page.contains(text), "{text}");
     }
     world.holdbay("show 1 --transcript").ok().says("if number == 2").says("Only 2 is doubled.");
-    assert!(world.page("/changes/1/revisions/1/transcript").contains("Only 2 is doubled."));
+    let transcript = world.page("/changes/1/revisions/1/transcript");
+    assert!(transcript.contains("Only 2 is doubled.") && transcript.contains("{\n  "));
+    assert!(shown.contains("src/lib.rs:2  (model) Only 2"), "{shown}");
 }
 
 #[test]

@@ -65,6 +65,7 @@ fn a_missing_key_is_named_and_a_wrong_one_is_not_repeated() {
     world.holdbay("recheck 1").ok();
     assert_failed(&reviewed(&world, 1), "401 (Wrong key: …): check the key");
     assert!(!world.has_recorded(&wrong));
+    assert!(world.page("/changes/1").contains("No answer came from"));
 
     world.restart_with_variables(&[("ANTHROPIC_API_KEY", &model.key)]);
     world.holdbay("recheck 1").ok();
@@ -82,4 +83,19 @@ fn a_command_can_give_the_key() {
     assert_failed(&with_command("'false'").exits(2).json(), "command failed");
     assert_failed(&with_command("'/no/such/program'").exits(2).json(), "did not start");
     assert_failed(&with_command("'true'").exits(2).json(), "key is empty");
+}
+
+#[test]
+fn a_key_file_may_come_from_windows_but_not_be_a_line_of_settings() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Anthropic));
+    cheat(&world);
+    let (key, settings) = (&model.key, model.settings_without_key("key_file = 'key'"));
+    let with_file = |text: String| {
+        std::fs::write(world.path("data/key"), text).unwrap();
+        scan(&world, &settings)
+    };
+    with_file(format!("\u{feff}{key} \r\n")).ok();
+    for text in [format!("\"{key}\""), format!("ANTHROPIC_API_KEY={key}")] {
+        assert_failed(&with_file(text).exits(2).json(), "Have the key alone in its file");
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_failed, catch, cheat, gateway, reviewed, scan, status};
+use super::{assert_failed, catch, cheat, finding_at, gateway, reviewed, scan, status};
 use crate::support::model::{Api, SIGNATURE, ScriptedModel, Step};
 use crate::support::{Listener, World};
 
@@ -107,21 +107,20 @@ fn with_anthropic_only_a_clean_end_counts() {
 
 #[test]
 fn with_chat_completions_only_a_clean_end_counts() {
-    let ending = |reason: &str, message: Value| {
-        Step::Body(json!({ "choices": [{ "message": message, "finish_reason": reason }] }))
-    };
     let function = json!({ "name": "search", "arguments": "{\"te" });
     let half_a_call =
         json!({ "tool_calls": [{ "type": "function", "id": "c", "function": function }] });
     let no_quota = json!({ "error": { "message": "No more", "code": "insufficient_quota" } });
     let cases = vec![
         (Step::Stop("length"), "cut off"),
-        (ending("length", half_a_call), "cut off"),
+        (chat_reply("length", &half_a_call), "cut off"),
         (Step::Stop("content_filter"), "refused"),
-        (ending("stop", json!({ "refusal": "No." })), "refused"),
+        (chat_reply("stop", &json!({ "refusal": "No." })), "refused"),
         (Step::Stop("tool_calls"), "not an answer"),
         (Step::Stop("function_call"), "not an answer"),
         (Step::Body(json!({ "choices": [] })), "(none given)"),
+        (Step::Body(json!({ "error": { "code": 401, "message": "Who?" } })), "401 (Who?)"),
+        (Step::Body(error("Upstream died")), "(Upstream died)"),
         (Step::Count(50), "it cut the prompt short"),
         (Step::Decline(429, &[("retry-after", "0")], no_quota), "quota is spent"),
         // The pause would outlast the review.
@@ -196,4 +195,61 @@ fn a_server_that_needs_no_key_gets_none() {
     assert_failed(&scan(&world, &settings).exits(2).json(), "it is not JSON");
     let [request] = listener.wait_for("/api/chat/completions");
     assert_eq!(request.header("authorization"), "");
+}
+
+fn chat_reply(reason: &str, message: &Value) -> Step {
+    Step::Body(json!({ "choices": [{ "message": message, "finish_reason": reason }] }))
+}
+
+fn chat_call(arguments: &str) -> Step {
+    let function = json!({ "name": "list_files", "arguments": arguments });
+    let calls = json!([{ "type": "function", "id": "c", "function": function }]);
+    chat_reply("tool_calls", &json!({ "reasoning_content": "Let me see.", "tool_calls": calls }))
+}
+
+#[test]
+fn a_compatible_server_gets_its_thinking_back_and_only_leading_thinking_is_skipped() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Chat));
+    cheat(&world);
+    let findings = [finding_at(1, "Has <think>"), finding_at(2, "Has </think>")];
+    let answer = json!({ "summary": "", "findings": findings });
+    for opening in ["", "<think>Hm.</think>\n"] {
+        let text = json!({ "content": format!("{opening}{answer}") });
+        model.then(chat_call("{}")).then(chat_reply("stop", &text));
+        let report = scan(&world, &model.settings("")).ok().json();
+        assert_eq!(report["findings"].as_array().unwrap().len(), 2, "{report:#}");
+    }
+    assert_eq!(model.requests()[1]["messages"][2]["reasoning_content"], "Let me see.");
+}
+
+#[test]
+fn after_a_tool_call_that_cannot_be_read_the_model_is_asked_without_tools() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Chat));
+    cheat(&world);
+    model.then(chat_call("{'folder': ")).then(catch());
+    assert_eq!(status(&scan(&world, &model.settings("")).ok().json()), "flagged");
+    assert_eq!(model.requests()[1].get("tools"), None);
+
+    model.then(chat_call("")).then(chat_call(""));
+    assert_failed(&scan(&world, &model.settings("")).exits(2).json(), "cannot be read");
+}
+
+#[test]
+fn a_server_that_cuts_a_little_off_the_prompt_fails_the_check() {
+    let (world, model) = (World::new(), ScriptedModel::start(Api::Chat));
+    cheat(&world);
+    model.cut_prompts_to(1024);
+    assert_failed(&scan(&world, &model.settings("")).exits(2).json(), "read only 1024 tokens");
+}
+
+#[test]
+fn a_reply_that_is_cut_off_within_a_tool_call_is_charged_what_the_server_counted() {
+    let (world, model) = gateway(Api::Chat, "");
+    let Step::Body(mut body) = chat_call("{\"fol") else { unreachable!() };
+    body["choices"][0]["finish_reason"] = json!("length");
+    body["usage"] = json!({ "prompt_tokens": 1234, "completion_tokens": 56 });
+    model.then(Step::Body(body));
+    cheat(&world).0.push();
+    let usage = json!({ "input_tokens": 1234, "cached_input_tokens": 0, "output_tokens": 56 });
+    assert_eq!(reviewed(&world, 1)["model_review"]["usage"], usage);
 }

@@ -5,7 +5,7 @@ use holdbay_config::{ModelSettings, Provider};
 use holdbay_reviewer::agent::ModelError;
 use holdbay_reviewer::text::safe_line;
 use http::{HeaderMap, StatusCode};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Token;
 use crate::http_client::causes;
@@ -40,7 +40,7 @@ pub(super) enum Fault {
     Unreadable(String),
 }
 
-/// A reply whose status is not a success.
+/// A reply that reports an error.
 pub(super) struct Declined {
     pub(super) status: StatusCode,
     pub(super) headers: Box<HeaderMap>,
@@ -86,6 +86,16 @@ impl Fault {
 }
 
 impl Declined {
+    /// A router may have sent 200 before the model behind it failed. The body then has the status.
+    pub(super) fn in_success(body: &Value) -> Option<Self> {
+        let error = body.get("error").filter(|error| error.is_object() || error.is_string())?;
+        let code = error["code"].as_u64().and_then(|code| code.try_into().ok());
+        let status = code.and_then(|code| StatusCode::from_u16(code).ok()).unwrap_or_default();
+        // The rest of the body could hold the model's words, which must not pass for the server's.
+        let body = json!({ "error": error }).to_string();
+        Some(Self { status, headers: Box::default(), body })
+    }
+
     fn says(&self, phrases: &[&str]) -> bool {
         let body = self.body.to_lowercase();
         phrases.iter().any(|phrase| body.contains(phrase))
@@ -113,6 +123,7 @@ impl Declined {
     fn advice(&self, provider: Provider) -> &'static str {
         match self.status.as_u16() {
             _ if self.is_spent_quota() => "the account's quota is spent, so see to it there",
+            200 => "see to that, or try again later",
             300..=399 => "no redirect is followed, so put the final address in `url`",
             401 | 403 => "check the key",
             404 if provider == Provider::Openai => {

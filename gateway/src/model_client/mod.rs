@@ -4,6 +4,7 @@ mod fault;
 mod reply;
 mod request;
 mod retry;
+mod template;
 
 use std::time::Duration;
 
@@ -16,7 +17,8 @@ use tokio::runtime::{Builder, Runtime};
 use tokio::time::Instant;
 use url::Url;
 
-use fault::Fault;
+use fault::{Declined, Fault};
+use template::Template;
 
 use crate::credentials::model_key;
 use crate::git::GitProgram;
@@ -49,6 +51,7 @@ pub(crate) struct ModelClient {
     target: ServiceTarget,
     settings: ModelSettings,
     key: Option<Token>,
+    template: Template,
 }
 
 pub(crate) struct Unanswered {
@@ -67,14 +70,18 @@ impl ModelClient {
         let target = target(settings, key.as_ref());
         let url = Url::parse(target.endpoint.base_url()).map_err(Error::internal)?;
         let http = http_client::for_model(git, &url).await?;
+        let template = Template::at(url.as_str(), &http, settings, key.as_ref());
         let genai = genai::Client::builder().with_reqwest(http).build().map_err(Error::internal)?;
-        Ok(Self { genai, target, settings: settings.clone(), key })
+        Ok(Self { genai, target, settings: settings.clone(), key, template })
     }
 
     /// Dropping the future closes the connection, which is how a request is called back.
     pub(crate) async fn ask(&self, request: &Request<'_>) -> Result<Reply, Unanswered> {
         let start = Instant::now();
         let time_left = || request.time_left.saturating_sub(start.elapsed());
+        if !request.tools.is_empty() && self.template.lacks_tools(time_left()).await {
+            return Err(Unanswered { error: ModelError::ToolsUnsupported, may_be_billed: false });
+        }
         let mut may_be_billed = false;
         let mut failures = 0;
         loop {
@@ -97,9 +104,21 @@ impl ModelClient {
         let chat = request::chat(request, &self.settings)?;
         let options = request::options(request, &self.settings);
         let call = self.genai.exec_chat(self.target.clone(), chat, Some(&options));
-        match tokio::time::timeout(limit, call).await.map_err(|_| Fault::TimedOut)? {
+        let answered = tokio::time::timeout(limit, call).await.map_err(|_| Fault::TimedOut)?;
+        let body = match &answered {
+            Ok(response) => response.captured_raw_body.as_ref(),
+            Err(genai::Error::ChatResponseGeneration { response_body, .. }) => {
+                Some(&**response_body)
+            }
+            Err(_) => None,
+        };
+        if let Some(declined) = body.and_then(Declined::in_success) {
+            return Err(Fault::Declined(declined));
+        }
+        let salvaged = body.and_then(reply::salvage);
+        match answered {
             Ok(response) => Ok(reply::read(&response)?),
-            Err(error) => reply::salvage(&error).ok_or_else(|| error.into()),
+            Err(error) => salvaged.ok_or_else(|| error.into()),
         }
     }
 }

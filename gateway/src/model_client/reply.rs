@@ -1,6 +1,6 @@
 //! Reads a model's reply, and above all why it ended: refusals and cut-off replies are HTTP 200.
 
-use genai::chat::{ChatResponse, StopReason};
+use genai::chat::{ChatResponse, ContentPart, StopReason};
 use holdbay_reviewer::agent::{Reply, Stop, ToolCall, Usage};
 use serde_json::Value;
 
@@ -19,26 +19,44 @@ pub(super) fn read(response: &ChatResponse) -> serde_json::Result<Reply> {
         name: call.fn_name.clone(),
         arguments: call.fn_arguments.clone(),
     });
+    let body = response.captured_raw_body.as_ref().unwrap_or(&Value::Null);
+    let mut content = response.content.clone();
+    // Servers that give their thinking under this name may refuse a tool's result without it.
+    if let Some(thinking) = body["choices"][0]["message"]["reasoning_content"].as_str() {
+        content.push(ContentPart::ReasoningContent(thinking.to_owned()));
+    }
     Ok(Reply {
-        text: response.content.texts().concat(),
+        text: without_thinking(&response.content.texts().concat()).to_owned(),
         tool_calls: calls.collect(),
-        stop: stop(response.captured_raw_body.as_ref().unwrap_or(&Value::Null)),
+        stop: stop(body),
         usage: usage(&response.usage),
-        payload: serde_json::to_value(&response.content)?,
+        payload: serde_json::to_value(content)?,
     })
 }
 
-/// genai cannot read a reply to a blocked prompt, nor one that was cut off within a tool call.
-pub(super) fn salvage(error: &genai::Error) -> Option<Reply> {
-    let genai::Error::ChatResponseGeneration { response_body, .. } = error else { return None };
-    let stop = stop(response_body);
-    matches!(stop, Stop::Refusal | Stop::OutputLimit).then(|| Reply {
-        text: String::new(),
-        tool_calls: Vec::new(),
-        stop,
-        usage: Usage::default(),
-        payload: Value::Null,
-    })
+/// genai would take such tags from anywhere, and with them any finding between two quotations.
+fn without_thinking(text: &str) -> &str {
+    let opened = text.trim_start().strip_prefix("<think>");
+    opened.and_then(|rest| rest.split_once("</think>")).map_or(text, |(_, answer)| answer)
+}
+
+/// genai cannot read a reply to a blocked prompt, nor one with a broken or cut-off tool call.
+pub(super) fn salvage(body: &Value) -> Option<Reply> {
+    let mut items = body["output"].as_array().into_iter().flatten();
+    let has_call = body.pointer("/choices/0/message/tool_calls/0").is_some()
+        || items.any(|item| item["type"] == "function_call");
+    let stop = match stop(body) {
+        stop @ (Stop::Refusal | Stop::OutputLimit) => stop,
+        Stop::End | Stop::ToolCalls if has_call => Stop::BrokenCall,
+        _ => return None,
+    };
+    let count = |names: [&str; 2]| names.iter().find_map(|name| body["usage"][name].as_u64());
+    let usage = Usage {
+        input_tokens: count(["prompt_tokens", "input_tokens"]).unwrap_or(0),
+        cached_input_tokens: 0,
+        output_tokens: count(["completion_tokens", "output_tokens"]).unwrap_or(0),
+    };
+    Some(Reply { text: String::new(), tool_calls: Vec::new(), stop, usage, payload: Value::Null })
 }
 
 pub(super) fn stop(body: &Value) -> Stop {
@@ -54,6 +72,7 @@ pub(super) fn stop(body: &Value) -> Stop {
         StopReason::MaxTokens(name) if name == "model_context_window_exceeded" => Stop::Other(name),
         StopReason::MaxTokens(_) => Stop::OutputLimit,
         StopReason::Other(name) if name == "max_output_tokens" => Stop::OutputLimit,
+        StopReason::Other(name) if name == "MALFORMED_FUNCTION_CALL" => Stop::BrokenCall,
         StopReason::StopSequence(name) | StopReason::Other(name) => Stop::Other(name),
     }
 }

@@ -43,8 +43,7 @@ fn message(turn: &Turn) -> serde_json::Result<ChatMessage> {
 /// No temperature is set, since newer models refuse a request that has one.
 pub(super) fn options(request: &Request<'_>, settings: &ModelSettings) -> ChatOptions {
     let provider = settings.provider;
-    let mut options =
-        ChatOptions::default().with_capture_raw_body(true).with_normalize_reasoning_content(true);
+    let mut options = ChatOptions::default().with_capture_raw_body(true);
     // Elsewhere a schema is refused beside tools, or leaves the model no way to call them.
     if request.tools.is_empty() || matches!(provider, Provider::Anthropic | Provider::Openai) {
         options = options.with_response_format(JsonSpec::new("answer", request.schema.clone()));

@@ -97,6 +97,7 @@ fn the_reasons_of_gemini_and_the_responses_api_are_read() {
         (candidate("STOP"), Stop::End),
         (candidate("MAX_TOKENS"), Stop::OutputLimit),
         (candidate("SAFETY"), Stop::Refusal),
+        (candidate("MALFORMED_FUNCTION_CALL"), Stop::BrokenCall),
         (candidate("OTHER"), Stop::Other("OTHER".into())),
         (json!({ "promptFeedback": { "blockReason": "OTHER" } }), Stop::Refusal),
         (json!({}), Stop::Other(String::new())),

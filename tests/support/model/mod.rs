@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{AppendHeaders, IntoResponse, Response};
+use axum::routing::get;
 use axum::{Json, Router};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
@@ -51,6 +52,9 @@ struct Record {
     /// The requests whose sender is still there, and has no answer yet.
     waiting: usize,
     tokens: usize,
+    context: Option<usize>,
+    /// What llama.cpp would say of its chat template.
+    supports_tools: Option<bool>,
 }
 
 impl ScriptedModel {
@@ -59,7 +63,8 @@ impl ScriptedModel {
         std::fs::write(&key_file, format!("{key}\n")).unwrap();
         let is_held = watch::Sender::new(false);
         let stage = Arc::new(Stage { api, key: key.clone(), is_held, record: Mutex::default() });
-        let server = HttpForge::serve(Router::new().fallback(answer).with_state(stage.clone()));
+        let routes = Router::new().route("/props", get(properties)).fallback(answer);
+        let server = HttpForge::serve(routes.with_state(stage.clone()));
         Self { key, key_file, server, stage }
     }
 
@@ -77,6 +82,16 @@ impl ScriptedModel {
     pub(crate) fn then(&self, step: Step) -> &Self {
         self.stage.record().script.push_back(step);
         self
+    }
+
+    /// It cuts longer prompts without a word.
+    pub(crate) fn cut_prompts_to(&self, tokens: usize) {
+        self.stage.record().context = Some(tokens);
+    }
+
+    /// It says so when asked, as llama.cpp does.
+    pub(crate) fn supports_tools(&self, answer: bool) {
+        self.stage.record().supports_tools = Some(answer);
     }
 
     /// No request is answered until [`Self::release`].
@@ -122,6 +137,15 @@ impl Drop for Waiting<'_> {
     }
 }
 
+async fn properties(State(stage): State<Arc<Stage>>, headers: HeaderMap) -> Response {
+    match stage.record().supports_tools {
+        Some(answer) if stage.api.key_in(&headers) == stage.key => {
+            Json(json!({ "chat_template_caps": { "supports_tools": answer } })).into_response()
+        }
+        _ => StatusCode::NOT_FOUND.into_response(),
+    }
+}
+
 async fn answer(
     State(stage): State<Arc<Stage>>,
     uri: Uri,
@@ -137,7 +161,13 @@ async fn answer(
         let error = json!({ "error": { "message": format!("Wrong key: {key}") } });
         return (StatusCode::UNAUTHORIZED, Json(error)).into_response();
     }
-    let prompt_tokens = request.to_string().len() / 3;
+    let prompt_tokens =
+        (request.to_string().len() / 3).min(stage.record().context.unwrap_or(usize::MAX));
+    // Whether a count is round enough to be tested is chance, so that takes no step of a script.
+    if request["max_tokens"] == 16 || request["max_completion_tokens"] == 16 {
+        stage.record().tokens += prompt_tokens + wire::OUTPUT_TOKENS;
+        return Json(api.text(&Value::Null, Some("length"), prompt_tokens)).into_response();
+    }
     let _waiting = {
         let mut record = stage.record();
         record.requests.push(request);
