@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::de::Error as _;
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Error as _, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 /// One address that notices are sent to.
@@ -65,6 +66,7 @@ impl Receiver {
         match (self.format, &self.secret) {
             (NoticeFormat::Webhook, None) => Some("is signed, so it needs a `secret`"),
             (NoticeFormat::Slack, Some(_)) => Some("takes no `secret`: its URL is the secret"),
+            _ if self.name().trim().is_empty() => Some("has an empty `name`"),
             _ if self.repos.as_ref().is_some_and(Vec::is_empty) => {
                 Some("names no repo; leave `repos` out to hear of all")
             }
@@ -74,7 +76,7 @@ impl Receiver {
 }
 
 pub(crate) fn receivers<'de, D: Deserializer<'de>>(tables: D) -> Result<Vec<Receiver>, D::Error> {
-    let receivers = Vec::<Receiver>::deserialize(tables)?;
+    let receivers = tables.deserialize_seq(Tables)?;
     let mut names = HashSet::new();
     for receiver in &receivers {
         let name = receiver.name();
@@ -84,6 +86,21 @@ pub(crate) fn receivers<'de, D: Deserializer<'de>>(tables: D) -> Result<Vec<Rece
         }
     }
     Ok(receivers)
+}
+
+/// A plain list, but for its words to someone who wrote `[notices]`.
+struct Tables;
+
+impl<'de> Visitor<'de> for Tables {
+    type Value = Vec<Receiver>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[[notices]], with double brackets, for each receiver")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, tables: A) -> Result<Self::Value, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(tables))
+    }
 }
 
 impl fmt::Debug for SecretSource {

@@ -116,6 +116,8 @@ fn a_receiver_that_cannot_work_is_reported_without_its_url() {
         (table("format = \"ntfy\"\nrepos = []"), "names no repo"),
         (table("format = \"ntfy\"\nsecret = { path = \"hush\" }"), "or { env = \"NAME\" }"),
         (table("format = \"ntfy\"").repeat(2), "give each its own `name`"),
+        (table("format = \"ntfy\"\nname = \"\""), "has an empty `name`"),
+        (table("format = \"ntfy\"").replace("[[notices]]", "[notices]"), "double brackets"),
     ] {
         let error = error(&text);
         assert!(error.contains(expected) && !error.contains("hush"), "{error}");
