@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use holdbay_reviewer::text::safe_line;
 use rand::distr::{Alphanumeric, SampleString};
 use sha2::{Digest, Sha256};
 
@@ -38,6 +39,18 @@ impl Token {
 
     pub fn expose(&self) -> &str {
         &self.0
+    }
+
+    /// `message` without `name`, if that may be a token given in place of its source's name.
+    ///
+    /// Some forges' tokens have no form by which they could be masked like other secrets.
+    pub fn withheld_from(message: &str, name: &str) -> String {
+        let may_be_token = name.len() >= 20
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+            && name.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase())
+            && name.contains(|c: char| c.is_ascii_lowercase());
+        let stand_in = if may_be_token { "(what looks like a token itself)" } else { name };
+        safe_line(&message.replace(name, stand_in))
     }
 
     pub(crate) fn is(&self, kind: TokenKind) -> bool {

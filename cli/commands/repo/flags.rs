@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use holdbay_gateway::Token;
 use holdbay_web::api::v1::{PromotionChange, TokenSource};
 
 use crate::error::{CliError, Result};
@@ -80,12 +81,12 @@ impl Promotion {
 }
 
 pub(super) fn read_secret(file: Option<&Path>, what: &str) -> Result<Option<String>> {
-    let text = file.map(holdbay_config::read_text_file).transpose().map_err(|error| {
-        // A token given in place of its file must not end up in a log.
-        let problem = holdbay_reviewer::text::safe_line(&error.to_string());
+    let Some(file) = file else { return Ok(None) };
+    let text = holdbay_config::read_text_file(file).map_err(|error| {
+        let problem = Token::withheld_from(&error.to_string(), &file.to_string_lossy());
         CliError::cannot_run(problem, format!("Name a file that holds {what} and nothing else."))
     })?;
-    Ok(text.map(|text| text.trim().to_owned()))
+    Ok(Some(text.trim().to_owned()))
 }
 
 /// The server has a working folder of its own, so a local path goes to it whole.

@@ -3,7 +3,6 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use holdbay_reviewer::text::safe_line;
 use tokio::process::Command;
 
 use crate::git::Process;
@@ -17,7 +16,7 @@ pub(super) async fn ask(command: &Token, host: &HostEnvironment) -> Result<Token
     // By way of the environment, since other users can read a process's arguments.
     shell.env_clear().envs(host.whole()).env("HOLDBAY_TOKEN_COMMAND", command.expose());
     shell.args(["-c", r#"eval "$HOLDBAY_TOKEN_COMMAND""#]);
-    first_line(shell).await
+    first_line(shell, command.expose()).await
 }
 
 /// The same with no shell.
@@ -29,11 +28,11 @@ pub(super) async fn run(
     #[expect(clippy::disallowed_methods, reason = "the operator's command is not git")]
     let mut command = Command::new(program);
     command.env_clear().envs(host.whole()).args(arguments);
-    first_line(command).await
+    first_line(command, program).await
 }
 
 /// The first line that it prints, which is where `pass` and its like keep the secret.
-async fn first_line(mut command: Command) -> Result<Token> {
+async fn first_line(mut command: Command, as_given: &str) -> Result<Token> {
     command.current_dir("/").process_group(0);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let child = command.spawn().map_err(|cause| {
@@ -49,7 +48,8 @@ async fn first_line(mut command: Command) -> Result<Token> {
     }
     let words = output.stderr.lines().last().unwrap_or("it gave no reason");
     let words = if token.is_empty() { words.to_owned() } else { words.replace(token, "…") };
-    Err(Error::refused(format!("the token's command failed: {}", safe_line(&words))).with_hint(
+    let words = Token::withheld_from(&words, as_given);
+    Err(Error::refused(format!("the token's command failed: {words}")).with_hint(
         "It runs as the server's user, in /, and cannot prompt. Unlock what it reads, then try again.",
     ))
 }

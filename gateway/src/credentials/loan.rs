@@ -44,9 +44,8 @@ impl Gateway {
 }
 
 fn unset(variable: &str) -> Error {
-    // A token given in place of its variable's name must not be repeated.
-    let name = holdbay_reviewer::text::safe_line(variable);
-    Error::refused(format!("the server's environment has no {name}"))
+    let problem = format!("the server's environment has no {variable}");
+    Error::refused(Token::withheld_from(&problem, variable))
         .with_hint("Set it where `holdbay serve` is started, and restart that.")
 }
 

@@ -34,6 +34,16 @@ pub(crate) fn a_token_from_a_file_is_kept_in_one_file_and_nowhere_else<H: Host>(
     assert!(matches!(&files[..], [only] if only.starts_with("data/credentials/")), "{files:?}");
 }
 
+pub(crate) fn a_token_given_in_place_of_its_source_is_not_repeated<H: Host>() {
+    let (world, host) = hosted::<H>();
+    let token = token_of(&world, BOT);
+    for flag in ["--token-file", "--token-env", "--token-command"] {
+        add(&world, &host, &format!("{flag} {token}")).fails().omits(&token);
+        add(&world, &host, &format!("{flag} MISSPELT_2")).fails().says("MISSPELT_2");
+    }
+    assert!(!world.has_recorded(&token));
+}
+
 pub(crate) fn git_never_has_the_token_among_its_arguments<H: Host>() {
     let (mut world, host) = hosted::<H>();
     let (path, record) = (std::env::var("PATH").unwrap(), world.path("arguments"));

@@ -16,6 +16,7 @@ macro_rules! of_hosts {
                 the_kind_of_forge_is_recognised,
                 an_unknown_token_is_refused_and_not_repeated,
                 a_token_from_a_file_is_kept_in_one_file_and_nowhere_else,
+                a_token_given_in_place_of_its_source_is_not_repeated,
                 git_never_has_the_token_among_its_arguments,
                 a_token_from_the_environment_is_kept_nowhere,
                 a_token_from_a_command_is_asked_for_anew_and_kept_nowhere,
