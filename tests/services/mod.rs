@@ -5,3 +5,4 @@ mod gitea;
 mod lfs;
 mod openapi;
 mod signing;
+mod terminal;

@@ -33,6 +33,13 @@ pub(super) fn ask(mut proposal: Proposal) -> Result<Option<Proposal>> {
     }
 }
 
+/// What was typed into the editor would otherwise go with the refusal.
+pub(super) fn rescue(Proposal { title, description }: &Proposal) {
+    output::notice(&format!(
+        "Your wording was not stored, so here it is:\n\n{title}\n\n{description}\n"
+    ));
+}
+
 /// As a commit message is edited: the first line is the title.
 fn edited(Proposal { title, description }: &Proposal) -> Result<Proposal> {
     let folder = tempfile::tempdir()?;
@@ -48,6 +55,12 @@ fn edited(Proposal { title, description }: &Proposal) -> Result<Proposal> {
     }
     let text = holdbay_config::read_text_file(&file)
         .map_err(|error| CliError::cannot_run(error.to_string(), "Save the file, and keep it."))?;
+    if text.trim().is_empty() {
+        return Err(CliError::cannot_run(
+            "the file was left empty, so the wording is as it was",
+            "Its first line is the title.",
+        ));
+    }
     let (title, description) = text.trim().split_once('\n').unwrap_or((text.trim(), ""));
     Ok(Proposal { title: title.trim().to_owned(), description: description.trim().to_owned() })
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use holdbay_web::api::v1::{self, ChangeDetail};
 
 use super::approve::{Seen, approve, full_id};
+use crate::client::Client;
 use crate::context::Context;
 use crate::error::{CliError, Result, Status};
 use crate::output;
@@ -53,26 +54,21 @@ impl Promote {
             Some(given) => full_id(&detail, given)?,
             None => change.commit.clone(),
         };
-        let Some(proposal) = self.proposal(&detail, context)? else {
+        let given = self.proposal(&detail)?;
+        let asks = self.asks(&detail) && !context.wants_json;
+        let Some(proposal) =
+            (if asks { confirm::ask(given.clone())? } else { Some(given.clone()) })
+        else {
             output::notice("Nothing was approved or sent.");
             return Ok(Status::Refused);
         };
-        // An approval that has lapsed is given again on purpose, and not by repeating a command.
-        let was_approved = detail.change.decision.as_ref().is_some_and(|it| it.kind == "approval");
-        if self.approve.is_some() && !was_approved {
-            approve(&client, &detail, commit.clone(), &self.seen)?;
-        }
-        let request = v1::Promote {
-            commit,
-            new_branch: self.new_branch,
-            way: self.seen.way(),
-            acknowledge_ci: self.seen.acknowledge_ci,
-            title: Some(proposal.title),
-            description: Some(proposal.description),
-            draft: self.draft,
-        };
-        let promotion: v1::Promotion =
-            client.post(&format!("changes/{}/promote", self.id), &request)?;
+        let promotion = self.send(&client, &detail, commit, &proposal).inspect_err(|_| {
+            // The server has the wording only if it got as far as starting the promotion.
+            let is_stored = || client.change(self.id).is_ok_and(|now| now.proposal == proposal);
+            if proposal != given && !is_stored() {
+                confirm::rescue(&proposal);
+            }
+        })?;
         context.show(&promotion, |promotion| outcome(promotion, &detail))?;
         if promotion.acted_as == "person" {
             output::notice(&format!(
@@ -84,26 +80,55 @@ impl Promote {
         Ok(Status::Done)
     }
 
-    /// `None` if the person thinks better of it.
-    fn proposal(&self, detail: &ChangeDetail, context: &Context) -> Result<Option<v1::Proposal>> {
+    fn send(
+        &self,
+        client: &Client,
+        detail: &ChangeDetail,
+        commit: String,
+        proposal: &v1::Proposal,
+    ) -> Result<v1::Promotion> {
+        // An approval that has lapsed is given again on purpose, and not by repeating a command.
+        let was_approved = detail.change.decision.as_ref().is_some_and(|it| it.kind == "approval");
+        if self.approve.is_some() && !was_approved {
+            approve(client, detail, commit.clone(), &self.seen)?;
+        }
+        let request = v1::Promote {
+            commit,
+            new_branch: self.new_branch,
+            way: self.seen.way(),
+            acknowledge_ci: self.seen.acknowledge_ci,
+            title: Some(proposal.title.clone()),
+            description: Some(proposal.description.clone()),
+            draft: self.draft,
+        };
+        client.post(&format!("changes/{}/promote", self.id), &request)
+    }
+
+    /// The change's wording, with what the flags put in its place.
+    fn proposal(&self, detail: &ChangeDetail) -> Result<v1::Proposal> {
         let from_file = self.description_file.as_deref().map(holdbay_config::read_text_file);
         let from_file = from_file.transpose().map_err(|error| {
             CliError::cannot_run(error.to_string(), "Name a file that holds the description.")
         })?;
-        let (title, description) = (self.title.clone(), self.description.clone().or(from_file));
-        let is_own = title.is_some() && description.is_some();
         let proposed = detail.proposal.clone();
-        let proposal = v1::Proposal {
-            title: title.unwrap_or(proposed.title),
-            description: description.unwrap_or(proposed.description),
-        };
+        Ok(v1::Proposal {
+            title: self.title.clone().unwrap_or(proposed.title),
+            description: self.description.clone().or(from_file).unwrap_or(proposed.description),
+        })
+    }
+
+    /// Whether words that the person has not written are about to go to the forge.
+    fn asks(&self, detail: &ChangeDetail) -> bool {
+        let is_own =
+            self.title.is_some() && (self.description.is_some() || self.description_file.is_some());
         let is_used =
             detail.opens_pull_request || self.seen.way().squash.unwrap_or(detail.way.squash);
-        let is_due = !["promoted", "merged", "closed"].contains(&&*detail.change.summary.state);
-        if is_used && is_due && !is_own && !self.yes && !context.wants_json {
-            return confirm::ask(proposal);
-        }
-        Ok(Some(proposal))
+        let is_due = match detail.change.summary.state.as_str() {
+            "approved" => true,
+            "promoting" | "promoted" | "merged" | "closed" => false,
+            _ => self.approve.is_some(),
+        };
+        is_used && is_due && !is_own && !self.yes
     }
 }
 
