@@ -2,6 +2,7 @@
 
 mod model;
 
+use holdbay_gateway::model::Wording;
 use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal};
 
 use super::log::event_row;
@@ -86,7 +87,9 @@ fn pull_request(detail: &ChangeDetail) -> String {
 
 pub(super) fn proposal(Proposal { title, description }: &Proposal) -> String {
     let lines: String = description.lines().flat_map(|line| ["\n| ", line]).collect();
-    format!("{STRONG}{title}{STRONG:#}{lines}")
+    let wording = Wording { title: title.clone(), description: description.clone() };
+    let caveat = wording.caveat().map(|caveat| format!("\n{FAINT}{caveat}{FAINT:#}"));
+    format!("{STRONG}{title}{STRONG:#}{lines}{}", caveat.unwrap_or_default())
 }
 
 fn forge_comments(detail: &ChangeDetail) -> String {
@@ -180,10 +183,5 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
             "failed" => Some(format!("Run the {name} check again with: holdbay recheck {id}")),
             _ => None,
         });
-    caveats.chain(step).reduce(|lines, line| {
-        format!(
-            "{lines}
-{line}"
-        )
-    })
+    caveats.chain(step).reduce(|lines, line| format!("{lines}\n{line}"))
 }

@@ -96,11 +96,12 @@ fn drawn_from(messages: &[String], fallback: &str) -> Wording {
 
 /// Without the subject, and without trailers: an agent could claim anyone's sign-off there.
 fn body(message: &str) -> &str {
-    let body = message.trim().split_once('\n').map_or("", |(_, body)| body.trim());
-    if !ends_with_trailers(message.as_bytes()) {
-        return body;
+    let mut body = message.trim().split_once('\n').map_or("", |(_, body)| body.trim());
+    // Whichever paragraph is left last would hold the trailers of a squash.
+    while !body.is_empty() && ends_with_trailers(format!("Subject\n\n{body}\n").as_bytes()) {
+        body = body.rsplit_once("\n\n").map_or("", |(prose, _)| prose.trim_end());
     }
-    body.rsplit_once("\n\n").map_or("", |(prose, _)| prose.trim_end())
+    body
 }
 
 pub(super) fn ends_with_trailers(message: &[u8]) -> bool {
@@ -127,6 +128,8 @@ mod tests {
     fn one_commit_lends_its_message_without_trailers() {
         assert_eq!(drawn(&["Add it\n\nWhy.\n\nSigned-off-by: A <a@b.c>\n"]), "Add it\n\nWhy.\n");
         assert_eq!(drawn(&["Add it\n\nSigned-off-by: A <a@b.c>\n"]), "Add it\n");
+        assert_eq!(drawn(&["Add it\n\nWhy.\n\nReviewed-by: A\n\nRefs: b\n"]), "Add it\n\nWhy.\n");
+        assert_eq!(drawn(&["Add it\nReviewed-by: A\n"]), "Add it\n");
     }
 
     #[test]
