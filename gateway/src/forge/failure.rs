@@ -4,6 +4,9 @@ use super::Address;
 use crate::model::BranchName;
 use crate::{Error, ErrorKind};
 
+pub(super) const AUTHORITY_HINT: &str = "For a private authority, name its file in git's \
+    http.sslCAInfo setting. GIT_SSL_CAINFO in the server's environment overrules that.";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cause {
     UnknownHost,
@@ -61,10 +64,7 @@ pub(super) fn explain(verb: &str, address: &Address, words: &str, has_token: boo
         Some(Cause::Unreachable) => {
             ("the host does not answer", "Check the address and your network, then try again.")
         }
-        Some(Cause::Certificate) => (
-            "the host's certificate is not trusted",
-            "For a private authority, name its file in git's http.sslCAInfo setting.",
-        ),
+        Some(Cause::Certificate) => ("the host's certificate is not trusted", AUTHORITY_HINT),
         Some(Cause::ChangedHostKey) => (
             "the host's key is not the one that ssh knows",
             "Someone may be posing as the forge. Compare the key with the one that it publishes.",
@@ -109,7 +109,11 @@ pub(super) fn rejection(branch: &BranchName, verdict: &str, words: &str) -> Erro
         return Error::refused(format!("{branch} moved on the forge during the promotion"))
             .with_hint("Nothing was overwritten. Promote again to see where it stands.");
     }
-    let said: Vec<&str> = words.lines().filter(|line| line.starts_with("remote:")).collect();
+    // Forges frame their reason with lines that say nothing.
+    let says_something = |line: &&str| {
+        line.strip_prefix("remote:").is_some_and(|said| !["", "error:"].contains(&said.trim()))
+    };
+    let said: Vec<&str> = words.lines().filter(says_something).collect();
     Error::refused(format!("the forge refused {branch}: {verdict}{}", quoted(&said.join("\n"))))
         .with_hint("The approval stands. Mend the cause on the forge, then promote again.")
 }
@@ -121,6 +125,16 @@ fn quoted(words: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rejection_quotes_only_the_reason() {
+        let words = "remote: \nremote: error:  \nremote: error: Protected\nTo a.example";
+        let error = rejection(&"fix".parse().unwrap(), "declined", words);
+        assert_eq!(
+            error.to_string(),
+            "the forge refused fix: declined\n  remote: error: Protected"
+        );
+    }
 
     #[test]
     fn the_first_complaint_decides() {

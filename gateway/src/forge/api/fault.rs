@@ -8,6 +8,7 @@ use http::{Response, StatusCode};
 use serde_json::Value;
 
 use super::text::clip;
+use crate::forge::failure::AUTHORITY_HINT;
 use crate::model::Timestamp;
 use crate::{Error, ErrorKind};
 
@@ -80,10 +81,9 @@ impl Fault {
             Self::Explained(error) => {
                 (error.kind(), error.hint().unwrap_or("Mend what it names, then try again."))
             }
-            Self::Unreachable(cause) if cause.contains("certificate") => (
-                ErrorKind::Forge,
-                "For a private authority, name its file in git's http.sslCAInfo setting.",
-            ),
+            Self::Unreachable(cause) if cause.contains("certificate") => {
+                (ErrorKind::Forge, AUTHORITY_HINT)
+            }
             Self::Unreachable(_) => {
                 (ErrorKind::Forge, "Check the address, and your network or proxy, then try again.")
             }
