@@ -46,6 +46,32 @@ fn a_branch_that_someone_else_moved_is_never_overwritten() {
 }
 
 #[test]
+fn a_branch_that_was_only_updated_from_the_target_takes_the_next_revision() {
+    for (update, has_own_edit) in [("merge", false), ("rebase", false), ("merge", true)] {
+        let world = World::new();
+        let (agent, first) = world.pushed("fix");
+        world.holdbay(&format!("promote 1 --approve {first}")).ok();
+        world.maintainer.commit_file("newer.txt");
+        world.maintainer.push();
+        world.maintainer.git("fetch").ok();
+        world.maintainer.git("switch agent/fix").ok();
+        world.maintainer.git(&format!("{update} main")).ok();
+        if has_own_edit {
+            world.maintainer.write("fix-1.txt", "Mine\n").git("commit -a --amend --no-edit").ok();
+        }
+        world.maintainer.push();
+
+        let second = agent.commit_file("more.txt");
+        agent.push();
+        let promotion = world.holdbay(&format!("promote 1 --approve {second}"));
+        if has_own_edit {
+            promotion.exits(1).says(&format!("reset agent/fix to {first:.7}"));
+        }
+        assert_eq!(world.forge.id("agent/fix") == second, !has_own_edit, "{update}");
+    }
+}
+
+#[test]
 fn the_lease_protects_a_branch_that_appears_between_the_fetch_and_the_push() {
     let world = World::new();
     let (_, commit) = world.pushed("fix");

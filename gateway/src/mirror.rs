@@ -44,6 +44,26 @@ impl Mirror {
                 && repository.graph_descendant_of(tip.0, commit.0)?)
     }
 
+    /// Whether `updated` has exactly the tree of `original` merged with a newer part of the target.
+    pub(crate) fn is_update_of(
+        &self,
+        updated: CommitId,
+        original: CommitId,
+        target: &BranchName,
+    ) -> Result<bool> {
+        let repository = Repository::open_bare(&self.0)?;
+        let Some(tip) = tip_of(&repository, &target.full_ref())? else { return Ok(false) };
+        let taken_in = repository.merge_base(updated.0, tip.0)?;
+        if taken_in == repository.merge_base(original.0, tip.0)? {
+            return Ok(false);
+        }
+        let commit = |id| repository.find_commit(id);
+        let merged = repository.merge_commits(&commit(original.0)?, &commit(taken_in)?, None)?;
+        let tree = commit(updated.0)?.tree()?;
+        Ok(!merged.has_conflicts()
+            && repository.diff_tree_to_index(Some(&tree), Some(&merged), None)?.deltas().len() == 0)
+    }
+
     /// Whether the forge has neither this branch nor one under it, which would rule it out.
     pub(crate) fn has_room_for(&self, branch: &BranchName) -> Result<bool> {
         let repository = Repository::open_bare(&self.0)?;

@@ -34,6 +34,14 @@ impl Branches {
         }
     }
 
+    /// Whether `found` is just `left` brought up to date with the target, so that it holds nobody's
+    /// work. A forge's "Update branch" button makes such a merge or rebase.
+    fn only_updates(&self, found: CommitId, left: CommitId, target: &BranchName) -> bool {
+        let Self::Mirrored(mirror) = self else { return false };
+        // What cannot be read counts as someone's work.
+        mirror.is_update_of(found, left, target).unwrap_or(false)
+    }
+
     /// Whether what a promotion sent is on its branch.
     pub(super) fn show(&self, promotion: &Promotion) -> Result<bool> {
         let Some((branch, sent)) = promotion.branch.as_ref().zip(promotion.sent_commit) else {
@@ -89,17 +97,24 @@ pub(super) async fn claim_branch(
     }
     // An attempt that has chosen its branch keeps it.
     if promotion.destination == Destination::NewBranch && promotion.branch.is_none() {
-        tx.give_up_branch(summary.id).await?;
+        let held = tx.reserved_branch(summary.id).await?.map(|it| branches.tip(&it));
+        // If it has the commit, this is a retry, and another branch would mean another pull request.
+        if held.transpose()?.flatten() != Some(sent) {
+            tx.give_up_branch(summary.id).await?;
+        }
     }
     let branch = own_branch(tx, repo, summary, branches).await?;
     if tx.reserved_branch(summary.id).await?.is_none() {
         tx.reserve_branch(summary, &branch).await?;
     }
     let expected = branches.tip(&branch)?;
-    if let Some(found) = expected.filter(|&found| found != sent)
-        && !tx.may_have_left(summary.id, &branch, found).await?
-    {
-        return Err(moved_by_another(summary.id, &branch, found));
+    let ours = tx.may_have_left(summary.id, &branch).await?;
+    if let Some(found) = expected.filter(|found| *found != sent && !ours.contains(found)) {
+        // Sending the same commit again would only undo the update.
+        let mut replaced = ours.iter().filter(|&&left| left != sent);
+        if !replaced.any(|&left| branches.only_updates(found, left, &summary.target)) {
+            return Err(moved_by_another(summary.id, &branch, found, ours.first()));
+        }
     }
     Ok((branch, expected))
 }
@@ -133,12 +148,20 @@ fn cannot_fast_forward(ChangeSummary { id, target, .. }: &ChangeSummary) -> Erro
         ))
 }
 
-fn moved_by_another(id: ChangeId, branch: &BranchName, found: CommitId) -> Error {
+/// It does not advise deleting the branch, at which a forge closes the pull request.
+fn moved_by_another(
+    id: ChangeId,
+    branch: &BranchName,
+    found: CommitId,
+    left: Option<&CommitId>,
+) -> Error {
+    let undo = left.map(|left| format!(" Or drop that work: reset {branch} to {}.", left.short()));
     Error::refused(format!(
         "someone else has moved {branch} on the forge, to {}, so it was left alone",
         found.short()
     ))
     .with_hint(format!(
-        "Delete that branch on the forge, or keep it: `holdbay promote {id} --new-branch`."
+        "Take a new branch with `holdbay promote {id} --new-branch`.{}",
+        undo.unwrap_or_default()
     ))
 }

@@ -88,24 +88,20 @@ impl Tx {
         Ok(found.bind(change).fetch_optional(self.connection()).await?.is_some())
     }
 
-    /// Whether our last push to a branch, or a later one whose reply was lost, sent this commit.
+    /// What our last push to a branch sent, and then any later one whose reply may have been lost.
     pub(crate) async fn may_have_left(
         &mut self,
         change: ChangeId,
         branch: &BranchName,
-        commit: CommitId,
-    ) -> Result<bool> {
-        let found: Option<PromotionId> = query_scalar(
-            "SELECT id FROM promotions WHERE change_id = $1 AND branch = $2 AND sent_commit = $3
-             AND id >= (SELECT COALESCE(MAX(id), 0) FROM promotions
-                        WHERE change_id = $1 AND branch = $2 AND status = 'done')",
-        )
-        .bind(change)
-        .bind(branch)
-        .bind(commit)
-        .fetch_optional(self.connection())
-        .await?;
-        Ok(found.is_some())
+    ) -> Result<Vec<CommitId>> {
+        let found = query_scalar(
+            "SELECT sent_commit FROM promotions
+             WHERE change_id = $1 AND branch = $2 AND sent_commit IS NOT NULL
+               AND id >= (SELECT COALESCE(MAX(id), 0) FROM promotions
+                          WHERE change_id = $1 AND branch = $2 AND status = 'done')
+             ORDER BY id",
+        );
+        Ok(found.bind(change).bind(branch).fetch_all(self.connection()).await?)
     }
 
     pub(crate) async fn reserved_branch(&mut self, change: ChangeId) -> Result<Option<BranchName>> {

@@ -329,12 +329,12 @@ async fn a_branch_that_was_given_up_stays_reserved() {
     tx.mark_grown(revision.id).await.unwrap();
     assert!(tx.revision(revision.id).await.unwrap().grown_at.is_some());
     tx.reserve_branch(&change, &name).await.unwrap();
-    assert!(!tx.may_have_left(change.id, &name, commit("a")).await.unwrap());
+    assert_eq!(tx.may_have_left(change.id, &name).await.unwrap(), []);
 
     (promotion.branch, promotion.status) = (Some(name.clone()), PromotionStatus::Done);
     promotion.sent_commit = Some(commit("a"));
     tx.update_promotion(&promotion).await.unwrap();
-    assert!(tx.may_have_left(change.id, &name, commit("a")).await.unwrap());
+    assert_eq!(tx.may_have_left(change.id, &name).await.unwrap(), [commit("a")]);
     assert_eq!(
         tx.promotion(promotion.id).await.unwrap().branch,
         tx.reserved_branch(change.id).await.unwrap()
