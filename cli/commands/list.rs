@@ -41,6 +41,7 @@ fn row(change: &Change) -> [String; 8] {
         change.id.to_string(),
         match (change.state.as_str(), &change.promotion_error) {
             ("approved", Some(_)) => format!("{BAD}approved, promotion failed{BAD:#}"),
+            _ if change.ci_failed => format!("{BAD}promoted, CI failed{BAD:#}"),
             (state, _) => coloured(state),
         },
         format!("{}/{}", change.repo, change.task),

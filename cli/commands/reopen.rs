@@ -1,10 +1,11 @@
 //! `holdbay reopen`
 
-use super::{NoFields, decide};
+use super::NoFields;
+use super::close::standing;
 use crate::context::Context;
 use crate::error::Result;
 
-/// Reopen a closed change
+/// Reopen a closed change, and its pull request
 #[derive(clap::Args)]
 pub(crate) struct Reopen {
     /// The change's number
@@ -13,6 +14,8 @@ pub(crate) struct Reopen {
 
 impl Reopen {
     pub(super) fn run(self, context: &Context) -> Result {
-        decide(context, self.id, "reopen", &NoFields {}, "Reopened.")
+        let detail =
+            context.client()?.post(&format!("changes/{}/reopen", self.id), &NoFields {})?;
+        context.show(&detail, |detail| format!("Reopened. {}", standing(detail)))
     }
 }

@@ -235,7 +235,7 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX deliveries_by_age ON deliveries (received_at);
 
--- A row outlives its job, so that a revision is said to be ready only once.
+-- A row outlives its job, so that a revision is said to be ready, or to fail CI, only once.
 CREATE TABLE notices (
     id {generated key},
     revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
@@ -243,7 +243,8 @@ CREATE TABLE notices (
     message_id TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
-CREATE UNIQUE INDEX one_ready_notice ON notices (revision_id) WHERE occasion = 'ready';
+CREATE UNIQUE INDEX notices_told_once ON notices (revision_id, occasion)
+    WHERE occasion <> 'promotion-failed';
 
 CREATE TABLE notice_receipts (
     notice_id BIGINT NOT NULL REFERENCES notices (id) ON DELETE CASCADE,

@@ -84,3 +84,15 @@ fn a_token_that_lacks_a_scope_is_refused() {
     fs::write(world.path("bot.token"), token).unwrap();
     add(&world, &forge, "--token-file bot.token").exits(1).says("write:repository");
 }
+
+#[test]
+fn a_pull_request_that_was_deleted_is_replaced_by_promoting_again() {
+    let (world, forge) = added::<Gitea>();
+    let (_, opened) = propose(&world, &forge);
+    forge.delete_pull_request(opened.number);
+    world.holdbay("repo sync app").exits(1).says("change 1").says("If it was deleted");
+
+    world.holdbay("promote 1").ok().says("opened pull request");
+    world.holdbay("repo sync app").ok();
+    assert_eq!(forge.pull_requests().len(), 1);
+}

@@ -51,6 +51,8 @@ pub(crate) trait Forge: Host {
 
     fn close(&self, number: u64);
 
+    fn reopen(&self, number: u64);
+
     fn comment(&self, number: u64, body: &str);
 
     fn comment_on_line(&self, number: u64, path: &str, line: u64, body: &str);

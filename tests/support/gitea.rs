@@ -35,6 +35,10 @@ impl Gitea {
         )
     }
 
+    pub(crate) fn delete_pull_request(&self, number: u64) {
+        self.send(Method::DELETE, &format!("issues/{number}"), &Value::Null);
+    }
+
     fn route(&self, rest: &str) -> String {
         format!("repos/{MAINTAINER}/{}/{rest}", self.name)
     }
@@ -147,6 +151,10 @@ impl Forge for Gitea {
 
     fn close(&self, number: u64) {
         self.send(Method::PATCH, &format!("pulls/{number}"), &json!({ "state": "closed" }));
+    }
+
+    fn reopen(&self, number: u64) {
+        self.send(Method::PATCH, &format!("pulls/{number}"), &json!({ "state": "open" }));
     }
 
     fn comment(&self, number: u64, body: &str) {

@@ -81,7 +81,14 @@ fn pull_request(detail: &ChangeDetail) -> String {
         [coloured(&result.status), result.name.clone(), result.url.clone().unwrap_or_default()]
     });
     let trouble = found.error.as_ref().map(|error| format!("{BAD}error:{BAD:#} {error}"));
-    let parts = [heading, columns(ci), trouble.unwrap_or_default()];
+    let change = &detail.change.summary;
+    let is_behind = detail.promotion.as_ref().is_none_or(|promotion| promotion.url.is_none())
+        && !["merged", "closed"].contains(&change.state.as_str());
+    let next = is_behind.then(|| {
+        let (revision, proposal) = (change.revision, proposal(&detail.proposal));
+        format!("It does not have revision {revision}, which would be proposed as:\n{proposal}")
+    });
+    let parts = [heading, columns(ci), trouble.unwrap_or_default(), next.unwrap_or_default()];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -170,6 +177,9 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
             change.commit
         )),
         "approved" => Some(format!("Publish it with: holdbay promote {id}")),
+        "promoted" if change.ci_failed => {
+            Some(format!("CI has failed. Tell the agent why: holdbay request-changes {id} -m TEXT"))
+        }
         "merged" | "closed" => return None,
         _ => None,
     };

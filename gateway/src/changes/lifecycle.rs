@@ -1,4 +1,4 @@
-//! Closing and reopening.
+//! Closing and reopening. The change comes first, so that a forge that is away stops neither.
 
 use super::{ensure_not_promoting, open_change};
 use crate::model::{Action, ChangeId, Ending};
@@ -6,7 +6,28 @@ use crate::{Error, Gateway, Person, Result, State};
 
 impl Gateway {
     /// Its revisions are kept, and a branch that it has on the forge stays there.
-    pub async fn close(&self, person: &Person, id: ChangeId) -> Result<()> {
+    pub async fn close(
+        &self,
+        person: &Person,
+        id: ChangeId,
+        keeps_pull_request: bool,
+    ) -> Result<()> {
+        self.close_change(person, id).await?;
+        if keeps_pull_request {
+            return Ok(());
+        }
+        let (gateway, person) = (self.clone(), person.clone());
+        self.detached(async move { gateway.match_pull_request(&person, id).await }).await
+    }
+
+    /// Its pull request is reopened too.
+    pub async fn reopen(&self, person: &Person, id: ChangeId) -> Result<()> {
+        self.reopen_change(person, id).await?;
+        let (gateway, person) = (self.clone(), person.clone());
+        self.detached(async move { gateway.match_pull_request(&person, id).await }).await
+    }
+
+    async fn close_change(&self, person: &Person, id: ChangeId) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         if tx.change_summary(id).await?.state == State::Closed {
             return Ok(());
@@ -20,7 +41,7 @@ impl Gateway {
         tx.commit().await
     }
 
-    pub async fn reopen(&self, person: &Person, id: ChangeId) -> Result<()> {
+    async fn reopen_change(&self, person: &Person, id: ChangeId) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = tx.change_summary(id).await?;
         if change.state != State::Closed {

@@ -3,8 +3,11 @@
 //! Polling and webhooks both end here, in reading the forge's API. So neither the order of
 //! deliveries nor the loss of one makes any difference to where a change ends up.
 
+mod closing;
 mod news;
 mod webhook;
+
+use tokio::sync::OnceCell;
 
 pub(crate) use news::web_link;
 pub use webhook::{Receipt, Webhook};
@@ -14,7 +17,7 @@ use crate::forge::{Forge, Need, StatusOutcome};
 use crate::model::{ChangeId, PullRequestRecord, PullRequestState, Repo, RepoId, Timestamp};
 use crate::promotion::approval_status;
 use crate::store::Lock;
-use crate::{Gateway, Result};
+use crate::{ErrorKind, Gateway, Result, State};
 use news::News;
 
 /// Not every forge shows that a comment has come, so every so many polls they are read regardless.
@@ -22,7 +25,8 @@ const POLLS_BETWEEN_WHOLE_READINGS: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reading {
-    /// Comments are read only on a sign of activity, which spares the rate limit.
+    /// To spare the rate limit, comments are read only on a sign of activity, and a closed pull
+    /// request is not read.
     WhatChanged,
     Whole,
 }
@@ -39,14 +43,13 @@ impl Gateway {
         self.follow(change.repo_id, followed.as_slice(), Reading::Whole).await
     }
 
-    /// Each change keeps its own trouble for a person to see, and the first is returned.
+    /// Each change keeps its own trouble for a person to see, and the first open one's is returned.
     async fn follow(&self, repo: RepoId, changes: &[ChangeId], reading: Reading) -> Result<()> {
-        if changes.is_empty() {
-            return Ok(());
-        }
         let asked = Timestamp::now();
         let repo = self.0.store.read().await?.repo(repo).await?;
-        let forge = async { self.forge_at(&self.connection(&repo)?, Need::Follow).await }.await;
+        // A loan can cost a command or a minted token, so none is taken until there is a use for it.
+        let forge = OnceCell::new();
+        let connect = || async { self.forge_at(&self.connection(&repo)?, Need::Follow).await };
         let mut outcome = Ok(());
         for &id in changes {
             let _promotion = self.0.store.lock(Lock::Promotion(id)).await;
@@ -55,39 +58,31 @@ impl Gateway {
             if asked < record.read_at && record.read_at <= Timestamp::now() {
                 continue;
             }
-            let news = match &forge {
-                Ok(forge) => self.read_news(&**forge, &record, reading).await,
+            let longest_pause = self.0.config.server.refresh_every * POLLS_BETWEEN_WHOLE_READINGS;
+            let is_overdue = asked.since(record.read_at) >= longest_pause;
+            let reading = if is_overdue { Reading::Whole } else { reading };
+            if reading == Reading::WhatChanged && record.state == PullRequestState::Closed {
+                continue;
+            }
+            let news = match forge.get_or_init(connect).await {
+                Ok(forge) => read_news(&**forge, &record, reading).await,
                 Err(error) => Err(error.clone()),
             };
             let followed = match news {
                 Ok(news) => self.take_in(&repo, record, news).await,
                 Err(error) => Err(error),
             };
-            if let Err(error) = &followed {
-                self.note_trouble(id, error).await?;
+            if let Err(error) = followed {
+                self.note_trouble(id, &error).await?;
+                // A pull request that was deleted must not fail each sync once it is given up.
+                let state = self.0.store.read().await?.change_summary(id).await?.state;
+                let has_ended = matches!(state, State::Merged | State::Closed);
+                if !has_ended || error.kind() == ErrorKind::Internal {
+                    outcome = outcome.and(Err(error.within(&format!("change {id}"))));
+                }
             }
-            outcome = outcome.and(followed);
         }
         outcome.map_err(refused)
-    }
-
-    async fn read_news(
-        &self,
-        forge: &dyn Forge,
-        record: &PullRequestRecord,
-        reading: Reading,
-    ) -> Result<News> {
-        let began = Timestamp::now();
-        let pull_request = forge.pull_request(record.number).await?;
-        let longest_pause = self.0.config.server.refresh_every * POLLS_BETWEEN_WHOLE_READINGS;
-        let wants_comments = reading == Reading::Whole
-            || pull_request.activity != record.activity
-            || pull_request.state != record.state
-            || began.since(record.read_at) >= longest_pause;
-        let ci = forge.ci_results(&pull_request).await;
-        let comments =
-            if wants_comments { Some(forge.comments(record.number).await) } else { None };
-        Ok(News { began, pull_request, ci, comments })
     }
 
     async fn take_in(&self, repo: &Repo, record: PullRequestRecord, news: News) -> Result<()> {
@@ -113,4 +108,22 @@ impl Gateway {
         tx.store_pull_request(&record).await?;
         tx.commit().await
     }
+}
+
+async fn read_news(
+    forge: &dyn Forge,
+    record: &PullRequestRecord,
+    reading: Reading,
+) -> Result<News> {
+    let began = Timestamp::now();
+    let pull_request = forge.pull_request(record.number).await?;
+    let has_changed =
+        pull_request.activity != record.activity || pull_request.state != record.state;
+    if record.state == PullRequestState::Closed && !has_changed {
+        return Ok(News { began, pull_request, ci: None, comments: None });
+    }
+    let ci = Some(forge.ci_results(&pull_request).await);
+    let wants_comments = reading == Reading::Whole || has_changed;
+    let comments = if wants_comments { Some(forge.comments(record.number).await) } else { None };
+    Ok(News { began, pull_request, ci, comments })
 }

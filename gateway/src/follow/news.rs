@@ -1,13 +1,14 @@
-//! Stores what the forge says of a pull request, and ends the change when that has ended.
+//! Stores what the forge says of a pull request, and ends or reopens the change with it.
 
 use holdbay_reviewer::text::{safe_line, safe_lines};
 use url::Url;
 
 use crate::forge::PullRequest;
 use crate::model::{
-    Action, Actor, Change, ChangeId, CiResult, CiStatus, Comment, Ending, PullRequestRecord,
-    PullRequestState, Timestamp,
+    Action, Actor, ActorKind, Change, ChangeId, ChangeSummary, CiResult, CiStatus, Comment, Ending,
+    PullRequestRecord, PullRequestState, Timestamp,
 };
+use crate::notices::Occasion;
 use crate::store::Tx;
 use crate::{Error, ErrorKind, Gateway, Result};
 
@@ -19,8 +20,8 @@ const LONGEST_COMMENT: usize = 20_000;
 pub(super) struct News {
     pub(super) began: Timestamp,
     pub(super) pull_request: PullRequest,
-    pub(super) ci: Result<Vec<CiResult>>,
-    /// `None` where they were not asked for.
+    /// Each is `None` where it was not asked for.
+    pub(super) ci: Option<Result<Vec<CiResult>>>,
     pub(super) comments: Option<Result<Vec<Comment>>>,
 }
 
@@ -31,13 +32,16 @@ impl Gateway {
         before: PullRequestRecord,
         News { began, pull_request: now, ci, comments }: News,
     ) -> Result<PullRequestRecord> {
-        let comments = comments.transpose();
+        let (ci, comments) = (ci.transpose(), comments.transpose());
         let trouble = ci.as_ref().err().or(comments.as_ref().err()).cloned();
         let mut record = PullRequestRecord {
             url: web_link(&now.url).unwrap_or_else(|| before.url.clone()),
             state: now.state,
             is_draft: now.is_draft,
-            ci: ci.map_or_else(|_| before.ci.clone(), |ci| ci.iter().map(safe_result).collect()),
+            ci: match ci {
+                Ok(Some(results)) => worst_first(&results),
+                _ => before.ci.clone(),
+            },
             error: trouble.as_ref().map(Error::explained),
             ..before.clone()
         };
@@ -52,26 +56,44 @@ impl Gateway {
                 (record.activity, record.read_at) = (now.activity.clone(), began);
             }
         }
+        if (before.state, now.state) == (PullRequestState::Closed, PullRequestState::Closed) {
+            // Nothing more is read of it, so this reading is a whole one.
+            record.read_at = began;
+        }
         if is_news {
             record.news_at = Timestamp::now();
         }
         tx.store_pull_request(&record).await?;
         let change = tx.change(record.change_id).await?;
-        if let Some(detail) = ci_verdict(&record.ci).filter(|_| record.ci != before.ci) {
+        // Jobs that report one by one would otherwise each repeat the verdict.
+        let verdict =
+            ci_verdict(&record.ci).filter(|it| Some(it) != ci_verdict(&before.ci).as_ref());
+        if let Some(detail) = verdict {
             tx.log(Actor::GATEWAY.did(Action::CiFinished, detail).in_change(&change.summary))
                 .await?;
         }
         if record.state != before.state {
-            self.end_with(&mut tx, &change, &now).await?;
+            self.follow_state(&mut tx, &change, &now).await?;
             tx.settle(record.change_id).await?;
+        }
+        // Just after a push, the forge can still speak of the revision before.
+        let sent = change.facts.promotion.as_ref().and_then(|promotion| promotion.sent_commit);
+        if now.head == sent && tx.change_summary(record.change_id).await?.fails_ci() {
+            tx.queue_notice(change.facts.revision.id, Occasion::CiFailed).await?;
         }
         tx.commit().await?;
         trouble.map_or(Ok(record), Err)
     }
 
-    async fn end_with(&self, tx: &mut Tx, change: &Change, ended: &PullRequest) -> Result<()> {
-        let (summary, number) = (&change.summary, ended.number);
-        match (ended.state, change.facts.ending) {
+    async fn follow_state(&self, tx: &mut Tx, change: &Change, now: &PullRequest) -> Result<()> {
+        let (summary, number) = (&change.summary, now.number);
+        match (now.state, change.facts.ending) {
+            // Closing and reopening is how people often start CI again.
+            (PullRequestState::Open, Some(Ending::Closed)) if may_reopen(tx, summary).await? => {
+                tx.set_ending(summary, None).await?;
+                let detail = format!("saw pull request #{number} reopened");
+                tx.log(Actor::GATEWAY.did(Action::Reopened, detail).in_change(summary)).await
+            }
             (PullRequestState::Merged, Some(Ending::Merged))
             | (PullRequestState::Closed, Some(_))
             | (PullRequestState::Open, _) => Ok(()),
@@ -80,7 +102,7 @@ impl Gateway {
                 let detail = format!("saw pull request #{number} closed without a merge");
                 tx.log(Actor::GATEWAY.did(Action::Closed, detail).in_change(summary)).await
             }
-            (PullRequestState::Merged, _) if has_newest_revision(tx, change, ended).await? => {
+            (PullRequestState::Merged, _) if has_newest_revision(tx, change, now).await? => {
                 self.mark_merged(tx, summary).await
             }
             // Ending the change would bury work that nobody has published.
@@ -110,6 +132,13 @@ impl Gateway {
     }
 }
 
+/// It brings the agent's token back, so the forge may undo only its own close, and not a person's.
+async fn may_reopen(tx: &mut Tx, change: &ChangeSummary) -> Result<bool> {
+    let close = tx.timeline(change).await?.into_iter().rfind(|it| it.action == Action::Closed);
+    Ok(close.is_some_and(|event| event.actor_kind == ActorKind::Gateway)
+        && tx.open_change_on(change.task_id, &change.branch).await?.is_none())
+}
+
 async fn has_newest_revision(tx: &mut Tx, change: &Change, merged: &PullRequest) -> Result<bool> {
     let newest = change.facts.revision.id;
     let proposed = tx.latest_proposed(change.summary.id).await?;
@@ -129,6 +158,13 @@ fn ci_verdict(results: &[CiResult]) -> Option<String> {
         (_, failed, _) if !failed.is_empty() => Some(format!("saw CI fail: {}", failed.join(", "))),
         (.., passed) => (!passed.is_empty()).then(|| "saw CI pass".to_owned()),
     }
+}
+
+/// A failure must not be lost among dozens of jobs.
+fn worst_first(results: &[CiResult]) -> Vec<CiResult> {
+    let mut results: Vec<_> = results.iter().map(safe_result).collect();
+    results.sort_by_key(|it| (it.status != CiStatus::Failed, it.status != CiStatus::Running));
+    results
 }
 
 fn safe_result(result: &CiResult) -> CiResult {

@@ -30,6 +30,9 @@ pub(crate) trait Forge: Send + Sync {
 
     async fn pull_request(&self, number: i64) -> Result<PullRequest>;
 
+    /// Closes a pull request without a merge, or reopens it.
+    async fn set_open(&self, number: i64, is_open: bool) -> Result<PullRequest>;
+
     /// The newest result of each job on the pull request's head, without our own status.
     async fn ci_results(&self, pull_request: &PullRequest) -> Result<Vec<CiResult>>;
 
@@ -49,7 +52,7 @@ pub(crate) enum Need {
         workflows: bool,
     },
     Inspect,
-    /// Opening or updating a pull request, and setting a status.
+    /// Opening, updating or closing a pull request, and setting a status.
     Propose,
     /// Reading a pull request with its CI results and comments.
     Follow,

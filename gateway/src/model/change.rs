@@ -5,8 +5,8 @@ use holdbay_reviewer::{Check, CheckStatus, Finding};
 use strum::{Display, EnumString};
 
 use super::{
-    BranchName, ChangeId, CommitId, Promotion, RepoId, RepoName, RevisionId, TaskId, TaskName,
-    Timestamp, Way,
+    BranchName, ChangeId, CiResult, CiStatus, CommitId, Promotion, RepoId, RepoName, RevisionId,
+    TaskId, TaskName, Timestamp, Way,
 };
 use crate::policy::{Blocker, State};
 use crate::store::Json;
@@ -45,8 +45,20 @@ pub struct ChangeSummary {
     pub pull_request_url: Option<String>,
     /// When the forge last had something new to say of that pull request.
     pub forge_news_at: Option<Timestamp>,
+    /// Of that pull request's head, which can be an earlier revision.
+    #[sqlx(try_from = "Json")]
+    pub(crate) ci: Vec<CiResult>,
+    /// How many comments it has.
+    pub forge_comments: i64,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+}
+
+impl ChangeSummary {
+    /// Whether the newest revision is on the forge, and one of its jobs has failed there.
+    pub fn fails_ci(&self) -> bool {
+        self.state == State::Promoted && self.ci.iter().any(|job| job.status == CiStatus::Failed)
+    }
 }
 
 /// All that the policy looks at. Everything but `ending` is about the newest revision.

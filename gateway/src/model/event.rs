@@ -52,6 +52,7 @@ pub enum Action {
     Promoted,
     PromotionFailed,
     PullRequestOpened,
+    PullRequestClosed,
     CiFinished,
     CommentsForwarded,
     WebhookRegistered,

@@ -26,6 +26,7 @@ impl Message {
         let (kind, news) = match notice.occasion {
             Occasion::Ready => ("change.ready", "is waiting for a person"),
             Occasion::PromotionFailed => ("promotion.failed", "could not be promoted"),
+            Occasion::CiFailed => ("ci.failed", "fails CI on the forge"),
         };
         let ChangeSummary { id, repo, task, .. } = change;
         let data = json!({

@@ -30,6 +30,7 @@ pub(crate) const PAUSES: &[Duration] = &[
 pub(crate) enum Occasion {
     Ready,
     PromotionFailed,
+    CiFailed,
 }
 
 #[derive(Debug, sqlx::FromRow)]

@@ -62,6 +62,7 @@ impl Gateway {
         id: ChangeId,
         request: &PromotionRequest,
     ) -> Result<PromotionId> {
+        self.catch_up(id).await?;
         let is_delivered = self.is_delivered(id).await?;
         let mut tx = self.0.store.write().await?;
         let mut change = tx.change(id).await?;
@@ -119,6 +120,15 @@ impl Gateway {
         })
     }
 
+    /// A pull request that was closed since the last poll must end its change, and not be replaced.
+    async fn catch_up(&self, id: ChangeId) -> Result<()> {
+        if self.0.store.read().await?.change_summary(id).await?.state == State::Approved {
+            // Trouble that matters will show in the promotion itself.
+            self.follow_change(id).await.ok();
+        }
+        Ok(())
+    }
+
     /// Whether the newest revision's promotion still stands on the forge, which only that knows.
     async fn is_delivered(&self, id: ChangeId) -> Result<bool> {
         let Change { summary, facts } = self.change(id).await?;
@@ -126,7 +136,11 @@ impl Gateway {
             return Ok(false);
         };
         self.sync(summary.repo_id).await?;
-        self.follow_change(id).await?;
+        match self.follow_change(id).await {
+            // It may have been deleted. A promotion looks for it, and replaces it only if so.
+            Err(error) if error.kind() == ErrorKind::Refused => return Ok(false),
+            followed => followed?,
+        }
         let mut tx = self.0.store.read().await?;
         let (repo, way) = (tx.repo(summary.repo_id).await?, promotion.plan.way);
         let is_open =

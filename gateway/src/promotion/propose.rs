@@ -4,7 +4,8 @@ use crate::connection::refused;
 use crate::follow::web_link;
 use crate::forge::{Address, Need, Proposal, PullRequest, StatusOutcome};
 use crate::model::{
-    Action, Actor, ChangeSummary, Promotion, PullRequestRecord, Repo, Route, Timestamp,
+    Action, Actor, ChangeSummary, Promotion, PullRequestRecord, PullRequestState, Repo, Route,
+    Timestamp,
 };
 use crate::{Error, ErrorKind, Gateway, Result};
 
@@ -91,10 +92,16 @@ impl Gateway {
         let mut tx = self.0.store.write().await?;
         tx.store_pull_request(&record).await?;
         tx.update_promotion(promotion).await?;
-        if earlier.is_none_or(|earlier| earlier.number != record.number) {
+        if earlier.as_ref().is_none_or(|earlier| earlier.number != record.number) {
             tx.replace_forge_comments(change.id, &[]).await?;
             let draft = if record.is_draft { " as a draft" } else { "" };
-            let detail = format!("opened pull request #{}{draft}", record.number);
+            let left = earlier.filter(|earlier| earlier.state == PullRequestState::Open);
+            let left = left.map(|it| format!(", and no longer follows #{}", it.number));
+            let detail = format!(
+                "opened pull request #{}{draft}{}",
+                record.number,
+                left.unwrap_or_default()
+            );
             tx.log(Actor::GATEWAY.did(Action::PullRequestOpened, detail).in_change(change)).await?;
         }
         tx.commit().await?;

@@ -4,7 +4,7 @@ use git2::Sort;
 use holdbay_reviewer::text::{safe_line, safe_lines};
 
 use super::defuse::{defused, defused_title};
-use crate::model::{Change, Revision, Wording};
+use crate::model::{Change, PullRequestState, Revision, Wording};
 use crate::quarantine::TaskStorage;
 use crate::store::Tx;
 use crate::{Error, Gateway, Result, blocking};
@@ -24,7 +24,13 @@ impl Gateway {
         change: &Change,
     ) -> Result<(Wording, bool)> {
         let summary = &change.summary;
-        if let Some(plan) = tx.latest_plan(summary.id).await?.filter(|plan| plan.is_edited) {
+        let edited = tx.latest_plan(summary.id).await?.filter(|plan| plan.is_edited);
+        // What described merged work does not describe the next pull request.
+        let merged = tx.pull_request(summary.id).await?;
+        let merged = merged
+            .filter(|it| it.state == PullRequestState::Merged && change.facts.ending.is_none());
+        if let Some(plan) = edited.filter(|plan| merged.is_none_or(|it| it.wording != plan.wording))
+        {
             return Ok((plan.wording, true));
         }
         let storage = self.task_storage(&summary.repo_folder, summary.task_id);

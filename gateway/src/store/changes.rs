@@ -20,7 +20,9 @@ macro_rules! select_changes {
                     r.name AS repo, r.folder AS repo_folder,
                     (SELECT error FROM promotions WHERE revision_id = v.id ORDER BY id DESC LIMIT 1)
                         AS promotion_error,
-                    p.url AS pull_request_url, p.news_at AS forge_news_at
+                    p.url AS pull_request_url, p.news_at AS forge_news_at,
+                    COALESCE(p.ci, '[]') AS ci,
+                    (SELECT COUNT(*) FROM forge_comments WHERE change_id = c.id) AS forge_comments
              FROM changes c
              JOIN revisions v ON v.change_id = c.id AND v.number = c.newest_revision
              JOIN tasks t ON t.id = c.task_id

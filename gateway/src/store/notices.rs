@@ -9,7 +9,7 @@ use crate::token::random_text;
 use crate::{Error, Result};
 
 impl Tx {
-    /// That a revision is ready is told only once, however often it is reviewed again.
+    /// That a revision is ready, or fails CI, is told only once, however often that is seen.
     pub(crate) async fn queue_notice(
         &mut self,
         revision: RevisionId,

@@ -1,22 +1,28 @@
 //! Changes' pull requests, and the comments on them.
 
+use std::time::Duration;
+
 use sqlx::{query, query_as, query_scalar};
 
 use super::{Flag, Json, Tx};
 use crate::Result;
 use crate::model::{
     ChangeId, Comment, CommentId, CommentRecord, CommitId, Promotion, PullRequestRecord, RepoId,
+    Timestamp,
 };
 
-/// A repo's changes whose pull request is open, or may be reopened while they are.
+/// For this long after its change has ended, a pull request is watched for a merge or a reopening.
+const WATCH_AFTER_END: Duration = Duration::from_hours(7 * 24);
+
+/// A repo's changes whose pull request may still have news.
 macro_rules! select_followed {
     ($rest:literal) => {
         concat!(
             "SELECT c.id FROM pull_requests p
              JOIN changes c ON c.id = p.change_id
              JOIN tasks t ON t.id = c.task_id
-             WHERE t.repo_id = $1
-               AND (p.state = 'open' OR (p.state = 'closed' AND c.ending IS NULL)) ",
+             WHERE t.repo_id = $1 AND p.state <> 'merged'
+               AND (c.ending IS NULL OR c.updated_at > $2) ",
             $rest,
             " ORDER BY c.id"
         )
@@ -33,7 +39,7 @@ impl Tx {
     }
 
     pub(crate) async fn followed_changes(&mut self, repo: RepoId) -> Result<Vec<ChangeId>> {
-        let found = query_scalar(select_followed!("")).bind(repo);
+        let found = query_scalar(select_followed!("")).bind(repo).bind(watched_since());
         Ok(found.fetch_all(self.connection()).await?)
     }
 
@@ -42,8 +48,8 @@ impl Tx {
         repo: RepoId,
         number: i64,
     ) -> Result<Vec<ChangeId>> {
-        let found = query_scalar(select_followed!("AND p.number = $2")).bind(repo).bind(number);
-        Ok(found.fetch_all(self.connection()).await?)
+        let found = query_scalar(select_followed!("AND p.number = $3")).bind(repo);
+        Ok(found.bind(watched_since()).bind(number).fetch_all(self.connection()).await?)
     }
 
     pub(crate) async fn followed_with_commit(
@@ -52,9 +58,9 @@ impl Tx {
         commit: CommitId,
     ) -> Result<Vec<ChangeId>> {
         let found = query_scalar(select_followed!(
-            "AND c.id IN (SELECT change_id FROM promotions WHERE sent_commit = $2)"
+            "AND c.id IN (SELECT change_id FROM promotions WHERE sent_commit = $3)"
         ));
-        Ok(found.bind(repo).bind(commit).fetch_all(self.connection()).await?)
+        Ok(found.bind(repo).bind(watched_since()).bind(commit).fetch_all(self.connection()).await?)
     }
 
     /// The latest promotion that got as far as the pull request.
@@ -134,4 +140,8 @@ impl Tx {
         update.bind(comment).bind(person).execute(self.connection()).await?;
         Ok(())
     }
+}
+
+fn watched_since() -> Timestamp {
+    Timestamp::now().minus(WATCH_AFTER_END)
 }

@@ -6,7 +6,7 @@ use crate::forges::steps::{
     add, added, each, followed, hosted_with, promote, propose, pull_request_at,
 };
 use crate::support::forge::{Forge, MergeStyle, Outcome, Runner, VISITOR};
-use crate::support::{Run, wait_until};
+use crate::support::{Listener, Run, wait_until};
 
 pub(crate) fn ci_results_of_every_kind_and_page_appear<F: Forge>() {
     let (world, forge) = added::<F>();
@@ -28,6 +28,7 @@ pub(crate) fn ci_results_of_every_kind_and_page_appear<F: Forge>() {
 
     world.holdbay("repo sync app").ok();
     let ci = &followed(&world)["ci"];
+    assert_eq!(each(ci, "name")[..2], ["test", "deploy"], "the worst come first");
     let results = each(ci, "name").into_iter().zip(each(ci, "status"));
     let mut shown: Vec<_> = results.map(|(name, it)| (name.to_owned(), it.to_owned())).collect();
     shown.sort();
@@ -41,6 +42,33 @@ pub(crate) fn ci_results_of_every_kind_and_page_appear<F: Forge>() {
     pull_request_at(&forge, &second);
     world.holdbay("repo sync app").ok();
     assert_eq!(followed(&world)["ci"], json!([]), "they were about the first revision");
+}
+
+pub(crate) fn failed_ci_calls_a_person_once<F: Forge>() {
+    let listener = Listener::start();
+    let (world, forge) = hosted_with::<F>(&format!(
+        "[server]\nreview_wait = \"5m\"\n[[notices]]\nformat = \"slack\"\nurl = \"{}\"\n",
+        listener.url("/slack")
+    ));
+    add(&world, &forge, "--token-file bot.token").ok();
+    let (agent, opened) = propose(&world, &forge);
+    assert!(!world.page("/").contains("Your turn"));
+    forge.comment(opened.number, "It fails");
+    for job in ["test", "lint"] {
+        forge.report_ci(opened.number, Runner::BuiltIn, job, Outcome::Failed);
+        world.holdbay("repo sync app").ok();
+    }
+    world.holdbay("list").ok().says("promoted, CI failed");
+    let inbox = world.page("/");
+    assert!(["Your turn", "CI failed", "1 comment"].iter().all(|it| inbox.contains(it)), "{inbox}");
+
+    agent.commit_file("more.txt");
+    agent.push();
+    world.holdbay("repo sync app").ok();
+    assert_eq!(world.json("show 1")["ci_failed"], false);
+    listener.wait_for_text("/slack", "revision 1, fails CI");
+    listener.wait_for_text("/slack", "revision 2, is waiting");
+    assert_eq!(listener.requests("/slack").len(), 3);
 }
 
 pub(crate) fn comments_of_every_kind_and_page_appear<F: Forge>() {

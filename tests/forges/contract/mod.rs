@@ -3,6 +3,7 @@
 pub(crate) mod agent_text;
 pub(crate) mod branches;
 pub(crate) mod connecting;
+pub(crate) mod ending;
 pub(crate) mod following;
 pub(crate) mod pull_requests;
 pub(crate) mod rights;
@@ -58,11 +59,19 @@ macro_rules! of_forges {
             }
             following {
                 ci_results_of_every_kind_and_page_appear,
+                failed_ci_calls_a_person_once,
                 comments_of_every_kind_and_page_appear,
                 the_agent_gets_only_the_comments_that_a_person_forwards,
                 polling_sees_a_merge,
                 polling_sees_a_squash,
                 polling_sees_a_close,
+            }
+            ending {
+                closing_and_reopening_a_change_does_the_same_to_its_pull_request,
+                a_pull_request_that_was_kept_can_still_be_merged,
+                the_forge_can_undo_its_own_close_but_not_a_persons,
+                a_close_that_no_poll_has_seen_yet_stops_the_next_promotion,
+                a_merge_without_the_newest_revision_leads_to_a_new_pull_request,
             }
             webhooks {
                 only_an_administrator_can_register_one_and_twice_is_once,

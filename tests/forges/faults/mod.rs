@@ -26,6 +26,9 @@ macro_rules! of_fakes {
                 a_duplicate_that_a_stale_list_hid_is_looked_up,
                 a_refusal_is_not_repeated,
                 a_status_that_failed_is_set_by_the_retry,
+                a_retry_keeps_the_new_branch_and_the_draft,
+                a_close_that_failed_on_the_forge_is_finished_by_repeating_it,
+                a_pull_request_that_cannot_be_reopened_is_replaced_on_request,
                 an_expired_token_shows_until_it_is_replaced,
                 trouble_in_following_shows_and_hides_no_merge,
             }

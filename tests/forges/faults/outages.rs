@@ -7,7 +7,7 @@ use super::{
 };
 use crate::forges::steps::{followed, token_of};
 use crate::support::fake::{Dialect, Fault};
-use crate::support::forge::{BOT, Forge, Host, MergeStyle};
+use crate::support::forge::{BOT, Forge, Host, MergeStyle, State};
 use crate::support::wait_until;
 
 const IMPATIENT: &str =
@@ -116,6 +116,48 @@ pub(crate) fn a_status_that_failed_is_set_by_the_retry<D: Dialect>() {
     forge.recover();
     world.holdbay("promote 1").ok();
     assert_promoted_once(&world, &forge, &commit);
+}
+
+pub(crate) fn a_retry_keeps_the_new_branch_and_the_draft<D: Dialect>() {
+    let (world, forge, commit) = approved::<D>("");
+    forge.keep_failing(D::CREATE, Fault::Status(500, MAINTENANCE));
+    world.holdbay("promote 1 --new-branch --draft").exits(2);
+    let page = world.page("/changes/1");
+    assert!(page.contains(r#"name="draft" checked"#) && !page.contains("new branch"), "{page}");
+    forge.recover();
+    forge.keep_failing(D::SET_STATUS, Fault::Status(500, MAINTENANCE));
+    world.holdbay("promote 1 --new-branch").exits(2);
+
+    forge.recover();
+    assert_eq!(world.json("promote 1 --new-branch")["branch"], "agent/fix");
+    assert_promoted_once(&world, &forge, &commit);
+}
+
+pub(crate) fn a_close_that_failed_on_the_forge_is_finished_by_repeating_it<D: Dialect>() {
+    let (world, forge, _) = approved::<D>("");
+    world.holdbay("promote 1").ok();
+    forge.keep_failing(D::UPDATE, Fault::Status(500, MAINTENANCE));
+    world.holdbay("close 1").exits(2).says("change 1 is closed, but").says(MAINTENANCE);
+    assert_eq!(world.state(1), "closed");
+    forge.keep_failing(D::READ_COMMENTS, Fault::Status(404, "Gone"));
+    world.holdbay("repo sync app").ok();
+
+    forge.recover();
+    world.holdbay("close 1").ok();
+    assert_eq!(forge.pull_requests()[0].state, State::Closed);
+}
+
+pub(crate) fn a_pull_request_that_cannot_be_reopened_is_replaced_on_request<D: Dialect>() {
+    let (world, forge, _) = approved::<D>("");
+    world.holdbay("promote 1").ok();
+    world.holdbay("close 1").ok();
+    world.maintainer.git("push origin --delete agent/fix").ok();
+    world.holdbay("reopen 1").exits(1).says("has been deleted").says("holdbay promote 1");
+    assert!(world.page("/changes/1").contains(">Promote</button>"));
+
+    world.holdbay("promote 1").ok().says("opened pull request");
+    let states: Vec<_> = forge.pull_requests().iter().map(|it| it.state).collect();
+    assert_eq!(states, [State::Closed, State::Open]);
 }
 
 pub(crate) fn an_expired_token_shows_until_it_is_replaced<D: Dialect>() {

@@ -47,6 +47,7 @@ pub(crate) trait Dialect: 'static {
     // The routes that stories bring faults to.
     const LIST: &str;
     const CREATE: &str;
+    const UPDATE: &str;
     const SET_STATUS: &str = "POST /statuses/{sha}";
     const READ_COMMENTS: &str;
 

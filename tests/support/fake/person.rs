@@ -79,9 +79,11 @@ impl<D: Dialect> Forge for Fake<D> {
     }
 
     fn close(&self, number: u64) {
-        let mut site = self.site();
-        site.touch(number).facts.state = State::Closed;
-        site.announce(&Event::Ended(number));
+        self.site().set_open(number, false).unwrap();
+    }
+
+    fn reopen(&self, number: u64) {
+        self.site().set_open(number, true).unwrap();
     }
 
     fn comment(&self, number: u64, body: &str) {

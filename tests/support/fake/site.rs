@@ -221,6 +221,20 @@ impl Site {
         }
     }
 
+    /// Closes or reopens a pull request, or says why it cannot.
+    pub(super) fn set_open(&mut self, number: u64, is_open: bool) -> Result<(), &'static str> {
+        let pull = self.find_pull(number).unwrap();
+        if pull.facts.state == State::Merged {
+            return Err("state cannot be changed. It has been merged.");
+        }
+        if is_open && !self.repos[pull.source()].has(&pull.facts.branch) {
+            return Err("state cannot be changed. The branch has been deleted.");
+        }
+        self.touch(number).facts.state = if is_open { State::Open } else { State::Closed };
+        self.announce(&if is_open { Event::Reopened(number) } else { Event::Ended(number) });
+        Ok(())
+    }
+
     /// Notifies whoever is named outside of code.
     fn notify_mentioned(&mut self, text: &str) {
         static MENTION: LazyLock<Regex> =

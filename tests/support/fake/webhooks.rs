@@ -40,6 +40,7 @@ pub(crate) enum Event {
     Updated(u64),
     /// Merged or closed.
     Ended(u64),
+    Reopened(u64),
     /// Its newest comment.
     Commented(u64),
     Checked(Check),

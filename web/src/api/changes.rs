@@ -153,8 +153,9 @@ async fn close(
     State(app): State<App>,
     Decider(person): Decider,
     Segment(id): Segment<i64>,
+    Body(request): Body<v1::Close>,
 ) -> Reply {
-    app.gateway.close(&person, ChangeId(id)).await?;
+    app.gateway.close(&person, ChangeId(id), request.keep_pull_request).await?;
     detail(&app, id).await
 }
 

@@ -78,6 +78,7 @@ impl Turn {
     fn of(change: &ChangeSummary) -> Self {
         match change.state {
             State::Ready | State::Approved => Self::Person,
+            State::Promoted if change.fails_ci() => Self::Person,
             State::NeedsWork => Self::Agent,
             State::Reviewing | State::Promoting => Self::Gateway,
             State::Promoted => Self::Forge,

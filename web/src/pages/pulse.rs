@@ -34,7 +34,9 @@ pub(super) async fn of_change(
 }
 
 pub(super) fn inbox_stamp<'a>(open: impl IntoIterator<Item = &'a ChangeSummary>) -> String {
-    let mut changes: Vec<_> = open.into_iter().map(essentials).collect();
+    let shown =
+        |change: &ChangeSummary| (essentials(change), change.fails_ci(), change.forge_comments);
+    let mut changes: Vec<_> = open.into_iter().map(shown).collect();
     changes.sort_unstable();
     stamp(changes)
 }

@@ -28,6 +28,7 @@ pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
         State::Approved if change.promotion_error.is_some() => ("Promotion failed", "bad"),
         State::Approved => ("Approved", "good"),
         State::Promoting => ("Promoting", "info"),
+        State::Promoted if change.fails_ci() => ("CI failed", "bad"),
         State::Promoted => ("Promoted", "good"),
         State::Merged => ("Merged", "good"),
         State::Closed => ("Closed", "quiet"),

@@ -115,6 +115,10 @@ pub(super) enum Action {
     Inspect,
     #[strum(to_string = "open or update the pull request")]
     Propose,
+    #[strum(to_string = "close the pull request")]
+    Close,
+    #[strum(to_string = "reopen the pull request")]
+    Reopen,
     #[strum(to_string = "set the approval's status")]
     ReportApproval,
     #[strum(to_string = "read the pull request")]
@@ -132,6 +136,10 @@ pub(super) enum Action {
 }
 
 impl Action {
+    pub(super) fn setting_open(is_open: bool) -> Self {
+        if is_open { Self::Reopen } else { Self::Close }
+    }
+
     fn hint_when_unknown(self) -> &'static str {
         match self {
             Self::ActAsApp => "Check the App's id, its private key, and this machine's clock.",
@@ -147,6 +155,12 @@ impl Action {
                 "Only an admin can. Lend an admin's token with --token-file, or use --print."
             }
             Self::ActAsApp => "Check the address, and that the App is installed on the repository.",
+            Self::ReadPullRequest => {
+                "If it was deleted, promote the change again or close it. If not, check the bot's rights."
+            }
+            Self::Inspect => {
+                "Check the address and --forge, and that the bot has the permissions in docs/forges.md."
+            }
             _ => "Check the address, and that the bot has the permissions in docs/forges.md.",
         }
     }

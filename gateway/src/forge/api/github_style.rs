@@ -1,6 +1,7 @@
 //! The replies that GitHub and Gitea word alike, cut down to what Holdbay reads.
 
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::fault::Outcome;
 use super::location::Location;
@@ -127,6 +128,10 @@ impl Pull {
     }
 }
 
+pub(super) fn state_change(is_open: bool) -> Value {
+    json!({"state": if is_open { "open" } else { "closed" }})
+}
+
 /// How a pull request names a branch that may be in another repository.
 pub(super) fn qualified(repository: &str, branch: &BranchName) -> String {
     format!("{}:{branch}", owner(repository))
@@ -233,7 +238,7 @@ impl Hook {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{from_value, json};
+    use serde_json::from_value;
 
     use super::*;
 

@@ -26,6 +26,10 @@ impl Forge for PlainGit {
         Err(out_of_reach(number))
     }
 
+    async fn set_open(&self, number: i64, _: bool) -> Result<PullRequest> {
+        Err(out_of_reach(number))
+    }
+
     async fn ci_results(&self, pull_request: &PullRequest) -> Result<Vec<CiResult>> {
         Err(out_of_reach(pull_request.number))
     }

@@ -95,6 +95,7 @@ fn payload(site: &Site, event: &Event) -> (&'static str, Value) {
         ),
         Event::Opened(number) => pull_request("opened", number),
         Event::Updated(number) => pull_request("synchronize", number),
+        Event::Reopened(number) => pull_request("reopened", number),
         Event::Ended(number) => pull_request("closed", number),
         Event::Commented(number) => comment_payload(site, *number),
         Event::Checked(check) if check.runner == Runner::External => {

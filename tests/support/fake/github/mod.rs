@@ -36,6 +36,7 @@ impl Dialect for Rest {
     const PROTECTED_BRANCH: &str = "GH013: Repository rule violations found";
     const LIST: &str = "GET /pulls";
     const CREATE: &str = "POST /pulls";
+    const UPDATE: &str = "PATCH /pulls/{pull_number}";
     const READ_COMMENTS: &str = "GET /reviews";
     const UNKNOWN_TOKEN: &str = "Bad credentials";
     const RATE_LIMIT_STATUSES: &[u16] = &[403, 429];

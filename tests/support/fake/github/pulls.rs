@@ -65,8 +65,11 @@ pub(super) fn create(site: &mut Site, request: &Request) -> Answer {
 pub(super) fn update(site: &mut Site, request: &Request) -> Answer {
     let number = named(site, request, "pull_number")?.facts.number;
     check_lengths(request)?;
-    for field in ["state", "base"].into_iter().filter(|field| request.text(field).is_some()) {
-        site.complaints.push(format!("it cannot change a pull request's {field}"));
+    if request.text("base").is_some() {
+        site.complaints.push("it cannot change a pull request's base".to_owned());
+    }
+    if let Some(state) = request.text("state") {
+        site.set_open(number, state == "open").map_err(|reason| invalid(RESOURCE, reason))?;
     }
     site.reword::<Rest>(number, request.text("title"), request.text("body"));
     get(site, request)

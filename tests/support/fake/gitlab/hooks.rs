@@ -102,6 +102,7 @@ fn payload(site: &Site, event: &Event) -> Option<(&'static str, &'static str, Va
         }
         Event::Opened(number) => merge_request("open", number),
         Event::Updated(number) => merge_request("update", number),
+        Event::Reopened(number) => merge_request("reopen", number),
         Event::Ended(number) if pull(number).facts.state == State::Merged => {
             merge_request("merge", number)
         }

@@ -57,7 +57,9 @@ pub(super) fn update(site: &mut Site, request: &Request) -> Answer {
         return Err(V4::error(403, "403 Forbidden"));
     }
     check_lengths(request)?;
-    if request.text("title").or(request.text("description")).is_none() {
+    if let Some(event) = request.text("state_event") {
+        site.set_open(number, event == "reopen").map_err(|reason| V4::error(422, reason))?;
+    } else if request.text("title").or(request.text("description")).is_none() {
         let error = "title, description are missing, at least one parameter must be provided";
         return Err(Reply::new(400, json!({ "error": error })));
     }

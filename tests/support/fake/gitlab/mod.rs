@@ -36,6 +36,7 @@ impl Dialect for V4 {
         "GitLab: You are not allowed to push code to protected branches on this project.";
     const LIST: &str = "GET /merge_requests";
     const CREATE: &str = "POST /merge_requests";
+    const UPDATE: &str = "PUT /merge_requests/{iid}";
     const READ_COMMENTS: &str = "GET /discussions";
     const UNKNOWN_TOKEN: &str = "401 Unauthorized";
     const RATE_LIMIT_STATUSES: &[u16] = &[429];

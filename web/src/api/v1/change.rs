@@ -27,6 +27,8 @@ pub struct Change {
     pub warnings: i64,
     pub promotion_error: Option<String>,
     pub pull_request_url: Option<String>,
+    /// The newest revision is promoted, and one of its jobs has failed on the forge.
+    pub ci_failed: bool,
     pub created_at: String,
     pub updated_at: String,
 }
@@ -164,6 +166,7 @@ pub struct Event {
 
 impl From<model::ChangeSummary> for Change {
     fn from(change: model::ChangeSummary) -> Self {
+        let ci_failed = change.fails_ci();
         let blockers = change.blockers.into_iter();
         Self {
             id: change.id.0,
@@ -183,6 +186,7 @@ impl From<model::ChangeSummary> for Change {
             warnings: change.warnings,
             promotion_error: change.promotion_error,
             pull_request_url: change.pull_request_url,
+            ci_failed,
             created_at: change.created_at.to_string(),
             updated_at: change.updated_at.to_string(),
         }

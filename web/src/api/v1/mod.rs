@@ -20,8 +20,8 @@ pub use model::{Conversation, Message, ModelReview, Pointer, Transcript, Usage};
 pub use notices::{Deliveries, Delivery, TestNotice};
 pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
 pub use requests::{
-    Approve, Choices, Forward, NewRepo, NewTask, NewWebhook, Override, Promote, PromotionChange,
-    Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive, Which,
+    Approve, Choices, Close, Forward, NewRepo, NewTask, NewWebhook, Override, Promote,
+    PromotionChange, Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive, Which,
 };
 pub use setup::{
     AddStep, CreatedTask, Identity, PromotionSettings, Repo, Repos, SignInLink, Task, Tasks,

@@ -152,3 +152,9 @@ pub struct Override {
     pub check: String,
     pub reason: String,
 }
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Close {
+    pub keep_pull_request: bool,
+}

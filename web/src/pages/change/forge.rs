@@ -27,8 +27,9 @@ impl WayForm {
         let (way, settings) = (detail.change.facts.way, &detail.repo.promotion);
         let proposes = detail.repo.opens_pull_request(way);
         let needs_squash = needs_squash(&detail.change);
-        let is_open = |it: &PullRequestRecord| it.state == PullRequestState::Open;
-        let opens_one = proposes && !detail.pull_request.as_ref().is_some_and(is_open);
+        let opens_one = proposes && open_pull_request(detail).is_none();
+        let tried = detail.change.facts.promotion.as_ref();
+        let is_draft = tried.map_or(settings.draft, |promotion| promotion.plan.is_draft);
         let switch = |name, label, is_on| Switch { name, label, is_on, is_required: false };
         let squash = if needs_squash {
             let label = "Squash, which leaves the blocked commits behind";
@@ -40,7 +41,7 @@ impl WayForm {
             Some(squash),
             Some(switch("sign_off", "Add my Signed-off-by", way.sign_off)),
             settings.signing_key.as_ref().map(|_| switch("sign", "Sign", way.sign)),
-            opens_one.then(|| switch("draft", "Open as a draft", settings.draft)),
+            opens_one.then(|| switch("draft", "Open as a draft", is_draft)),
         ];
         let routes = [
             Some((Route::Branch, "its own branch")),
@@ -59,6 +60,15 @@ impl WayForm {
             routes: routes.into_iter().flatten().collect(),
         }
     }
+}
+
+pub(super) fn open_pull_request(detail: &ChangeDetail) -> Option<&PullRequestRecord> {
+    detail.pull_request.as_ref().filter(|it| it.state == PullRequestState::Open)
+}
+
+/// Whether the pull request, and so its CI results, are of an earlier revision.
+pub(super) fn is_behind(detail: &ChangeDetail) -> bool {
+    detail.change.facts.promotion.as_ref().is_none_or(|promotion| promotion.url.is_none())
 }
 
 pub(super) fn state_badge(pull_request: &PullRequestRecord) -> Badge {

@@ -64,7 +64,7 @@ pub(super) async fn page(
         Ok(diff) => (diff, None),
         Err(error) => (Diff::default(), Some(explain(error))),
     };
-    let offers = Offers::on(change, missing_diff.is_none());
+    let offers = Offers::on(&detail, missing_diff.is_none());
     let cards = FindingCard::all(change);
     let placed = files::placed_findings(&diff.files);
     let section = |(index, file)| FileSection::new(index, file, &cards);

@@ -3,7 +3,7 @@
 //! A button is only an offer: the gateway decides again when it is pressed.
 
 use holdbay_config::CheckName;
-use holdbay_gateway::model::{Change, DecisionKind};
+use holdbay_gateway::model::{Change, DecisionKind, PromotionStatus, PullRequestState};
 use holdbay_gateway::{BlockerKind, ChangeDetail, State};
 
 use crate::pages::words::{count, sentence, state_badge};
@@ -41,6 +41,12 @@ impl<'a> Verdict<'a> {
             State::Approved => "Approved, and ready to promote".to_owned(),
             State::Promoting => format!("Promoting to {branch}"),
             State::Promoted => match &detail.pull_request {
+                Some(closed) if closed.state == PullRequestState::Closed => {
+                    format!("Promoted to {branch}, but pull request #{} is closed", closed.number)
+                }
+                Some(open) if summary.fails_ci() => {
+                    format!("CI fails on pull request #{}", open.number)
+                }
                 Some(open) => format!("Promoted to {branch}, in pull request #{}", open.number),
                 None => format!("Promoted to {branch}"),
             },
@@ -92,6 +98,8 @@ pub(super) struct Offers {
     pub(super) main: MainAction,
     /// Requesting changes, rechecking and closing.
     pub(super) takes_decisions: bool,
+    /// Only a refusal can be about the branch. After any other fault it would make a duplicate.
+    pub(super) new_branch: bool,
 }
 
 #[derive(PartialEq)]
@@ -108,18 +116,23 @@ impl Offers {
         matches!(self.main, MainAction::Approve | MainAction::Promote | MainAction::RetryPromotion)
     }
 
-    pub(super) fn on(change: &Change, shows_diff: bool) -> Self {
-        let state = change.summary.state;
+    pub(super) fn on(detail: &ChangeDetail, shows_diff: bool) -> Self {
+        let (change, state) = (&detail.change, detail.change.summary.state);
+        let lacks_pull_request =
+            detail.pull_request.as_ref().is_some_and(|it| it.state == PullRequestState::Closed);
         let main = match state {
             State::Closed => MainAction::Reopen,
             State::Approved if failure(change).is_some() => MainAction::RetryPromotion,
             State::Approved => MainAction::Promote,
+            State::Promoted if lacks_pull_request => MainAction::Promote,
             _ if shows_diff && (awaits_only_approval(change) || needs_squash(change)) => {
                 MainAction::Approve
             }
             _ => MainAction::None,
         };
         let takes_decisions = !matches!(state, State::Promoting | State::Merged | State::Closed);
-        Self { main, takes_decisions }
+        let new_branch = (change.facts.promotion.as_ref())
+            .is_some_and(|it| it.status == PromotionStatus::Refused && it.url.is_none());
+        Self { main, takes_decisions, new_branch }
     }
 }

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use self::client::Client;
 use super::fault::{Action, Outcome, OutcomeExt};
-use super::github_style::{self, Hook, Pull, Remark};
+use super::github_style::{self, Hook, Pull, Remark, state_change};
 use super::location::Location;
 use super::retry::{create_once, repeat};
 use super::text::clip;
@@ -123,6 +123,12 @@ impl Forge for Gitea {
 
     async fn pull_request(&self, number: i64) -> Result<PullRequest> {
         Ok(self.pull(number).await.during(Action::ReadPullRequest)?.summary(&self.location))
+    }
+
+    async fn set_open(&self, number: i64, is_open: bool) -> Result<PullRequest> {
+        let (route, change) = (self.route(&format!("/pulls/{number}")), state_change(is_open));
+        let pull: Outcome<Pull> = self.client.write(Method::PATCH, &route, &change).await;
+        Ok(pull.during(Action::setting_open(is_open))?.summary(&self.location))
     }
 
     async fn ci_results(&self, pull_request: &PullRequest) -> Result<Vec<CiResult>> {

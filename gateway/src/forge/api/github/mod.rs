@@ -14,7 +14,7 @@ use serde_json::json;
 pub(crate) use self::app::GitHubApp;
 use self::client::Client;
 use super::fault::{Action, Outcome, OutcomeExt};
-use super::github_style::{Hook, Pull};
+use super::github_style::{Hook, Pull, state_change};
 use super::location::Location;
 use super::retry::{create_once, repeat};
 use super::text::clip;
@@ -110,6 +110,12 @@ impl Forge for GitHub {
 
     async fn pull_request(&self, number: i64) -> Result<PullRequest> {
         Ok(self.pull(number).await.during(Action::ReadPullRequest)?.summary(&self.location))
+    }
+
+    async fn set_open(&self, number: i64, is_open: bool) -> Result<PullRequest> {
+        let route = self.route(&format!("/pulls/{number}"));
+        let pull: Outcome<Pull> = self.client.patch(&route, &state_change(is_open)).await;
+        Ok(pull.during(Action::setting_open(is_open))?.summary(&self.location))
     }
 
     async fn ci_results(&self, pull_request: &PullRequest) -> Result<Vec<CiResult>> {

@@ -2,7 +2,8 @@
 
 use async_trait::async_trait;
 use gitlab::api::projects::merge_requests::{
-    self, CreateMergeRequest, EditMergeRequest, MergeRequestState, MergeRequests,
+    self, CreateMergeRequest, EditMergeRequest, MergeRequestState, MergeRequestStateEvent,
+    MergeRequests,
 };
 use serde::Deserialize;
 
@@ -63,6 +64,17 @@ pub(super) async fn read(client: &Client, number: i64) -> Outcome<MergeRequest> 
     let endpoint = merge_requests::MergeRequest::builder()
         .project(&client.location.path)
         .merge_request(number.cast_unsigned())
+        .build();
+    client.ask(endpoint).await
+}
+
+pub(super) async fn set_open(client: &Client, number: i64, is_open: bool) -> Outcome<MergeRequest> {
+    use MergeRequestStateEvent::{Close, Reopen};
+
+    let endpoint = EditMergeRequest::builder()
+        .project(client.project(&client.location.path).await?.id)
+        .merge_request(number.cast_unsigned())
+        .state_event(if is_open { Reopen } else { Close })
         .build();
     client.ask(endpoint).await
 }

@@ -68,6 +68,13 @@ impl Forge for GitLab {
         Ok(request.summary(&client.location))
     }
 
+    async fn set_open(&self, number: i64, is_open: bool) -> Result<PullRequest> {
+        let action = Action::setting_open(is_open);
+        let client = self.client(action).await?;
+        let request = merge_requests::set_open(client, number, is_open).await.during(action)?;
+        Ok(request.summary(&client.location))
+    }
+
     async fn ci_results(&self, pull_request: &PullRequest) -> Result<Vec<CiResult>> {
         let Some(head) = pull_request.head else { return Ok(Vec::new()) };
         let client = self.client(Action::ReadCi).await?;
