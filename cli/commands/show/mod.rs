@@ -2,6 +2,7 @@
 
 mod model;
 
+use holdbay_gateway::model::Wording;
 use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal};
 
 use super::log::event_row;
@@ -80,13 +81,22 @@ fn pull_request(detail: &ChangeDetail) -> String {
         [coloured(&result.status), result.name.clone(), result.url.clone().unwrap_or_default()]
     });
     let trouble = found.error.as_ref().map(|error| format!("{BAD}error:{BAD:#} {error}"));
-    let parts = [heading, columns(ci), trouble.unwrap_or_default()];
+    let change = &detail.change.summary;
+    let is_behind = detail.promotion.as_ref().is_none_or(|promotion| promotion.url.is_none())
+        && !["merged", "closed"].contains(&change.state.as_str());
+    let next = is_behind.then(|| {
+        let (revision, proposal) = (change.revision, proposal(&detail.proposal));
+        format!("It does not have revision {revision}, which would be proposed as:\n{proposal}")
+    });
+    let parts = [heading, columns(ci), trouble.unwrap_or_default(), next.unwrap_or_default()];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
 pub(super) fn proposal(Proposal { title, description }: &Proposal) -> String {
     let lines: String = description.lines().flat_map(|line| ["\n| ", line]).collect();
-    format!("{STRONG}{title}{STRONG:#}{lines}")
+    let wording = Wording { title: title.clone(), description: description.clone() };
+    let caveat = wording.caveat().map(|caveat| format!("\n{FAINT}{caveat}{FAINT:#}"));
+    format!("{STRONG}{title}{STRONG:#}{lines}{}", caveat.unwrap_or_default())
 }
 
 fn forge_comments(detail: &ChangeDetail) -> String {
@@ -169,6 +179,9 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
             change.commit
         )),
         "approved" => Some(format!("Publish it with: holdbay promote {id}")),
+        "promoted" if change.ci_failed => {
+            Some(format!("CI has failed. Tell the agent why: holdbay request-changes {id} -m TEXT"))
+        }
         "merged" | "closed" => return None,
         _ => None,
     };
@@ -182,10 +195,5 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
             "failed" => Some(format!("Run the {name} check again with: holdbay recheck {id}")),
             _ => None,
         });
-    caveats.chain(step).reduce(|lines, line| {
-        format!(
-            "{lines}
-{line}"
-        )
-    })
+    caveats.chain(step).reduce(|lines, line| format!("{lines}\n{line}"))
 }

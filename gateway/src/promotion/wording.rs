@@ -4,7 +4,7 @@ use git2::Sort;
 use holdbay_reviewer::text::{safe_line, safe_lines};
 
 use super::defuse::{defused, defused_title};
-use crate::model::{Change, Revision, Wording};
+use crate::model::{Change, PullRequestState, Revision, Wording};
 use crate::quarantine::TaskStorage;
 use crate::store::Tx;
 use crate::{Error, Gateway, Result, blocking};
@@ -24,7 +24,13 @@ impl Gateway {
         change: &Change,
     ) -> Result<(Wording, bool)> {
         let summary = &change.summary;
-        if let Some(plan) = tx.latest_plan(summary.id).await?.filter(|plan| plan.is_edited) {
+        let edited = tx.latest_plan(summary.id).await?.filter(|plan| plan.is_edited);
+        // What described merged work does not describe the next pull request.
+        let merged = tx.pull_request(summary.id).await?;
+        let merged = merged
+            .filter(|it| it.state == PullRequestState::Merged && change.facts.ending.is_none());
+        if let Some(plan) = edited.filter(|plan| merged.is_none_or(|it| it.wording != plan.wording))
+        {
             return Ok((plan.wording, true));
         }
         let storage = self.task_storage(&summary.repo_folder, summary.task_id);
@@ -96,11 +102,12 @@ fn drawn_from(messages: &[String], fallback: &str) -> Wording {
 
 /// Without the subject, and without trailers: an agent could claim anyone's sign-off there.
 fn body(message: &str) -> &str {
-    let body = message.trim().split_once('\n').map_or("", |(_, body)| body.trim());
-    if !ends_with_trailers(message.as_bytes()) {
-        return body;
+    let mut body = message.trim().split_once('\n').map_or("", |(_, body)| body.trim());
+    // Whichever paragraph is left last would hold the trailers of a squash.
+    while !body.is_empty() && ends_with_trailers(format!("Subject\n\n{body}\n").as_bytes()) {
+        body = body.rsplit_once("\n\n").map_or("", |(prose, _)| prose.trim_end());
     }
-    body.rsplit_once("\n\n").map_or("", |(prose, _)| prose.trim_end())
+    body
 }
 
 pub(super) fn ends_with_trailers(message: &[u8]) -> bool {
@@ -127,6 +134,8 @@ mod tests {
     fn one_commit_lends_its_message_without_trailers() {
         assert_eq!(drawn(&["Add it\n\nWhy.\n\nSigned-off-by: A <a@b.c>\n"]), "Add it\n\nWhy.\n");
         assert_eq!(drawn(&["Add it\n\nSigned-off-by: A <a@b.c>\n"]), "Add it\n");
+        assert_eq!(drawn(&["Add it\n\nWhy.\n\nReviewed-by: A\n\nRefs: b\n"]), "Add it\n\nWhy.\n");
+        assert_eq!(drawn(&["Add it\nReviewed-by: A\n"]), "Add it\n");
     }
 
     #[test]
