@@ -172,6 +172,21 @@ fn ci_changes_go_to_a_fork_unacknowledged_and_no_further() {
 }
 
 #[test]
+fn later_revisions_go_where_the_first_went() {
+    let world = World::new();
+    world.maintainer.git("clone --bare ../forge.git ../fork.git").ok();
+    world.holdbay("repo set app --fork fork.git").ok();
+    let (agent, first) = world.pushed("fix");
+    world.holdbay(&format!("promote 1 --approve {first} --to branch")).ok();
+
+    let second = agent.commit_file("more.txt");
+    agent.push();
+    world.holdbay(&format!("promote 1 --approve {second}")).ok();
+    assert_eq!(world.forge.id("agent/fix"), second);
+    world.maintainer.git("ls-remote --exit-code ../fork.git agent/fix").exits(2);
+}
+
+#[test]
 fn a_squash_merge_or_a_rebase_is_seen_in_the_history() {
     for merge in ["merge --squash origin/agent/fix", "cherry-pick main..origin/agent/fix"] {
         let world = World::new();

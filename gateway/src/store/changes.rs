@@ -70,7 +70,7 @@ impl Tx {
         let decision = self.latest_decision(revision.id).await?;
         let way = match decision.as_ref().and_then(|decision| decision.way) {
             Some(approved) => approved,
-            None => self.repo(summary.repo_id).await?.promotion.usual_way(),
+            None => self.standing_way(&summary).await?,
         };
         let facts = Facts {
             ending: ending.fetch_one(self.connection()).await?,

@@ -5,7 +5,7 @@ use sqlx::{query, query_as, query_scalar};
 use super::Tx;
 use crate::model::{
     BranchName, ChangeId, ChangeSummary, CommitId, Destination, Identity, Plan, Promotion,
-    PromotionId, PromotionStatus, RepoId, Revision, RevisionId,
+    PromotionId, PromotionStatus, RepoId, Revision, RevisionId, Way,
 };
 use crate::{Error, Result};
 
@@ -53,6 +53,20 @@ impl Tx {
             "SELECT plan FROM promotions WHERE change_id = $1 ORDER BY id DESC LIMIT 1",
         );
         Ok(found.bind(change).fetch_optional(self.connection()).await?)
+    }
+
+    /// The repo's usual way, but by the route that the change has taken, if the repo still allows
+    /// that. Another route would mean a second pull request.
+    pub(super) async fn standing_way(&mut self, change: &ChangeSummary) -> Result<Way> {
+        let repo = self.repo(change.repo_id).await?;
+        let done = query_scalar(
+            "SELECT plan FROM promotions WHERE change_id = $1 AND status = 'done'
+             ORDER BY id DESC LIMIT 1",
+        );
+        let done: Option<Plan> = done.bind(change.id).fetch_optional(self.connection()).await?;
+        let usual = repo.promotion.usual_way();
+        let kept = done.map(|plan| Way { route: plan.way.route, ..usual });
+        Ok(kept.filter(|&way| repo.ensure_allows(way).is_ok()).unwrap_or(usual))
     }
 
     /// Every commit that may have reached the forge in a revision's name.
