@@ -50,44 +50,43 @@ fn one_commit(repo: &Path) -> bool {
     println!("One commit, as the median over the {COMMITS} newest to Rust files");
     let commits =
         git(repo, &["log", "--no-merges", "--format=%H", &format!("-{COMMITS}"), "--", "*.rs"]);
-    let ranges: Vec<_> = commits
-        .lines()
-        .map(|head| (git(repo, &["rev-parse", &format!("{head}^")]), head))
-        .collect();
-    compare(Tool::Holdbay, MOST_FOR_A_COMMIT, |tool| {
-        let costs = ranges.iter().map(|(base, head)| tool.cost(repo, base, head));
-        Some(median(costs.collect::<Option<_>>()?))
-    })
+    let ranges = commits.lines().map(|head| (git(repo, &["rev-parse", &format!("{head}^")]), head));
+    compare(repo, &ranges.collect::<Vec<_>>(), Tool::Holdbay, MOST_FOR_A_COMMIT)
 }
 
 fn whole_history(repo: &Path) -> bool {
     println!("Secrets in the whole history");
-    let roots = git(repo, &["rev-list", "--first-parent", "--max-parents=0", "HEAD"]);
-    compare(Tool::HoldbaySecrets, MOST_FOR_HISTORY, |tool| tool.cost(repo, &roots, "HEAD"))
+    let root = git(repo, &["rev-list", "--first-parent", "--max-parents=0", "HEAD"]);
+    compare(repo, &[(root, "HEAD")], Tool::HoldbaySecrets, MOST_FOR_HISTORY)
 }
 
-/// Prints each tool's cost as a multiple of git's, and says whether ours is within `most`.
-fn compare(ours: Tool, most: f64, measure: impl Fn(Tool) -> Option<Cost>) -> bool {
-    let plain = measure(Tool::GitLog).unwrap();
+/// Prints each tool's median cost as a multiple of git's, and says whether ours is within `most`.
+fn compare(repo: &Path, ranges: &[(String, &str)], ours: Tool, most: f64) -> bool {
+    let tools = [Tool::GitLog, ours, Tool::Kingfisher, Tool::Gitleaks];
+    let by_range: Vec<_> = (ranges.iter())
+        .map(|(base, head)| in_turns(tools.map(|tool| move || tool.cost(repo, base, head))))
+        .collect();
+    let overall = |tool: usize| median(by_range.iter().map(|costs| costs[tool]));
+    let plain = overall(0).unwrap();
     println!("  git log     {:>8.1?}", plain.cpu);
-    let mut is_met = false;
-    for (name, tool) in
-        [("Holdbay", ours), ("Kingfisher", Tool::Kingfisher), ("gitleaks", Tool::Gitleaks)]
-    {
-        let Some(cost) = measure(tool) else {
+    let ratio = |cost: Cost| cost.cpu.div_duration_f64(plain.cpu);
+    for (tool, name) in (1..).zip(["Holdbay", "Kingfisher", "gitleaks"]) {
+        let Some(cost) = overall(tool) else {
             println!("  {name:<11} not installed");
             continue;
         };
-        let ratio = cost.cpu.div_duration_f64(plain.cpu);
-        println!(
-            "  {name:<11} {:>8.1?}  {ratio:>6.1} times  {:>4} MB",
-            cost.cpu,
-            cost.peak_bytes / 1_000_000
-        );
-        is_met |= tool == ours && ratio <= most && cost.peak_bytes <= MOST_BYTES;
+        let megabytes = cost.peak_bytes / 1_000_000;
+        println!("  {name:<11} {:>8.1?}  {:>6.1} times  {megabytes:>4} MB", cost.cpu, ratio(cost));
     }
+    let is_met = overall(1).is_some_and(|it| ratio(it) <= most && it.peak_bytes <= MOST_BYTES);
     println!("  target      at most {most} times: {}", if is_met { "met" } else { "MISSED" });
     is_met
+}
+
+/// The median cost of each run. They take turns, since a shared machine's speed drifts.
+fn in_turns<const N: usize>(runs: [impl Fn() -> Option<Cost>; N]) -> [Option<Cost>; N] {
+    let rounds: Vec<_> = (0..REPEATS).map(|_| runs.each_ref().map(|run| run())).collect();
+    std::array::from_fn(|run| median(rounds.iter().map(|round| round[run])))
 }
 
 /// Every Rust file of the project, once and then ten times over, each with an edit at both ends.
@@ -117,12 +116,13 @@ fn tenfold(repo: &Path) -> bool {
             ],
         );
     };
-    let base = "HEAD~";
     commit_copies(10, "first");
     commit_copies(1, "second");
-    let small = Tool::Holdbay.cost(repo, base, "HEAD").unwrap();
     commit_copies(10, "third");
-    let large = Tool::Holdbay.cost(repo, base, "HEAD").unwrap();
+    let ranges = [("HEAD~2", "HEAD~"), ("HEAD~", "HEAD")];
+    let [small, large] =
+        in_turns(ranges.map(|(base, head)| move || Tool::Holdbay.cost(repo, base, head)))
+            .map(Option::unwrap);
 
     let (count, ratio) = (files.lines().count(), large.cpu.div_duration_f64(small.cpu));
     println!(
@@ -137,7 +137,7 @@ fn tenfold(repo: &Path) -> bool {
 }
 
 impl Tool {
-    /// The median of a few runs, which leaves a cold cache out. `None` if it is not installed.
+    /// The cost of one run, or `None` if the tool is not installed.
     fn cost(self, repo: &Path, base: &str, head: &str) -> Option<Cost> {
         let range = format!("{base}..{head}");
         let holdbay = env!("CARGO_BIN_EXE_holdbay");
@@ -156,28 +156,19 @@ impl Tool {
             ),
             Self::Gitleaks => ("gitleaks", format!("git --no-banner --log-opts={range} ."), [0, 1]),
         };
-        let run = |_| {
-            let mut command = Command::new(program);
-            command
-                .args(line.split(' '))
-                .current_dir(repo)
-                .stdout(Stdio::null())
-                .stderr(Stdio::null());
-            let ended = command.spawn().ok()?.wait4().unwrap();
-            assert!(statuses.contains(&ended.status.code().unwrap()), "{program} {line} failed");
-            Some(Cost {
-                cpu: ended.rusage.utime + ended.rusage.stime,
-                peak_bytes: ended.rusage.maxrss,
-            })
-        };
-        let repeats = if self == Self::Kingfisher { 3 } else { REPEATS };
-        Some(median((0..repeats).map(run).collect::<Option<_>>()?))
+        let mut command = Command::new(program);
+        command.args(line.split(' ')).current_dir(repo).stdout(Stdio::null()).stderr(Stdio::null());
+        let ended = command.spawn().ok()?.wait4().unwrap();
+        assert!(statuses.contains(&ended.status.code().unwrap()), "{program} {line} failed");
+        Some(Cost { cpu: ended.rusage.utime + ended.rusage.stime, peak_bytes: ended.rusage.maxrss })
     }
 }
 
-fn median(mut costs: Vec<Cost>) -> Cost {
+/// `None` if any cost is missing.
+fn median(costs: impl Iterator<Item = Option<Cost>>) -> Option<Cost> {
+    let mut costs: Vec<_> = costs.collect::<Option<_>>()?;
     costs.sort();
-    costs[costs.len() / 2]
+    Some(costs[costs.len() / 2])
 }
 
 fn git(repo: &Path, args: &[&str]) -> String {
