@@ -1,5 +1,7 @@
 //! `holdbay promote` on a terminal, which util-linux's `script` stands in for.
 
+#![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
+
 use std::fs::{self, File};
 use std::process::Command;
 

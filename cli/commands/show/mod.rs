@@ -109,13 +109,12 @@ fn forge_comments(detail: &ChangeDetail) -> String {
         let body: String = comment.body.lines().flat_map(|line| ["\n| ", line]).collect();
         [comment.id.to_string(), format!("{STRONG}{}{STRONG:#}{about}{body}", comment.author)]
     });
-    let mut text = columns(rows);
-    if comments.clone().any(|comment| comment.forwarded_by.is_none()) {
-        let id = detail.change.summary.id;
-        text +=
-            &format!("\nThe agent sees only those that you pass on: holdbay forward {id} NUMBER…");
+    let text = columns(rows);
+    if comments.clone().all(|comment| comment.forwarded_by.is_some()) {
+        return text;
     }
-    text
+    let id = detail.change.summary.id;
+    format!("{text}\nThe agent sees only those that you pass on: holdbay forward {id} NUMBER…")
 }
 
 fn finding_row(finding: &Finding) -> [String; 3] {

@@ -31,7 +31,8 @@ impl Gateway {
         for record in &records {
             let quotation = quoted(&record.comment);
             if !message.contains(&quotation) {
-                message = format!("{message}\n\n{quotation}").trim_start().to_owned();
+                message += if message.is_empty() { "" } else { "\n\n" };
+                message += &quotation;
             }
             tx.mark_forwarded(record.id, person.name()).await?;
         }

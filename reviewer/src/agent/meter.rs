@@ -92,7 +92,9 @@ impl Draft<'_> {
         match turns.last_mut() {
             Some(Turn::User(text)) => *text += PADDING,
             Some(Turn::ToolResults(results)) => {
-                results.iter_mut().for_each(|result| result.content += PADDING);
+                for result in results {
+                    result.content += PADDING;
+                }
             }
             _ => {}
         }

@@ -25,7 +25,6 @@ pub struct Pointer {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-#[expect(clippy::struct_field_names, reason = "they are the names that providers use")]
 pub struct Usage {
     pub input_tokens: u64,
     pub cached_input_tokens: u64,
