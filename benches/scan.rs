@@ -64,7 +64,7 @@ fn whole_history(repo: &Path) -> bool {
 fn compare(repo: &Path, ranges: &[(String, &str)], ours: Tool, most: f64) -> bool {
     let tools = [Tool::GitLog, ours, Tool::Kingfisher, Tool::Gitleaks];
     let by_range: Vec<_> = (ranges.iter())
-        .map(|(base, head)| in_turns(tools.map(|tool| move || tool.cost(repo, base, head))))
+        .map(|(base, head)| in_turns(&tools.map(|tool| move || tool.cost(repo, base, head))))
         .collect();
     let overall = |tool: usize| median(by_range.iter().map(|costs| costs[tool]));
     let plain = overall(0).unwrap();
@@ -84,7 +84,7 @@ fn compare(repo: &Path, ranges: &[(String, &str)], ours: Tool, most: f64) -> boo
 }
 
 /// The median cost of each run. They take turns, since a shared machine's speed drifts.
-fn in_turns<const N: usize>(runs: [impl Fn() -> Option<Cost>; N]) -> [Option<Cost>; N] {
+fn in_turns<const N: usize>(runs: &[impl Fn() -> Option<Cost>; N]) -> [Option<Cost>; N] {
     let rounds: Vec<_> = (0..REPEATS).map(|_| runs.each_ref().map(|run| run())).collect();
     std::array::from_fn(|run| median(rounds.iter().map(|round| round[run])))
 }
@@ -121,7 +121,7 @@ fn tenfold(repo: &Path) -> bool {
     commit_copies(10, "third");
     let ranges = [("HEAD~2", "HEAD~"), ("HEAD~", "HEAD")];
     let [small, large] =
-        in_turns(ranges.map(|(base, head)| move || Tool::Holdbay.cost(repo, base, head)))
+        in_turns(&ranges.map(|(base, head)| move || Tool::Holdbay.cost(repo, base, head)))
             .map(Option::unwrap);
 
     let (count, ratio) = (files.lines().count(), large.cpu.div_duration_f64(small.cpu));
