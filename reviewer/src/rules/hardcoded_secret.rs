@@ -28,8 +28,9 @@ pub(super) const RULE: Rule = Rule {
                a URL, a command or a call, and a likely value under a name such as `api_key`, `password` \
                or `Authorization`.\n\n\
                The rule reads through base64, hex, UTF-16 and UTF-32, through percent, backslash \
-               and XML escapes, and across string literals that are joined, up to three layers \
-               deep. It unpacks no archive or compressed file, and never asks a provider whether a token works.\n\n\
+               and XML escapes, across string literals that are joined, and into gzip and \
+               zip files, up to three layers deep. It never asks a provider whether a token \
+               works.\n\n\
                Placeholders, hashes, public keys, well-known examples and secrets that only move \
                are not reported. Nor is a short or thought-up password in a test, a sample or a \
                manual. The allowlists of a gitleaks file narrow that file's rules alone.",

@@ -1,6 +1,7 @@
 //! Tokens are put together at run time, so that this file holds none.
 
 mod assignments;
+mod compressed;
 mod encodings;
 mod formats;
 mod private_keys;

@@ -1,8 +1,10 @@
-//! Finds the password in `scheme://user:password@host`, and in Go's `user:password@tcp(host)`.
+//! Finds the password in `scheme://user:password@host`, and in Go's `user:password@tcp(host)`,
+//! and the token in `https://token@host/repository.git`.
 
 use std::ops::Range;
 
 use super::appearance::{is_random, reads_as_words, sorts_mixed};
+use super::assignment::{Role, judge};
 use super::stand_in::{is_harmless, is_stock_password};
 use super::{Certainty, Secret, ahead, behind, leading, trailing};
 
@@ -23,13 +25,39 @@ pub(super) fn find(bytes: &[u8]) -> Vec<Secret> {
         }
         let start = at - trailing(before, is_inside);
         if bytes[..start].ends_with(b"://") {
-            found.extend(password(bytes, start..at, host));
+            found.extend(password(bytes, start..at, host).or_else(|| git_token(bytes, start..at)));
+        } else if let Some(start) = start_before_slashes(bytes, at) {
+            // Such a URL is malformed, and could be a path with an `@` in it.
+            let guess =
+                password(bytes, start..at, host).filter(|it| it.certainty == Certainty::Known);
+            found.extend(guess.map(|it| Secret { certainty: Certainty::Guess, ..it }));
         } else if let Some(address) = after.strip_prefix(b"tcp(") {
             let host = &address[..leading(address, |byte| !b":)".contains(&byte))];
             found.extend(password(bytes, start..at, host));
         }
     }
     found
+}
+
+/// Where the credentials begin, if a password in base64 was pasted in with its slashes.
+fn start_before_slashes(bytes: &[u8], at: usize) -> Option<usize> {
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
+    let start = at - trailing(behind(bytes, at, LONGEST_AUTHORITY), is_base64);
+    let first_part = bytes[start..at].split(|&byte| byte == b'/').next()?;
+    let before = bytes[..start].strip_suffix(b":")?;
+    let is_user = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    let user = before.len() - trailing(behind(before, before.len(), LONGEST_AUTHORITY), is_user);
+    let is_port = first_part.iter().all(u8::is_ascii_digit);
+    (bytes[..user].ends_with(b"://") && !is_port).then_some(user)
+}
+
+/// Forges take a token in place of a user. Elsewhere, as at Sentry, such a key may be public.
+fn git_token(bytes: &[u8], user: Range<usize>) -> Option<Secret> {
+    let rest = ahead(bytes, user.end, 256);
+    let rest =
+        &rest[..leading(rest, |byte| byte.is_ascii_alphanumeric() || b"@./_-:".contains(&byte))];
+    let is_token = rest.ends_with(b".git") && !bytes[user.clone()].contains(&b':');
+    judge(Role::Token, bytes, is_token.then_some(user)?)
 }
 
 fn password(bytes: &[u8], credentials: Range<usize>, host: &[u8]) -> Option<Secret> {

@@ -26,7 +26,8 @@ static BEFORE_QUOTE: LazyLock<Regex> = LazyLock::new(|| {
           | \ \{ \ get; [\ a-z;]* \} \ =                                # X { get; set; } = "…"
           | :\*\* | \*\*: | \ is                                        # **X:** `…`
           | \( | \                                                      # setX("…"), PASSWORD '…'
-        ) \s* (?: \[\]byte\( | Some\( | String::from\( | SecretStr\( | [bruL@] )? ["'`]"#,
+        ) \s* (?: \[\]byte\( | Some\( | String::from\( | SecretStr\( | r\x23+ | [bruL@] )?
+          (?: """ | \x27{3} | ["'`] )"#,
     )
 });
 
@@ -37,6 +38,7 @@ static BEFORE_BARE: LazyLock<Regex> = LazyLock::new(|| {
             ["']? \r?\n \s* value: \ +                                  # name: X, then value: …
           | (?: </\w+> \s* <(?:string|value) | ["']? ) > \s* (?:<!\[CDATA\[)?
           | : \ + [|>] [-+]? \s+                                        # a YAML block
+          | : \ * \r?\n \ +                                             # YAML, on the next line
           | [\ \t]* (?: [:?]?= | :-? ) [\ \t]*
         )"#,
     )
@@ -55,7 +57,12 @@ pub(super) fn value_after(bytes: &[u8], name: Range<usize>) -> Option<Range<usiz
         }
         None => return None,
     };
-    bare(bytes, &name, name.end + gap)
+    let value = bare(bytes, &name, name.end + gap)?;
+    // Below a name, anything but one word is a map or a block of code.
+    let is_below = lead[..gap].trim_ascii() == b":" && lead[..gap].contains(&b'\n');
+    let is_one_word = matches!(bytes[value.end..], [] | [b'\r' | b'\n', ..])
+        && !bytes[value.clone()].contains(&b':');
+    (!is_below || is_one_word).then_some(value)
 }
 
 fn quoted(bytes: &[u8], start: usize) -> Option<Range<usize>> {

@@ -1,14 +1,14 @@
 //! Decodes base64, in both alphabets, and hex.
 //!
 //! A run may begin with letters that are not part of the encoding, so every alignment is tried,
-//! and only what comes out as text is passed on.
+//! and only what comes out as text, or as compressed data, is passed on.
 
 use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::{Detector, SHORTEST_TEXT, Secret, runs, traced};
+use super::{Detector, SHORTEST_TEXT, Secret, compressed, runs, traced};
 use crate::secrets::{leading, trailing};
 
 const SHORTEST_RUN: usize = 24;
@@ -70,7 +70,12 @@ fn search_lines(bytes: &[u8], lines: &[Range<usize>], detect: Detector<'_>) -> V
     let mut found = Vec::new();
     for skipped in 0..radix.alignments.min(digits.len()) {
         let decoded = (radix.decode)(&digits[skipped..]);
-        for text in runs(&decoded, SHORTEST_TEXT, is_text) {
+        let texts = if compressed::has_header(&decoded) {
+            Vec::from_iter(Some(0..decoded.len()))
+        } else {
+            runs(&decoded, SHORTEST_TEXT, is_text).collect()
+        };
+        for text in texts {
             // The bytes on either side tell a detector that the text lies in binary data.
             let text = text.start.saturating_sub(1)..decoded.len().min(text.end + 1);
             let bit = |at: usize| (text.start + at) * 8;

@@ -1,5 +1,6 @@
 //! Shows a detector the text behind encodings, and traces what it finds back to the encoded bytes.
 
+mod compressed;
 mod digits;
 mod escapes;
 mod wide;
@@ -8,6 +9,7 @@ use std::ops::Range;
 
 pub(super) use digits::decode_base64;
 
+use self::compressed::Allowance;
 use super::{Secret, leading, trailing};
 
 /// Enough for base64 in escaped JSON in base64, as in a Kubernetes secret for a Docker registry.
@@ -19,16 +21,22 @@ type Detector<'a> = &'a dyn Fn(&[u8]) -> Vec<Secret>;
 
 /// What the detector finds in the bytes and in all that they encode. It may overlap.
 pub(super) fn search(bytes: &[u8], detect: Detector<'_>) -> Vec<Secret> {
-    search_within(bytes, detect, DEEPEST_NESTING)
+    search_within(bytes, detect, DEEPEST_NESTING, &Allowance::for_input(bytes))
 }
 
-fn search_within(bytes: &[u8], detect: Detector<'_>, layers: usize) -> Vec<Secret> {
+fn search_within(
+    bytes: &[u8],
+    detect: Detector<'_>,
+    layers: usize,
+    allowance: &Allowance,
+) -> Vec<Secret> {
     let mut found = detect(bytes);
     if layers > 0 && bytes.len() >= SHORTEST_TEXT {
-        let deeper = |decoded: &[u8]| search_within(decoded, detect, layers - 1);
+        let deeper = |decoded: &[u8]| search_within(decoded, detect, layers - 1, allowance);
         found.extend(wide::search(bytes, &deeper));
         found.extend(escapes::search(bytes, &deeper));
         found.extend(digits::search(bytes, &deeper));
+        found.extend(compressed::search(bytes, allowance, &deeper));
     }
     found
 }

@@ -8,6 +8,10 @@ fn a_random_value_under_a_telling_name_is_found_in_any_syntax() {
     for template in [
         "api_key = \"§\"",
         "const API_KEY: &'static str = \"§\";",
+        "const API_KEY: &str = r#\"§\"#;",
+        "API_TOKEN = \"\"\"§\"\"\"",
+        "api_key:\n  §\n",
+        "git clone https://§@git.acme.io/shop.git",
         "apiToken := []byte(`§`)",
         "char secret[] = \"§\";",
         "'client_secret' => '§',",
@@ -141,4 +145,18 @@ fn code_prose_and_stand_ins_are_left_alone() {
     for start in ["$2b$12$", "pk_live_", "ENC[AES256_GCM,data:", "sha256:"] {
         check(&format!("secret = '{start}{}'", random(ALPHANUMERIC, 53)), &[]);
     }
+}
+
+#[test]
+fn a_map_below_a_name_and_a_public_key_in_a_url_are_quiet() {
+    let value = random(ALPHANUMERIC, 32);
+    check(&format!("credentials:\n  {value}:\n    user: ada\n"), &[]);
+    check(&format!("https://{value}@errors.acme.io/12"), &[]);
+    check(&format!("https://cdn.acme.io:8080/{value}@acme.io"), &[]);
+}
+
+#[test]
+fn a_password_in_a_url_may_have_slashes() {
+    let password = format!("{}/{}", random(ALPHANUMERIC, 11), random(ALPHANUMERIC, 12));
+    check_masked("postgres://ada:§@db.acme.io/shop", &password);
 }
