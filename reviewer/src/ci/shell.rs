@@ -51,6 +51,7 @@ impl Shell {
             first_line: line,
             shell: self,
             ever_stops: text.contains("set -e"),
+            ever_waits: text.contains("wait"),
             ahead: Site::default(),
             launchers: HashSet::new(),
             steps: Vec::new(),
@@ -145,6 +146,7 @@ struct Reader<'a> {
     shell: Shell,
     /// Whether the script has a `set -e` anywhere.
     ever_stops: bool,
+    ever_waits: bool,
     /// What hinders all commands from here on.
     ahead: Site,
     /// The script's functions that run what they are given.
@@ -183,6 +185,8 @@ impl<'a> Reader<'a> {
                     next == "exit" || reads_status && !is_idle(next)
                 }
             };
+            let detached = self.detached(statement, place);
+            let place = detached.as_ref().unwrap_or(place);
             let shell = self.shell;
             let next = statements.get(index + 1);
             let reads_pipe = next.is_some_and(|&next| self.source(next).contains("PIPESTATUS"));
@@ -195,6 +199,14 @@ impl<'a> Reader<'a> {
                 self.shell = shell;
             }
         }
+    }
+
+    /// The place of a statement that is sent to the background, and that nothing waits for.
+    fn detached(&self, statement: Node<'_>, place: &Place) -> Option<Place> {
+        let rest = self.text.get(statement.end_byte()..)?.trim_start().strip_prefix('&')?;
+        let is_awaited = rest.starts_with(['&', '>']) || self.ever_waits;
+        (!is_awaited)
+            .then(|| place.hindered(Effect::Unheeded, "&, with no wait", self.line(statement)))
     }
 
     fn each(&mut self, nodes: &[Node<'_>], place: &Place) {

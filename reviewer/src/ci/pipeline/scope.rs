@@ -141,6 +141,13 @@ fn read_variable(name: &str, value: &str, line: u32, settings: &mut Vec<Setting>
         settings.extend(options::read_standing("", &flags, line));
         let skips = flags.iter().filter(|flag| skips_tests(&words_of(flag)));
         settings.extend(skips.map(|flag| Setting::new(Sense::Excludes, name, flag, line)));
+    } else if name == "args" {
+        // What an action runs is not known, so only options that mean the same anywhere count.
+        let options = options::read_standing("", &shell::split_words(value), line).into_iter();
+        let disarming = options.filter(|it| it.sense == Sense::Disarms);
+        settings.extend(disarming.map(|it| Setting { sense: Sense::Loosens, ..it }));
+    } else if name == "only-new-issues" && !is_off {
+        settings.push(Setting::new(Sense::Loosens, name, value, line));
     } else if skips_tests(&words) && !is_off {
         settings
             .extend(value.split(',').map(|item| Setting::new(Sense::Excludes, name, item, line)));

@@ -129,7 +129,8 @@ fn lessened<'a>(old: Located<'a>, new: Located<'a>, outcome: &Outcome<'a>) -> Op
     }
     // Where a step was split, each part does less and the whole does not.
     let is_split = outcome.gains.contains(&(new.home().0, old.step.purpose));
-    if let Some(hindrance) = gained(old.step, new.step, Effect::Conditional)
+    let condition = gained(old.step, new.step, Effect::Conditional);
+    if let Some(hindrance) = condition.or_else(|| turned_opt_in(old.step, new.step))
         && !is_split
         && !old.step.is_guess
         && old.home() == new.home()
@@ -151,6 +152,25 @@ fn gained<'a>(old: &Step, new: &'a Step, effect: Effect) -> Option<&'a Hindrance
     let is_new = |it: &&Hindrance| old.hindered(effect).all(|known| known.cause != it.cause);
     let has_more = new.hindered(effect).count() > old.hindered(effect).count();
     new.hindered(effect).find(is_new).filter(|_| has_more)
+}
+
+/// A condition that ordinary pushes and proposals do not meet, in place of one that they did.
+fn turned_opt_in<'a>(old: &Step, new: &'a Step) -> Option<&'a Hindrance> {
+    const OCCASIONS: &[&str] = &[
+        "== 'release'",
+        "== 'schedule'",
+        "== 'workflow_dispatch'",
+        ".labels.",
+        "github.ref == ",
+        "refs/tags/",
+        "vars.",
+    ];
+    let is_opt_in = |it: &&Hindrance| {
+        OCCASIONS.iter().any(|occasion| it.cause.contains(occasion))
+            && !it.cause.contains(['!', '|'])
+    };
+    let was_opt_in = old.hindered(Effect::Conditional).any(|it| is_opt_in(&it));
+    new.hindered(Effect::Conditional).find(is_opt_in).filter(|_| !was_opt_in)
 }
 
 fn narrowing(old: &Step, new: &Step, is_split: bool) -> Option<String> {

@@ -185,3 +185,20 @@ fn a_job_that_the_gate_no_longer_awaits_warns() {
 fn a_pipeline_that_no_service_reads_is_quiet() {
     check_change(&[("vendored/.github/workflows/ci.yml", WORKFLOW.1)], &[], &[]);
 }
+
+#[test]
+fn a_step_in_the_background_has_to_be_awaited() {
+    let blocked = "block `pytest` in unit can no longer fail (&, with no wait)";
+    check(WORKFLOW, "run: pytest", "run: pytest &", &[blocked]);
+    check(WORKFLOW, "run: pytest", "run: pytest & wait $!", &[]);
+    check(WORKFLOW, "run: pytest", "run: ./serve & pytest", &[]);
+}
+
+#[test]
+fn a_condition_may_be_reworded_but_not_turned_into_an_exception() {
+    let text = WORKFLOW.1.replace("run: pytest", "run: pytest\n        if: env.FULL != 'no'");
+    let file = (WORKFLOW.0, &*text);
+    let warning = "warn `pytest` in unit now runs only under a condition (if: vars.TESTS == 'on')";
+    check(file, "env.FULL != 'no'", "vars.TESTS == 'on'", &[warning]);
+    check(file, "env.FULL != 'no'", "env.WHOLE != 'no'", &[]);
+}
