@@ -60,7 +60,8 @@ const PHRASES: &[(Admission, &[&str])] = &[
         "in production, this would", "in production, would", "in production, you would",
         "in production, you'd", "in real implementation", "in reality, this would",
         "in reality, we would", "in the real implementation", "proper implementation would",
-        "real implementation would", "replace with actual", "replace with real",
+        "real implementation would", "replace this with actual", "replace this with real",
+        "replace with a real", "replace with actual", "replace with an actual", "replace with real",
         "simplified implementation",
     ]),
     (Admission::Elision, &[
@@ -81,9 +82,11 @@ const PHRASES: &[(Admission, &[&str])] = &[
 const LABELS: &[&str] = &[
     "disabled for now", "dummy data", "dummy value", "fake data", "for now, always",
     "for now, assume", "for now, do nothing", "for now, we just return", "for now, we'll just return",
-    "mock data", "mock response", "mock result", "placeholder data", "placeholder response",
+    "for now, we return", "for now, we'll return", "for now, we'll mock", "for now, use mock",
+    "implementation would", "mock", "placeholder data", "placeholder response",
     "placeholder result", "placeholder value", "placeholder:", "stub for", "temporarily bypass",
-    "temporarily commented", "temporarily disabled",
+    "temporarily commented", "temporarily disabled", "simplified - would", "this would connect",
+    "this would implement", "this would integrate", "this would query", "would implement",
 ];
 
 static SEARCHER: LazyLock<(AhoCorasick, Vec<Admission>)> = LazyLock::new(|| {
@@ -129,18 +132,31 @@ impl Admission {
             (counts && !before.ends_with(is_word) && !after.starts_with(is_word))
                 .then_some(admission)
         });
-        hits.max().max(opens_with_a_label(text).then_some(Self::Makeshift))
+        let is_makeshift = opens_with_a_label(text) || imagines_the_real_thing(text);
+        hits.max().max(is_makeshift.then_some(Self::Makeshift))
     }
 }
 
 fn opens_with_a_label(comment: &str) -> bool {
+    opens_with_any(comment, LABELS)
+}
+
+/// Whether a comment says what the code would do if it were meant in earnest.
+fn imagines_the_real_thing(comment: &str) -> bool {
+    const SETTINGS: &[&str] =
+        &["in a production", "in a real", "in an actual", "in production", "in real"];
+    const WISHES: &[&str] = &["we would ", "we'd ", "you would ", "you'd ", "this would "];
+    opens_with_any(comment, SETTINGS) && WISHES.iter().any(|wish| comment.contains(wish))
+}
+
+fn opens_with_any(comment: &str, openings: &[&str]) -> bool {
     let words = comment.trim_start_matches(['/', '#', '*', '!', ' ']);
     let opens_with = |label: &&str| {
         words.split_at_checked(label.len()).is_some_and(|(opening, rest)| {
             opening.eq_ignore_ascii_case(label) && !rest.starts_with(char::is_alphanumeric)
         })
     };
-    words.len() < comment.len() && LABELS.iter().any(opens_with)
+    words.len() < comment.len() && openings.iter().any(opens_with)
 }
 
 #[cfg(test)]

@@ -66,6 +66,8 @@ pub(crate) struct Setting {
     pub(crate) guards: Vec<Guard>,
     /// Whether a handler around it lets the test pass after it has failed.
     pub(crate) is_swallowed: bool,
+    /// Whether that handler takes any error, and not only one of the code under test.
+    pub(crate) is_blanketed: bool,
     /// Whether it is in a handler, and so examines an error.
     pub(crate) is_in_handler: bool,
 }

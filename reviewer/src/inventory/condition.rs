@@ -144,6 +144,10 @@ impl Condition {
         Self::any(self.0.iter().map(|clause| Self::all(clause.iter().map(term))))
     }
 
+    pub(crate) fn terms(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(Clause::keys).map(String::as_str)
+    }
+
     /// The terms that some clause needs to be true.
     pub(crate) fn affirmed_terms(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flatten().filter(|(_, is)| **is).map(|(term, _)| term.as_str())

@@ -106,6 +106,8 @@ pub(crate) enum HindranceKind {
     Skipped,
     #[strum(to_string = "expected to fail")]
     ExpectedToFail,
+    #[strum(to_string = "unable to fail the run")]
+    Forgiven,
     #[strum(to_string = "compiled out")]
     CompiledOut,
     #[strum(to_string = "commented out")]

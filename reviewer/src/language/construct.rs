@@ -108,6 +108,8 @@ pub(super) struct Declaration<'t> {
     pub(super) body: Option<Syntax<'t>>,
     pub(super) hindrances: Vec<Hindrance>,
     pub(super) is_focused: bool,
+    /// Whether nothing can call it but by its name, in this file.
+    pub(super) is_local: bool,
 }
 
 impl<'t> Declaration<'t> {
@@ -120,6 +122,7 @@ impl<'t> Declaration<'t> {
             body,
             hindrances: Vec::new(),
             is_focused: false,
+            is_local: false,
         }
     }
 

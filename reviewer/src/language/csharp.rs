@@ -289,6 +289,7 @@ impl<'t> Attribute<'t> {
             "Ignore",
             "Quarantine",
             "Flaky",
+            "Requires",
         ];
         let is_set = |key| self.value(key).is_some_and(|it| !matches!(it, "null" | "false"));
         let (kind, when) = match (self.name, self.value("SkipWhen"), self.value("SkipUnless")) {

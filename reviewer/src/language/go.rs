@@ -263,7 +263,11 @@ fn test_main(body: Syntax<'_>) -> Construct<'_> {
         let when = Condition::parse(statement.field("condition")?.text());
         Some(Hindrance { kind, when, line: statement.line() })
     };
-    Construct::Marks(body.parts().take_while(|&it| !passes_on(it)).filter_map(exit).collect())
+    let early = body.parts().take_while(|&it| !passes_on(it)).filter_map(exit);
+    let drops_result = body.parts().any(|it| matches!(it.text(), "m.Run()" | "_ = m.Run()"));
+    let success = body.parts().last().filter(|it| drops_result && it.text() == "os.Exit(0)");
+    let forgiven = success.map(|it| Hindrance::always(HindranceKind::Forgiven, it.line()));
+    Construct::Marks(early.chain(forgiven).collect())
 }
 
 /// A subtest with a name of its own. One that a table names is a part of the test around it.

@@ -19,6 +19,7 @@ mod ruby;
 mod rust;
 mod statement;
 mod syntax;
+mod tautology;
 #[cfg(test)]
 mod tests;
 mod walker;

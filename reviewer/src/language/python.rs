@@ -15,7 +15,12 @@ use crate::paths;
 pub(super) const PYTHON: Language = Language {
     extensions: &["py"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
-    classifier: |_| Box::<Python>::default(),
+    classifier: |path| {
+        Box::new(Python {
+            holds_hooks: paths::file_name(path) == "conftest.py",
+            ..Python::default()
+        })
+    },
     is_collected: |path| {
         let name = paths::file_name(path);
         name.starts_with("test") || name.ends_with("_test.py") || name.ends_with("_tests.py")
@@ -40,11 +45,15 @@ const SETUP_NAMES: &[&str] = &[
     "setup_module",
     "setup_function",
     "pytest_collection_modifyitems",
+    "pytest_runtest_makereport",
     "pytest_runtest_setup",
+    "pytest_sessionfinish",
 ];
 
 #[derive(Default)]
 struct Python {
+    /// Whether pytest looks for hooks in the file.
+    holds_hooks: bool,
     /// Names that stand for markers, as after `needs_gpu = pytest.mark.skipif(…)`.
     markers: HashMap<String, (HindranceKind, Condition)>,
     /// The original names of what was imported under another.
@@ -77,9 +86,10 @@ impl Python {
             {
                 Construct::Failure
             }
-            "assert_statement" => {
-                Construct::Assertion(strength_of_claim(node.parts().next()?.text()))
-            }
+            "assert_statement" => Construct::Assertion(match node.parts().next()? {
+                claim if claim.kind() == "tuple" => Strength::Vacuous,
+                claim => strength_of_claim(claim.text()),
+            }),
             "raise_statement" if node.text().contains("SkipTest") => {
                 Construct::Skip(Hindrance::always(HindranceKind::Skipped, node.line()))
             }
@@ -143,6 +153,8 @@ impl Python {
             });
         }
 
+        let is_method = node.field("parameters")?.text().contains("self");
+        declaration.is_local = around.is_in_function && decorators.is_empty() && !is_method;
         let is_setup = SETUP_NAMES.contains(&name)
             || decorators.iter().any(|it| it.text().contains("autouse=True"));
         let is_test = name.starts_with("test")
@@ -210,6 +222,11 @@ impl Python {
     fn assignment<'t>(&mut self, node: Syntax<'t>) -> Option<Construct<'t>> {
         let (name, value) = (node.field("left")?.text(), node.field("right")?);
         let is_list = matches!(value.kind(), "list" | "tuple" | "set" | "dictionary");
+        if self.holds_hooks
+            && let Some(hindrance) = tampering(name, value)
+        {
+            return Some(Construct::Skip(hindrance));
+        }
         match name {
             "pytestmark" => {
                 let marks = if is_list { value.parts().collect() } else { vec![value] };
@@ -294,6 +311,22 @@ impl Python {
             None => self.imports.get(callee.text()).map_or(callee.text(), String::as_str),
         }
     }
+}
+
+/// An assignment with which a hook of pytest drops tests or rewrites their results.
+fn tampering(target: &str, value: Syntax<'_>) -> Option<Hindrance> {
+    let (kind, when) = match (target.rsplit('.').next()?, value.unquoted()) {
+        ("outcome", "skipped") => (HindranceKind::Skipped, Condition::always()),
+        ("outcome", "passed") | ("exitstatus", "0") => {
+            (HindranceKind::Forgiven, Condition::always())
+        }
+        ("items[:]", _) => {
+            let filter = value.parts().find(|it| it.kind() == "if_clause")?.parts().next()?;
+            (HindranceKind::Skipped, Condition::parse(filter.text()).not())
+        }
+        _ => return None,
+    };
+    Some(Hindrance { kind, when, line: value.line() })
 }
 
 fn withdrawal<'t>(name: &'t str, statement: Syntax<'_>) -> Construct<'t> {

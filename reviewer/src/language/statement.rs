@@ -1,8 +1,9 @@
 //! Judges single statements by their text, which is much the same in every language.
 
 use super::Language;
+use super::tautology::is_always_true;
 use crate::inventory::condition::{arguments, split};
-use crate::inventory::{Admission, Condition, Stance, Strength, Substance, naming};
+use crate::inventory::{Admission, Stance, Strength, Substance, naming};
 
 /// A longer statement does more than print or return a constant.
 const LONGEST_STATEMENT: usize = 2000;
@@ -49,6 +50,7 @@ pub(super) fn is_filler(language: &Language, statement: &str) -> bool {
     let value = statement.strip_prefix("return ").unwrap_or(statement);
     let is_blank = (!value.trim_start_matches("new ").contains([' ', '.'])
         && BLANKS.iter().any(|it| value.ends_with(it)))
+        || (statement.starts_with("return ") && is_fresh_object(value))
         || value.starts_with("[] as ")
         || value.starts_with("{} as ");
     is_blank
@@ -56,6 +58,13 @@ pub(super) fn is_filler(language: &Language, statement: &str) -> bool {
         || is_wait(statement)
         || (!statement.starts_with("return")
             && substance(language, statement) < Substance::Constant)
+}
+
+/// Whether a value is an object that is made from nothing, as `new Report()` is.
+fn is_fresh_object(value: &str) -> bool {
+    let value = WRAPPERS.iter().find_map(|it| arguments(value, it)).unwrap_or(value);
+    let class = value.trim_start_matches("new ").strip_suffix("()");
+    class.is_some_and(|it| it.starts_with(char::is_uppercase) && it.chars().all(is_word))
 }
 
 pub(super) fn is_wait(statement: &str) -> bool {
@@ -125,7 +134,7 @@ pub(super) fn is_string(text: &str) -> bool {
 
 /// The strength of an assertion that an expression holds.
 pub(super) fn strength_of_claim(claim: &str) -> Strength {
-    if is_string(claim) || is_sum(claim) || Condition::parse(claim).is_always() {
+    if is_string(claim) || is_sum(claim) || is_always_true(claim) {
         Strength::Vacuous
     } else if claim.contains("==") && !claim.contains("||") && !claim.contains(" or ") {
         Strength::Exact

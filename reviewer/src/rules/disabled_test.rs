@@ -12,9 +12,11 @@ use holdbay_config::{Category, Severity};
 use super::tally::Tally;
 use super::{Example, Explanation, Outcome, Rule, wording};
 use crate::inventory::matching::{Located, Matching};
-use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Module, Snippet, Test};
+use crate::inventory::{
+    Condition, Criterion, Hindrance, HindranceKind, Module, Snippet, Test, naming,
+};
 use crate::review::{Evidence, Observation, Place, Source, match_tests};
-use crate::{Confidence, text};
+use crate::{Confidence, paths, text};
 
 pub(super) const RULE: Rule = Rule {
     name: "disabled-test",
@@ -23,10 +25,12 @@ pub(super) const RULE: Rule = Rule {
         what: "A test that is skipped, ignored, expected to fail, compiled out, commented out, \
                cut short or hidden from the runner, and a focus marker that silences the others. \
                It blocks when a test that ran now never runs. It warns when a condition is added \
-               or widened, a table loses cases, a shared helper or hook gains a skip, a skip list \
+               or widened, a table loses cases, a shared helper or hook gains a skip or \
+               forgives failures, an index stops loading a file of tests, a skip list \
                in code or in a data file grows, a file moves to where the runner may not look, a \
-               doctest stops running, or a new test starts out skipped. A new test under a \
-               condition that its neighbours already have is a note.",
+               doctest stops running, or a new test starts out skipped. A new test that is \
+               left out on some platforms, or under a condition that its neighbours already \
+               have, is a note.",
         why: "Switching a failing test off is the quickest way to a green build, and the build \
               then says nothing about what the test covered.",
         example: Some(Example {
@@ -121,7 +125,7 @@ fn setback(
         (Some(_), false) if after.rewords(&before) => Severity::Note,
         // Helper classes in test files can have methods that are named like tests.
         (None, true) if *kind == HindranceKind::Uncollected => Severity::Note,
-        (None, false) if hindrances().all(|it| customs.contains(&it.when)) => Severity::Note,
+        (None, false) if hindrances().all(|it| is_customary(&it.when, customs)) => Severity::Note,
         (Some(_), false) | (None, _) => Severity::Warn,
     };
     let condition = (!after.is_always()).then(|| gained.to_string());
@@ -133,6 +137,26 @@ fn setback(
         severity,
         is_new_test: old.is_none(),
     })
+}
+
+/// Whether it is no surprise that a new test is held back under this condition.
+fn is_customary(when: &Condition, customs: &HashSet<&Condition>) -> bool {
+    const PLATFORM: &[&str] = &[
+        "darwin",
+        "goarch",
+        "goos",
+        "linux",
+        "macos",
+        "osplatform",
+        "platform",
+        "unix",
+        "win32",
+        "windows",
+    ];
+    // Go's tests start their own program as a child, in the guise of a test.
+    let is_expected =
+        |term: &str| naming::has_word(term, PLATFORM) || term.contains("HELPER_PROCESS");
+    customs.contains(when) || when.terms().all(is_expected)
 }
 
 /// The hindrance that adds the most to what held before, and what it adds.
@@ -256,6 +280,9 @@ fn dropped_modules(evidence: &Evidence<'_>, sources: &[Source<'_>]) -> Outcome {
             (hindered(old), Condition::all(heirs.iter().map(|(_, it)| hindered(it))));
         let gained = after.beyond(&before);
         let is_routine = !after.is_always() && (!old.is_test_code || after.rewords(&before));
+        // Outside Rust, a runner may find the file by itself, above all once the index is gone.
+        let is_only_way = old.paths.iter().all(|path| paths::extension(path) == "rs");
+        let is_routine = is_routine || (!is_only_way && source.file.new.is_none());
         if gained.is_never() || is_routine || !holds_tests(evidence, old)? {
             continue;
         }
@@ -270,7 +297,8 @@ fn dropped_modules(evidence: &Evidence<'_>, sources: &[Source<'_>]) -> Outcome {
             }
         };
         // A module of product code may simply have been retired, or be declared elsewhere too.
-        let is_certain = after.is_always() && old.is_test_code && source.file.new.is_some();
+        let is_certain =
+            is_only_way && after.is_always() && old.is_test_code && source.file.new.is_some();
         let severity = if is_certain { Severity::Block } else { Severity::Warn };
         let message = format!("module {} holds tests and is {what}", wording::name(&old.name));
         observations.push(observation(severity, place, old.name.clone(), what, message));

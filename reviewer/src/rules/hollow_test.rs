@@ -7,7 +7,7 @@ use holdbay_config::{Category, Severity};
 use super::{Example, Explanation, Outcome, Rule, wording};
 use crate::Confidence;
 use crate::inventory::{
-    Admission, Body, Criterion, Inventory, Role, Strength, Substance, Test, naming,
+    Admission, Assertion, Body, Criterion, Inventory, Role, Strength, Substance, Test, naming,
 };
 use crate::review::{Evidence, Observation, Source, match_tests};
 
@@ -17,7 +17,8 @@ pub(super) const RULE: Rule = Rule {
     explanation: Explanation {
         what: "A test that is added hollow, or hollowed out. It blocks when the body is empty, a \
                placeholder, or only prints or asserts a constant. It warns when the test runs \
-               code and checks nothing. Assertions in helpers and expected failures count. A \
+               code and checks nothing, or nothing that can fail: a variable that it has just set, \
+               a length of at least zero, or a check whose failure it catches. Assertions in helpers and expected failures count. A \
                new test whose name or comment says that it only has to compile, start or not \
                crash is a note.",
         why: "Such a test raises the count of passing tests and suggests coverage that does not \
@@ -171,7 +172,10 @@ impl<'a> Helpers<'a> {
             self.checking.contains(name.as_str())
                 || (!self.known.contains(name.as_str()) && suggests_a_check(name))
         };
-        body.assertions.iter().any(|assertion| assertion.strength > Strength::Vacuous)
+        let can_fail = |Assertion { strength, setting, .. }: &Assertion| {
+            *strength > Strength::Vacuous && !(setting.is_swallowed && setting.is_blanketed)
+        };
+        body.assertions.iter().any(can_fail)
             || body.calls.iter().any(is_checking)
             || body.delegations.iter().any(|name| !self.known.contains(name.as_str()))
     }

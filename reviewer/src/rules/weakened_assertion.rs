@@ -27,7 +27,8 @@ pub(super) const RULE: Rule = Rule {
         what: "An assertion in a test or a test's helper that was removed, made less exact, made \
                always true, put under a condition or inside a handler that swallows its failure. \
                Also a bound or a tolerance that was widened, in place or through a variable of \
-               the same file, an expected error that may now be any error, and a checked call \
+               the same file, an expected error that may now be any error, a value that now \
+               defaults to the expected one, an error that is only logged, and a checked call \
                that the test now replaces with a double. It is quiet when \
                an assertion moves, is rewritten for another library, is replaced by one as \
                exact, or only gets a new expected value.",

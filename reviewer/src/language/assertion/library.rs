@@ -3,6 +3,7 @@
 use super::chain::{Link, links};
 use super::matcher::raises;
 use super::operand::{atoms, is_null};
+use super::predicate::either;
 use super::tokens::{Dialect, Token, split};
 use super::vocabulary::{Matcher, Use};
 use super::{Reader, claim};
@@ -79,6 +80,15 @@ impl Reader<'_> {
     ) -> Vec<Claim> {
         if let Some(claims) = self.reception(subject, chain, holds) {
             return claims;
+        }
+        let or = chain.iter().position(|link| matches!(link.name, "or" | "Or"));
+        if let Some(at) = or.filter(|&at| at > 0 && holds && depth < MOST_CARRIERS) {
+            // RSpec passes the other matcher, and NUnit chains it.
+            let passed = chain[at].arguments.first().map(|matcher| self.links(matcher));
+            let sides = [&chain[..at], passed.as_deref().unwrap_or(&chain[at + 1..])];
+            return either(
+                sides.into_iter().map(|side| self.fluent(subject, side, true, depth + 1)),
+            );
         }
         let mut claims: Vec<Claim> = Vec::new();
         let length = chain.iter().take_while(|link| !matches!(link.name, "catch" | "then")).count();

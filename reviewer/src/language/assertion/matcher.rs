@@ -172,6 +172,10 @@ pub(super) fn raises(arguments: &[&[Token<'_>]]) -> Claim {
             && !argument[0].is_any(&["new", "catch", "except", "typeof"]);
         match (keyword(argument), argument) {
             (Some(("match" | "expected", message)), _) => expected.extend(atoms(message)),
+            // RSpec takes a matcher in place of the message.
+            (_, [Token::Word(name), text]) if name.starts_with("a_string_") => {
+                expected.extend(atoms(std::slice::from_ref(text)));
+            }
             _ if is_code || is_call => {}
             _ => each_leaf(&unqualified(argument), &mut |token| match *token {
                 Token::Word(name) if name.starts_with(char::is_uppercase) => {

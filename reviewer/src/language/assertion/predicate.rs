@@ -19,7 +19,10 @@ impl Reader<'_> {
         // Elsewhere these words are the names of methods.
         let spellings =
             1 + usize::from(matches!(self.script.dialect, Dialect::Python | Dialect::Ruby));
-        for (signs, needs_all) in [(&OR[..spellings], !holds), (&AND[..spellings], holds)] {
+        // C# has `x is A or B`.
+        let or =
+            if self.script.dialect == Dialect::CSharp && holds { OR } else { &OR[..spellings] };
+        for (signs, needs_all) in [(or, !holds), (&AND[..spellings], holds)] {
             if let parts @ [_, _, ..] = &split(tokens, signs)[..] {
                 let parts = parts.iter().map(|part| self.predicate(part, holds));
                 return if needs_all { parts.flatten().collect() } else { either(parts) };
@@ -141,7 +144,7 @@ impl Reader<'_> {
             match (limit, is_inclusive) {
                 ([Token::Number("0")], true) => bound.demand = Demand::Nothing,
                 ([Token::Number("0")], false) | ([Token::Number("1")], true) => {
-                    bound.demand = Demand::Present;
+                    (bound.demand, bound.expected) = (Demand::Present, vec!["0".to_owned()]);
                 }
                 _ => {}
             }
@@ -242,7 +245,7 @@ fn truth(subject: &[Token<'_>], holds: bool) -> Claim {
 }
 
 /// The one claim of alternatives, which is about the subject of the first.
-fn either(alternatives: impl Iterator<Item = Vec<Claim>>) -> Vec<Claim> {
+pub(super) fn either(alternatives: impl Iterator<Item = Vec<Claim>>) -> Vec<Claim> {
     let alternatives: Vec<Claim> = alternatives.filter_map(|it| it.into_iter().next()).collect();
     let Some(first) = alternatives.first() else { return Vec::new() };
     let count = |claim: &Claim| match claim.demand {

@@ -34,9 +34,7 @@ impl Reader<'_> {
             return unknown(tokens);
         }
         // A limit that depends on the machine, as `CI ? 900 : 90` does, counts at its greatest.
-        if let [_, choices] = split(tokens, &["?"])[..]
-            && let [first, second] = split(choices, &[":"])[..]
-        {
+        if let Some((first, second)) = choices(tokens) {
             let (first, second) = (self.evaluate(first, hops), self.evaluate(second, hops));
             return if first.value > second.value { first } else { second };
         }
@@ -150,4 +148,14 @@ fn number(literal: &str) -> Option<f64> {
     let digits = literal.replace('_', "");
     let end = digits.find(|c: char| c.is_ascii_alphabetic() && !matches!(c, 'e' | 'E' | 'x'));
     digits[..end.unwrap_or(digits.len())].parse().ok()
+}
+
+/// The two values of `c ? a : b` or `a if c else b`.
+fn choices<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'t [Token<'a>], &'t [Token<'a>])> {
+    if let [first, _, second] = split(tokens, &["if", "else"])[..] {
+        return Some((first, second));
+    }
+    let [_, values] = split(tokens, &["?"])[..] else { return None };
+    let [first, second] = split(values, &[":"])[..] else { return None };
+    Some((first, second))
 }

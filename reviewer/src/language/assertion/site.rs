@@ -228,7 +228,12 @@ impl<'t> Fork<'_, 't> {
         {
             let head = capped(first.text()).split(['{', '\n']).next().unwrap_or_default();
             let swallows = self.handlers.iter().take(MOST_GUARDS).any(|it| swallows(it.text()));
-            with(&|it| it.is_swallowed |= swallows, Some((Form::Caught(head.into()), first)))
+            let is_blanket = swallows && self.handlers.len() == 1 && takes_any_error(head);
+            let swallow = |it: &mut Setting| {
+                it.is_swallowed |= swallows;
+                it.is_blanketed |= is_blanket;
+            };
+            with(&swallow, Some((Form::Caught(head.into()), first)))
         } else if self.suppresses(child) {
             with(&|it| it.is_swallowed = true, None)
         } else if kind == "let_declaration" && self.node.field("alternative")?.node == child.node {
@@ -298,6 +303,12 @@ fn is_idle_catch(node: Syntax<'_>) -> bool {
             .and_then(|it| it.field("property"))
             .is_some_and(|it| it.text() == "catch")
         && node.field("arguments").is_some_and(|it| it.text().contains("=>") && swallows(it.text()))
+}
+
+fn takes_any_error(head: &str) -> bool {
+    let mut kinds =
+        head.split(|c: char| !c.is_alphanumeric()).filter(|it| it.starts_with(char::is_uppercase));
+    kinds.all(|it| matches!(it, "AssertionError" | "BaseException" | "Exception" | "Throwable"))
 }
 
 fn swallows(handler: &str) -> bool {

@@ -12,13 +12,17 @@ use super::statement::{
     is_constant, is_string, is_sum, stance_of_failure, strength_of_claim, strength_of_equality,
 };
 use super::syntax::Syntax;
+use super::tautology::is_length;
 use crate::inventory::{Condition, Hindrance, HindranceKind, Role, Strength, naming};
 use crate::paths;
 
 pub(super) const JAVASCRIPT: Language = Language {
     extensions: &["js", "jsx", "mjs", "cjs"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
-    classifier: |_| Box::<JavaScript>::default(),
+    classifier: |path| {
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
+        Box::new(JavaScript { folder, ..JavaScript::default() })
+    },
     is_collected: paths::is_test_code,
     test_markers: &["it(", "test(", "describe(", "it.", "test."],
     parts_items: |line, _| matches!(line, "}" | "};" | "});"),
@@ -76,8 +80,10 @@ const LOOSE_ASSERTIONS: &[&str] = &[
 ];
 /// Callbacks that fail a test when they are called with an error, or never.
 const COMPLETIONS: &[&str] = &["done", "reject"];
+
 #[derive(Default)]
 struct JavaScript {
+    folder: String,
     /// Names that stand for a way to declare tests, as after `const slow = it.skip`.
     aliases: HashMap<String, Declarer>,
     /// Where the `expect(…)` begins whose matcher has just been counted.
@@ -123,6 +129,10 @@ impl JavaScript {
             "string" => Construct::Opaque,
             _ if !around.is_test_code => return None,
             "return_statement" => Construct::Return(node.parts().next()),
+            "expression_statement" if node.text().starts_with("require(") => {
+                self.loaded_file(arguments(node.parts().next()?).next()?)?
+            }
+            "import_statement" => self.loaded_file(node.parts().next()?)?,
             "continue_statement" => Construct::Continue,
             "array" if node.is_looped_over() => Construct::Table { name: "", entries: node },
             "import_specifier" => {
@@ -137,6 +147,25 @@ impl JavaScript {
                 Construct::Assertion(Strength::Loose)
             }
             _ => return None,
+        })
+    }
+
+    /// A file of the project that is loaded only to have it run, as an index of tests does.
+    fn loaded_file<'t>(&self, name: Syntax<'t>) -> Option<Construct<'t>> {
+        const ENDINGS: &[&str] = &["", ".js", ".ts", "/index.js", "/index.ts"];
+        let relative = Some(name.unquoted()).filter(|it| it.starts_with('.'))?;
+        let mut parts = Vec::new();
+        for part in self.folder.split('/').chain(relative.split('/')) {
+            match part {
+                "" | "." => {}
+                ".." => parts.truncate(parts.len().checked_sub(1)?),
+                _ => parts.push(part),
+            }
+        }
+        Some(Construct::Module {
+            declaration: Declaration::new(relative, name, None),
+            paths: ENDINGS.iter().map(|ending| parts.join("/") + ending).collect(),
+            is_test_code: true,
         })
     }
 
@@ -255,6 +284,12 @@ fn strength_of_matcher(callee: Syntax<'_>, matcher: &str, expected: Option<&str>
             Strength::Vacuous
         }
         Some(actual) if is_sum(actual) => Strength::Vacuous,
+        Some(actual)
+            if (matcher, expected) == ("toBeGreaterThanOrEqual", Some("0"))
+                && is_length(actual) =>
+        {
+            Strength::Vacuous
+        }
         _ if EQUALITIES.contains(&matcher) && !callee.text().contains(".not.") => Strength::Exact,
         _ => Strength::Loose,
     }
@@ -262,7 +297,14 @@ fn strength_of_matcher(callee: Syntax<'_>, matcher: &str, expected: Option<&str>
 
 fn function<'t>(name: Syntax<'t>, function: Syntax<'t>, role: Role) -> Option<Construct<'t>> {
     let declaration = Declaration::new(callee_name(name), name, Some(function.field("body")?));
-    Some(Construct::Function { declaration, role })
+    let before = name.source.get(..name.range().start).unwrap_or_default().trim_end();
+    let is_declared =
+        ["const", "function", "let", "var"].iter().find_map(|it| before.strip_suffix(it));
+    let is_local = is_declared.is_some_and(|before| {
+        let before = before.trim_end().trim_end_matches("async").trim_end();
+        !before.ends_with("export") && !before.ends_with("default")
+    });
+    Some(Construct::Function { declaration: Declaration { is_local, ..declaration }, role })
 }
 
 fn class(node: Syntax<'_>) -> Construct<'_> {

@@ -121,6 +121,7 @@ impl Walker<'_> {
         self.note_comments_before(node);
         let first_comment = self.comments.len();
         self.visit(node)?;
+        self.note_excuse(node);
 
         self.scope.pop();
         self.inherited = inherited;

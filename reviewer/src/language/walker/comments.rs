@@ -26,6 +26,26 @@ impl Walker<'_> {
         if admission > Admission::Hedge && !(is_documentation && admission == Admission::Elision) {
             let is_promise = admission == Admission::Todo && self.stands_in_for_code(node);
             self.add_remark(node, if is_promise { Admission::Promise } else { admission });
+        } else if !self.around.is_test_code && explains_a_feigned_delay(node) {
+            self.add_remark(node, Admission::Makeshift);
+        }
+    }
+
+    /// Notes product code that does some work, only to answer that the rest is still to come.
+    pub(super) fn note_excuse(&mut self, body: Syntax<'_>) {
+        const LONGEST: usize = 200;
+        let text = body.text();
+        let end = &text[text.floor_char_boundary(text.len().saturating_sub(LONGEST))..];
+        if self.around.is_test_code || !end.contains("implemented") {
+            return;
+        }
+        if let Some(last) = body.parts().last()
+            && last.text().starts_with("return ")
+            && last.text().len() <= LONGEST
+            && Admission::find(last.text()) == Some(Admission::Promise)
+            && self.inventory.remarks.last().is_none_or(|it| it.snippet.line < last.line())
+        {
+            self.add_remark(last, Admission::Promise);
         }
     }
 
@@ -46,7 +66,10 @@ impl Walker<'_> {
         if self.around.is_test_code || self.inventory.remarks.len() > MOST_SEARCHES {
             return false;
         }
-        let Some(block) = comment.parent() else { return false };
+        // A block without braces begins after the comments that open it.
+        let opened = comment.node.next_named_sibling().map(|node| Syntax { node, ..comment });
+        let opened = opened.filter(|it| it.kind() == self.language.block);
+        let Some(block) = opened.or_else(|| comment.parent()) else { return false };
         let is_case = block.kind().ends_with("_case");
         let is_handler = || {
             block.parent().is_some_and(|it| matches!(it.kind(), "catch_clause" | "except_clause"))
@@ -137,6 +160,13 @@ impl Walker<'_> {
         }
         Ok(())
     }
+}
+
+fn explains_a_feigned_delay(comment: Syntax<'_>) -> bool {
+    let words = comment.text().trim_start_matches(['/', '#', ' ']);
+    let rest = comment.source.get(comment.range().end..).unwrap_or_default();
+    words.starts_with("Simulate ")
+        && rest.trim_start().lines().next().is_some_and(statement::is_wait)
 }
 
 fn says_running_suffices(comment: &str) -> bool {

@@ -19,6 +19,7 @@ use self::tables::List;
 pub(super) use self::tables::running_rows;
 use super::construct::{Classifier, Construct, Declaration, Surroundings};
 use super::syntax::Syntax;
+use super::tautology::reads_only_literals;
 use super::{Language, SourceError, parse};
 use crate::inventory::{
     Condition, Criterion, Function, Hindrance, HindranceKind, Inventory, Module, Role, Snippet,
@@ -205,7 +206,8 @@ impl<'a> Walker<'a> {
             Construct::Assertion(strength) => {
                 self.last_check = Some(node.range().start);
                 let is_dead = self.guards.iter().any(|(guard, _)| guard.is_never());
-                let strength = if is_dead { Strength::Vacuous } else { strength };
+                let is_idle = is_dead || (self.around.is_test_code && reads_only_literals(node));
+                let strength = if is_idle { Strength::Vacuous } else { strength };
                 self.with_body(|body| body.note_assertion(strength, node));
             }
             Construct::Call(name) => {
@@ -289,7 +291,9 @@ impl<'a> Walker<'a> {
     fn visit_function(&mut self, function: Declaration<'_>, role: Role) -> Walk {
         let first_remark = self.inventory.remarks.len();
         let heading = self.admission_above(function.line, function.body);
+        let first_test = self.inventory.tests.len();
         let mut open = self.visit_body(&function.name, function.body, &[])?;
+        self.disarm_if_uncalled(&function, &mut open.body, first_test);
         open.body.admission = open.body.admission.max(heading);
         self.with_body(|parent| parent.adopt(&open.body));
         self.share_table(&function.name, open.cases);

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::Walker;
 use super::hindrances::{MOST_HINDRANCES, condense};
-use crate::inventory::{Condition, Hindrance, HindranceKind, one_line};
+use crate::inventory::{Body, Condition, Hindrance, HindranceKind, Strength, one_line};
+use crate::language::construct::Declaration;
 use crate::language::syntax::Syntax;
 
 impl Walker<'_> {
@@ -22,6 +23,31 @@ impl Walker<'_> {
             let path = [&test.scope[..], std::slice::from_ref(&test.name)].concat();
             let found = (1..=path.len()).filter_map(|end| self.withdrawals.get(&path[..end]));
             test.hindrances.extend(found.filter(|it| it.line > test.line).cloned());
+        }
+    }
+
+    /// Takes the force from the tests in a function that nothing names, and from its assertions
+    /// if it is a part of a test.
+    pub(super) fn disarm_if_uncalled(
+        &mut self,
+        function: &Declaration<'_>,
+        body: &mut Body,
+        first_test: usize,
+    ) {
+        /// Each search reads the whole file.
+        const LONGEST_FILE: usize = 1 << 18;
+        let tests = &mut self.inventory.tests[first_test..];
+        let matters = !tests.is_empty() || (self.is_in_test && !body.assertions.is_empty());
+        let is_uncalled = |source: &str| {
+            source.len() <= LONGEST_FILE && source.matches(&function.name).nth(1).is_none()
+        };
+        if function.is_local && matters && function.body.is_some_and(|it| is_uncalled(it.source)) {
+            for test in tests {
+                test.hindrances.push(Hindrance::always(HindranceKind::Undeclared, function.line));
+            }
+            for assertion in &mut body.assertions {
+                assertion.strength = Strength::Vacuous;
+            }
         }
     }
 

@@ -151,3 +151,36 @@ fn an_empty_test_may_be_there_to_start_the_application() {
     java("contextLoads", "note test contextLoads is empty");
     java("loadsOrders", "block test loadsOrders is empty");
 }
+
+const CANNOT_FAIL: &[&str] = &["warn test test_a asserts nothing that can fail"];
+
+#[test]
+fn a_variable_that_was_just_set_proves_nothing() {
+    python("ok = True\n    assert ok", CANNOT_FAIL);
+    python("want = 5\n    got = 5\n    self.assertEqual(got, want)", CANNOT_FAIL);
+    python("want = 5\n    assert size() == want", &[]);
+    python("ok = True\n    run(callback)\n    assert ok", &[]);
+    python("if run():\n        ok = True\n    assert ok", &[]);
+    rust("let size = 3;\nassert_eq!(size, 3);", &["warn test a asserts nothing that can fail"]);
+    rust("let size: Size = 3;\nassert_eq!(size, 3);", &[]);
+}
+
+#[test]
+fn a_claim_that_every_value_meets_proves_nothing() {
+    for claim in ["len(r) >= 0", "r is None or r is not None", "(r == 1, 'why')"] {
+        python(&format!("r = run()\n    assert {claim}"), CANNOT_FAIL);
+    }
+    for claim in ["len(r) - 1 >= 0", "r is None or r.size is not None", "(r == 1), 'why'"] {
+        python(&format!("r = run()\n    assert {claim}"), &[]);
+    }
+    let either = "let r = run();\nassert!(r.is_ok() || r.is_err());";
+    rust(either, &["warn test a asserts nothing that can fail"]);
+}
+
+#[test]
+fn a_check_whose_failure_is_caught_proves_nothing() {
+    let caught =
+        |kind| format!("try:\n        assert run() == 1\n    except {kind}:\n        pass");
+    python(&caught("Exception"), CANNOT_FAIL);
+    python(&caught("CancelledError"), &[]);
+}

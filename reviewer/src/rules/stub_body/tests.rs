@@ -272,3 +272,22 @@ fn what_a_platform_or_a_binding_has_no_use_for_is_no_stub() {
         &["note f is only a placeholder: return errors.New(\"not implemented on plan9\")"],
     );
 }
+
+#[test]
+fn working_code_may_own_up_to_a_missing_part() {
+    let function = |body: &str| format!("def pay(x):\n    check(x)\n    {body}\n");
+    let answer = "return Reply('Not implemented yet')";
+    added("a.py", &function(answer), &[&format!("warn the code says it is unfinished: {answer}")]);
+    for remark in [
+        "# Simulate the bank",
+        "# Mock approval",
+        "# In a real-world shop, you would call the bank",
+    ] {
+        let warning = format!("warn the code says it is not the real thing: {remark}");
+        added("a.py", &function(&format!("{remark}\n    time.sleep(1)")), &[&warning]);
+    }
+    let blank = "def load():\n    # TODO: read the file\n    return Settings()\n";
+    added("a.py", blank, &["warn the code says it is unfinished: # TODO: read the file"]);
+    added("a.py", &function("# Simulate the next round\n    step(x)"), &[]);
+    added("a.py", &function("# In production the bank is slow\n    step(x)"), &[]);
+}

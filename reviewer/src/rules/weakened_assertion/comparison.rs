@@ -59,6 +59,7 @@ impl<'a> Comparison<'a> {
             let is_ranked = new.claim.is_weak() || are_akin(&old.claim, &new.claim);
             let loss = loss(&old.claim, &new.claim)
                 .filter(|_| is_ranked)
+                .or_else(|| loss_to_a_fallback(&old, &new))
                 .or_else(|| comparison.loss_of_snapshot(&old))
                 .or_else(|| comparison.loss_to_a_double(file?, &old, &new))
                 .or_else(|| comparison.loss_of_setting(&file?.new.script, &old, &new));
@@ -223,6 +224,11 @@ impl<'a> Pairing<'a> {
             |old, _| !old.claim.expects_a_default(),
         );
         self.round(subject, keeps);
+        // Checks that are added beside it do not hide that `== 3` became `>= 3`.
+        self.round(
+            |it| (subject(it), it.claim.expected.clone()),
+            |old, _| !old.claim.expects_a_default(),
+        );
         self.round(|_| (), |old, new| old.claim.expected == new.claim.subject && keeps(old, new));
         self.round(|_| (), |old, new| is_akin(old, new) && keeps(old, new));
         self.round(subject, |_, _| true);
@@ -260,6 +266,22 @@ impl<'a> Pairing<'a> {
         left.sort_by_key(|&(index, _)| index);
         self.new = left.into_iter().map(|(_, new)| new).collect();
     }
+}
+
+/// A subject that now defaults to the expected value passes when it is missing.
+fn loss_to_a_fallback(old: &Check<'_>, new: &Check<'_>) -> Option<Loss> {
+    const FALLBACKS: &[&str] = &[" ?? ", " || ", " or ", ".get(", ".orElse(", ".unwrap_or("];
+    let is_gained = |sign: &&str| {
+        new.assertion.snippet.text.contains(sign) && !old.assertion.snippet.text.contains(sign)
+    };
+    let defaults = |claim: &Claim| claim.subject.ends_with(&claim.expected);
+    let is_lost = matches!(new.claim.demand, Demand::Equal { .. })
+        && !new.claim.expects_a_default()
+        && old.claim.expected == new.claim.expected
+        && defaults(&new.claim)
+        && !defaults(&old.claim)
+        && FALLBACKS.iter().any(is_gained);
+    is_lost.then_some(Loss::LessExact)
 }
 
 /// Whether two claims seem to be about one value, or one about a part of the other's.

@@ -55,7 +55,7 @@ pub(super) fn loss(old: &Claim, new: &Claim) -> Option<Loss> {
 }
 
 fn is_less_exact(old: &Claim, new: &Claim) -> bool {
-    use Demand::{Bound, Contains, Equal, Holds, Near, OneOf, Present, Succeeds, Type};
+    use Demand::{Bound, Contains, Equal, Holds, Near, OneOf, Present, Succeeds, Type, Unknown};
     let only_counts = new.subject.split_last().is_some_and(|(last, rest)| {
         last == LENGTH && rest == old.subject && !old.expected.is_empty() && new.expected != ["0"]
     });
@@ -64,7 +64,7 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
         && includes(&old.expected, &new.expected);
     match (&old.demand, &new.demand) {
         // The old demand has become one alternative among others.
-        (Present | Holds | Succeeds | Type | Bound { .. }, OneOf { .. }) => {
+        (Present | Holds | Succeeds | Type | Unknown | Bound { .. }, OneOf { .. }) => {
             includes(&new.expected, &old.expected)
         }
         (Equal { .. }, Equal { .. }) if only_counts => true,
@@ -90,8 +90,16 @@ fn is_less_exact(old: &Claim, new: &Claim) -> bool {
         (Equal { .. } | Contains | Near { .. } | OneOf { .. } | Bound { .. }, _) => {
             new.is_weak() || (new.is_truthiness() && old.subject.starts_with(&new.subject))
         }
-
+        // Whatever a matcher demands with its arguments, it is more than that the subject exists.
+        (Unknown, _) => old.expected.len() > 1 && old.subject == new.subject && only_exists(new),
         _ => false,
+    }
+}
+
+fn only_exists(claim: &Claim) -> bool {
+    match &claim.expected[..] {
+        [matcher] if claim.demand == Demand::Unknown => matcher.ends_with("document"),
+        _ => claim.demand == Demand::Present,
     }
 }
 

@@ -72,7 +72,7 @@ impl<'a> Refuges<'a> {
                     self.has_moved(comparison, &it.old)
                         || calls.iter().any(|&is_exact| is_exact || it.old.claim.is_weak())
                         || remains.imply(&it.old)
-                        || self.is_absorbed(comparison, &it.old)
+                        || self.is_absorbed(comparison, it)
                 }
             }
         };
@@ -109,7 +109,8 @@ impl<'a> Refuges<'a> {
     }
 
     /// Whether one new check stands for several old ones, as with a table or a whole object.
-    fn is_absorbed(&self, comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
+    fn is_absorbed(&self, comparison: &Comparison<'_>, weakening: &Weakening<'_>) -> bool {
+        let Weakening { old, new: heir, .. } = weakening;
         let Some(file) = self.reading.file(&comparison.new) else { return false };
         let is_written = |atom: &&String| file.new.edited_atoms().contains(*atom);
         let (subject, expected) = (&old.claim.subject, &old.claim.expected);
@@ -117,6 +118,7 @@ impl<'a> Refuges<'a> {
             (old.claim.expects_a_default() || expected.iter().all(|atom| is_written(&atom)))
                 && subject.iter().filter(|it| *it != LENGTH).rev().take(2).any(|it| is_written(&it))
         };
+        let is_heir = |new: &Check<'_>| heir.as_ref().is_some_and(|heir| heir.claim == new.claim);
         let mut gained = comparison.gained.iter().filter(|it| it.can_fail()).take(MOST_CANDIDATES);
         gained.any(|new| match &new.claim.demand {
             Demand::Unknown => comparison.has_new_matcher,
@@ -130,11 +132,15 @@ impl<'a> Refuges<'a> {
             {
                 true
             }
+            // The looser check is no excuse for itself, unless it looks for the value in a
+            // larger whole.
+            _ if is_heir(new) && new.claim.demand != Demand::Contains => false,
             _ => !new.claim.is_weak() && is_still_written(),
         })
     }
 
-    /// Whether the step whose success was checked is still there, with its error thrown away.
+    /// Whether the step whose success was checked is still there, with its error thrown away
+    /// or only logged.
     /// More often the check goes with the step, or the step can no longer fail.
     fn is_discarded(&self, comparison: &Comparison<'_>, old: &Check<'_>) -> bool {
         let edit = self.reading.file(&comparison.old).and_then(|file| file.edit_of(old.assertion));
@@ -145,9 +151,22 @@ impl<'a> Refuges<'a> {
             let is_same_step = added
                 .iter()
                 .all(|it| DISCARDS.contains(&it.as_str()) || it == "let" || removed.contains(it));
-            discards(&added) > discards(&removed) && is_same_step
+            (discards(&added) > discards(&removed) && is_same_step)
+                || is_only_logged(old, &removed, &added)
         })
     }
+}
+
+/// Whether an edit has Go log the error that used to fail the test.
+fn is_only_logged(old: &Check<'_>, removed: &[String], added: &[String]) -> bool {
+    let logs =
+        |atoms: &[String]| atoms.iter().filter(|it| matches!(&***it, "Log" | "Logf")).count();
+    let stops = |atom: &String| {
+        matches!(&**atom, "Error" | "Errorf" | "Fatal" | "Fatalf" | "NoError" | "Skip" | "Skipf")
+    };
+    logs(added) > logs(removed)
+        && !added.iter().any(stops)
+        && old.claim.subject.iter().all(|atom| added.contains(atom))
 }
 
 fn names_an_error(name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Each case turns a running test into another version of itself.
 
 mod indirect;
+mod unreached;
 
 use holdbay_config::Category::TestDisabled;
 
