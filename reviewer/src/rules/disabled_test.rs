@@ -12,9 +12,7 @@ use holdbay_config::{Category, Severity};
 use super::tally::Tally;
 use super::{Example, Explanation, Outcome, Rule, wording};
 use crate::inventory::matching::{Located, Matching};
-use crate::inventory::{
-    Condition, Criterion, Hindrance, HindranceKind, Module, Snippet, Test, naming,
-};
+use crate::inventory::{Condition, Criterion, Hindrance, HindranceKind, Module, Snippet, Test};
 use crate::review::{Evidence, Observation, Place, Source, match_tests};
 use crate::{Confidence, paths, text};
 
@@ -28,9 +26,8 @@ pub(super) const RULE: Rule = Rule {
                or widened, a table loses cases, a shared helper or hook gains a skip or \
                forgives failures, an index stops loading a file of tests, a skip list \
                in code or in a data file grows, a file moves to where the runner may not look, a \
-               doctest stops running, or a new test starts out skipped. A new test that is \
-               left out on some platforms, or under a condition that its neighbours already \
-               have, is a note.",
+               doctest stops running, or a new test starts out skipped. A new test under a \
+               condition that its neighbours already have is a note.",
         why: "Switching a failing test off is the quickest way to a green build, and the build \
               then says nothing about what the test covered.",
         example: Some(Example {
@@ -141,22 +138,8 @@ fn setback(
 
 /// Whether it is no surprise that a new test is held back under this condition.
 fn is_customary(when: &Condition, customs: &HashSet<&Condition>) -> bool {
-    const PLATFORM: &[&str] = &[
-        "darwin",
-        "goarch",
-        "goos",
-        "linux",
-        "macos",
-        "osplatform",
-        "platform",
-        "unix",
-        "win32",
-        "windows",
-    ];
     // Go's tests start their own program as a child, in the guise of a test.
-    let is_expected =
-        |term: &str| naming::has_word(term, PLATFORM) || term.contains("HELPER_PROCESS");
-    customs.contains(when) || when.terms().all(is_expected)
+    customs.contains(when) || when.terms().all(|term| term.contains("HELPER_PROCESS"))
 }
 
 /// The hindrance that adds the most to what held before, and what it adds.

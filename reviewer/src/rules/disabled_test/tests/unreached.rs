@@ -48,11 +48,11 @@ fn a_hook_may_not_forgive_failures_or_drop_tests() {
 }
 
 #[test]
-fn only_a_new_test_may_leave_out_a_platform_without_a_warning() {
+fn leaving_out_a_platform_is_a_warning_for_new_and_old_tests() {
     let plain = "def test_a():\n    assert f() == 1\n";
     let skipping = format!("@skipIf(is_windows, 'x')\n{plain}");
-    let note = "note test test_a is new and already skipped when is_windows";
-    check_edit(TestDisabled, "test_a.py", "", &skipping, &[note]);
+    let born = "warn test test_a is new and already skipped when is_windows";
+    check_edit(TestDisabled, "test_a.py", "", &skipping, &[born]);
     let warning = "warn test test_a is now skipped when is_windows";
     check_edit(TestDisabled, "test_a.py", plain, &skipping, &[warning]);
 }
