@@ -32,6 +32,8 @@ pub(crate) struct Gap {
 pub(crate) enum GapCause {
     #[error("its {} MiB are over the limit of {} MiB", .size.div_ceil(1 << 20), .limit >> 20)]
     TooLarge { size: u64, limit: u64 },
+    #[error("it holds compressed data that unpacks to over 32 MiB, or over 100 times its size")]
+    UnpacksTooFar,
     #[error("{0}")]
     Unreadable(String),
 }

@@ -10,11 +10,11 @@ use git2::Oid;
 use holdbay_config::{Category, Severity};
 
 use super::{Example, Explanation, Outcome, Rule};
-use crate::change::{Change, ChangeError, decode_utf16, novel_parts};
+use crate::change::{Change, ChangeError, Entry, decode_utf16, novel_parts};
 use crate::review::history::{Predecessor, Step};
-use crate::review::{Evidence, Observation, Place};
+use crate::review::{Evidence, Gap, GapCause, Observation, Place};
 use crate::secrets::gitleaks::{self, RuleSet};
-use crate::secrets::{self, Certainty, Secret};
+use crate::secrets::{self, Certainty, Found, Secret};
 use crate::{Confidence, Side, paths};
 
 pub(super) const RULE: Rule = Rule {
@@ -52,7 +52,13 @@ struct Sighting {
     line: u32,
 }
 
-type SightingsByBlob = HashMap<Oid, Vec<Sighting>>;
+#[derive(Default)]
+struct ScannedBlob {
+    sightings: Vec<Sighting>,
+    is_cut_short: bool,
+}
+
+type ScannedBlobs = HashMap<Oid, ScannedBlob>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Carrier {
@@ -68,6 +74,7 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
     let scanner = Scanner { own_rules: own_rules.as_deref() };
     let steps = evidence.history()?;
     let blobs = evidence.examine_brought(&steps, |bytes, last| scanner.scan_blob(bytes, last))?;
+    record_unread(evidence, &steps, &blobs);
     let in_head = places_in_head(evidence.change, &blobs);
 
     // A commit that only moves a secret does not bring it. If the target lacks the secret, an
@@ -98,6 +105,22 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
     Ok(observations)
 }
 
+fn sightings_in<'a>(blobs: &'a ScannedBlobs, entry: &Entry) -> &'a [Sighting] {
+    blobs.get(&entry.id).map_or(&[], |blob| &blob.sightings)
+}
+
+/// Padding in an archive must not hide what follows it.
+fn record_unread(evidence: &Evidence<'_>, steps: &[Step], blobs: &ScannedBlobs) {
+    for step in steps {
+        for entry in &step.brought {
+            if blobs.get(&entry.id).is_some_and(|blob| blob.is_cut_short) {
+                let cause = GapCause::UnpacksTooFar;
+                evidence.record_gap(Gap { entry: entry.clone(), commit: Some(step.commit), cause });
+            }
+        }
+    }
+}
+
 /// The values that need no further report, unless one that was a guess shows up as a certainty.
 #[derive(Default)]
 struct Ledger(HashMap<String, bool>);
@@ -125,7 +148,7 @@ struct Scanner<'a> {
 }
 
 impl Scanner<'_> {
-    fn secrets_in(self, step: &Step, blobs: &SightingsByBlob) -> Vec<(Secret, Carrier, Place)> {
+    fn secrets_in(self, step: &Step, blobs: &ScannedBlobs) -> Vec<(Secret, Carrier, Place)> {
         let place = |path: Option<&Vec<u8>>, line| Place {
             path: path.cloned(),
             line,
@@ -135,7 +158,7 @@ impl Scanner<'_> {
         let mut found = Vec::new();
         for entry in &step.brought {
             let path = Some(&entry.path);
-            for Sighting { secret, line } in blobs.get(&entry.id).into_iter().flatten() {
+            for Sighting { secret, line } in sightings_in(blobs, entry) {
                 found.push((secret.clone(), Carrier::File, place(path, Some(*line))));
             }
             for secret in self.scan_path(&entry.path, step.commit) {
@@ -143,7 +166,7 @@ impl Scanner<'_> {
             }
         }
         let headers_end = memchr::memmem::find(&step.object, b"\n\n").unwrap_or(step.object.len());
-        for secret in self.find(&step.object) {
+        for secret in self.search(&step.object).secrets {
             let carrier =
                 if secret.range.start < headers_end { Carrier::Header } else { Carrier::Message };
             found.push((secret, carrier, place(None, None)));
@@ -157,52 +180,58 @@ impl Scanner<'_> {
         let blobs =
             evidence.examine(step.replaced.iter(), |bytes, last| self.scan_blob(bytes, last))?;
         // An old version that cannot be read excuses nothing.
-        let in_files = blobs.into_values().flatten().flatten().map(|sighting| sighting.secret);
+        let in_files =
+            blobs.into_values().flatten().flat_map(|blob| blob.sightings).map(|it| it.secret);
         let in_paths =
             step.replaced.iter().flat_map(|entry| self.scan_path(&entry.path, step.commit));
         Ok(in_files.chain(in_paths).collect())
     }
 
     fn scan_path(self, path: &[u8], commit: Oid) -> Vec<Secret> {
-        let mut found = self.find(path);
+        let mut found = self.search(path).secrets;
         found.extend(self.own_rules.into_iter().flat_map(|rules| rules.forbidding(path, commit)));
         found
     }
 
-    fn scan_blob(self, bytes: &[u8], predecessor: Predecessor<'_, Vec<Sighting>>) -> Vec<Sighting> {
+    fn scan_blob(self, bytes: &[u8], predecessor: Predecessor<'_, ScannedBlob>) -> ScannedBlob {
+        let is_clean = |found: Found| found.secrets.is_empty() && !found.is_cut_short;
         // After a version without secrets, one can only show up near an edit. An operator's
         // pattern may reach any distance.
-        if let Some((old, sightings)) = predecessor
+        if let Some((old, ScannedBlob { sightings, is_cut_short: false })) = predecessor
             && sightings.is_empty()
             && self.own_rules.is_none()
             && memchr::memchr(0, bytes).is_none()
             && (novel_parts(old, bytes, secrets::REACH).into_iter())
-                .all(|part| secrets::find(&bytes[part]).is_empty())
+                .all(|part| is_clean(secrets::search(&bytes[part])))
         {
-            return Vec::new();
+            return ScannedBlob::default();
         }
         // Decoding gives the right lines. The raw bytes still count, since a byte order mark can lie.
-        let mut sightings =
-            decode_utf16(bytes).map_or_else(Vec::new, |(text, _)| self.sight(text.as_bytes()));
-        sightings.extend(self.sight(bytes));
-        sightings
+        let mut blob = ScannedBlob::default();
+        if let Some((text, _)) = decode_utf16(bytes) {
+            self.sight(text.as_bytes(), &mut blob);
+        }
+        self.sight(bytes, &mut blob);
+        blob
     }
 
-    fn sight(self, bytes: &[u8]) -> Vec<Sighting> {
+    fn sight(self, bytes: &[u8], blob: &mut ScannedBlob) {
         let (mut counted, mut line) = (0, 1);
         let sight = |secret: Secret| {
             line += memchr::memchr_iter(b'\n', &bytes[counted..secret.range.start]).count();
             counted = secret.range.start;
             Sighting { secret, line: u32::try_from(line).unwrap_or(u32::MAX) }
         };
-        self.find(bytes).into_iter().map(sight).collect()
+        let found = self.search(bytes);
+        blob.is_cut_short |= found.is_cut_short;
+        blob.sightings.extend(found.secrets.into_iter().map(sight));
     }
 
     /// In the order of the text.
-    fn find(self, bytes: &[u8]) -> Vec<Secret> {
-        let mut found = secrets::find(bytes);
-        found.extend(self.own_rules.into_iter().flat_map(|rules| rules.find(bytes)));
-        found.sort_by_key(|secret| secret.range.start);
+    fn search(self, bytes: &[u8]) -> Found {
+        let mut found = secrets::search(bytes);
+        found.secrets.extend(self.own_rules.into_iter().flat_map(|rules| rules.find(bytes)));
+        found.secrets.sort_by_key(|secret| secret.range.start);
         found
     }
 }
@@ -230,10 +259,10 @@ fn is_explained_by(path: &str, secret: &Secret) -> bool {
 }
 
 /// Where the head's changed files first have each secret.
-fn places_in_head<'a>(change: &Change, blobs: &'a SightingsByBlob) -> HashMap<&'a str, Place> {
+fn places_in_head<'a>(change: &Change, blobs: &'a ScannedBlobs) -> HashMap<&'a str, Place> {
     let mut places = HashMap::new();
     for entry in change.files.iter().filter_map(|file| file.new.as_ref()) {
-        for Sighting { secret, line } in blobs.get(&entry.id).into_iter().flatten() {
+        for Sighting { secret, line } in sightings_in(blobs, entry) {
             if counts_at(secret, Some(&entry.path), change.head) {
                 places.entry(secret.value.as_str()).or_insert_with(|| Place {
                     path: Some(entry.path.clone()),

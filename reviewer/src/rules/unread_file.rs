@@ -14,7 +14,8 @@ pub(super) const RULE: Rule = Rule {
     category: Category::Unchecked,
     explanation: Explanation {
         what: "A file that the rules could not read: it is over 32 MiB, it is source code over \
-               8 MiB or nested too deeply to analyse, or its object is damaged.",
+               8 MiB or nested too deeply to analyse, it unpacks to over 32 MiB or to over \
+               256 KiB and 100 times its size, or its object is damaged.",
         why: "If such a file passed in silence, padding a file would hide what is in it.",
         example: None,
     },

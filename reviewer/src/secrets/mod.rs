@@ -106,9 +106,21 @@ pub(crate) enum Certainty {
     Known,
 }
 
+pub(crate) struct Found {
+    pub(crate) secrets: Vec<Secret>,
+    /// Compressed data was left unread, because it unpacks to too much.
+    pub(crate) is_cut_short: bool,
+}
+
 /// The secrets that Holdbay itself knows in any bytes, sorted and disjoint.
+pub(crate) fn search(bytes: &[u8]) -> Found {
+    let found = encoding::search(bytes, &find_plain);
+    Found { secrets: merge(found.secrets), ..found }
+}
+
+/// For callers that need not account for what was left unread.
 pub(crate) fn find(bytes: &[u8]) -> Vec<Secret> {
-    merge(encoding::search(bytes, &find_plain))
+    search(bytes).secrets
 }
 
 fn find_plain(bytes: &[u8]) -> Vec<Secret> {

@@ -203,10 +203,10 @@ impl Reader<'_> {
             _ => return None,
         };
         let options = self.entries(list).filter(|&count| count > 1)?;
-        let subject = match test {
-            [_, Token::Word("in"), whole @ ..]
-            | [whole @ .., Token::Sign("."), Token::Word("includes"), _] => whole,
-            _ => return None,
+        let ([_, Token::Word("in"), subject @ ..]
+        | [subject @ .., Token::Sign("."), Token::Word("includes"), _]) = test
+        else {
+            return None;
         };
         Some(claim(subject, Demand::OneOf { options }, list))
     }

@@ -25,9 +25,14 @@ impl Allowance {
 
     /// Enough for any text that was not made to blow up.
     pub(super) fn for_input(bytes: &[u8]) -> Self {
+        const LEAST: usize = 256 << 10;
         const MOST: usize = 32 << 20;
         const GREATEST_RATIO: usize = 100;
-        Self(Cell::new(bytes.len().saturating_mul(GREATEST_RATIO).min(MOST)))
+        Self(Cell::new(bytes.len().saturating_mul(GREATEST_RATIO).clamp(LEAST, MOST)))
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.0.get() == 0
     }
 
     /// What a damaged stream gave before its fault still counts.
@@ -50,7 +55,7 @@ pub(super) fn search(bytes: &[u8], allowance: &Allowance, detect: Detector<'_>) 
     }
     let mut searched = 0;
     for start in memchr::memchr2_iter(GZIP[0], ZIP_MEMBER[0], bytes) {
-        if start < searched || allowance.0.get() == 0 {
+        if start < searched || allowance.is_spent() {
             continue;
         }
         let mut rest = &bytes[start..];

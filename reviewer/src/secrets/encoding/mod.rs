@@ -10,7 +10,7 @@ use std::ops::Range;
 pub(super) use digits::decode_base64;
 
 use self::compressed::Allowance;
-use super::{Secret, leading, trailing};
+use super::{Found, Secret, leading, trailing};
 
 /// Enough for base64 in escaped JSON in base64, as in a Kubernetes secret for a Docker registry.
 const DEEPEST_NESTING: usize = 3;
@@ -20,8 +20,10 @@ const SHORTEST_TEXT: usize = 12;
 type Detector<'a> = &'a dyn Fn(&[u8]) -> Vec<Secret>;
 
 /// What the detector finds in the bytes and in all that they encode. It may overlap.
-pub(super) fn search(bytes: &[u8], detect: Detector<'_>) -> Vec<Secret> {
-    search_within(bytes, detect, DEEPEST_NESTING, &Allowance::for_input(bytes))
+pub(super) fn search(bytes: &[u8], detect: Detector<'_>) -> Found {
+    let allowance = Allowance::for_input(bytes);
+    let secrets = search_within(bytes, detect, DEEPEST_NESTING, &allowance);
+    Found { secrets, is_cut_short: allowance.is_spent() }
 }
 
 fn search_within(

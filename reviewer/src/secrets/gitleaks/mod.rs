@@ -83,14 +83,15 @@ pub(super) fn find_by_any_rule(bytes: &[u8]) -> Vec<Secret> {
 impl RuleSet {
     /// Every rule's matches. They may overlap, since each has its own scope.
     pub(crate) fn find(&self, bytes: &[u8]) -> Vec<Secret> {
-        encoding::search(bytes, &|text| {
+        let found = encoding::search(bytes, &|text| {
             let hits = self.keywords.find_overlapping_iter(text);
             let seen: HashSet<usize> = hits.map(|hit| self.owners[hit.pattern()]).collect();
             (self.rules.iter().enumerate())
                 .filter(|(index, rule)| rule.keywords.is_empty() || seen.contains(index))
                 .flat_map(|(_, rule)| rule.find(text))
                 .collect()
-        })
+        });
+        found.secrets
     }
 
     /// One match for each rule that forbids a file at this path, whatever it holds.

@@ -5,8 +5,10 @@ use std::io::Read;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::Compression;
 use flate2::bufread::{DeflateEncoder, GzEncoder};
+use holdbay_config::Category;
 
 use super::*;
+use crate::testing::Scratch;
 
 fn gzip(content: &[u8]) -> Vec<u8> {
     let mut packed = Vec::new();
@@ -62,4 +64,15 @@ fn a_stream_that_blows_up_is_read_only_in_part() {
     let padding = vec![b'\n'; 1 << 20];
     assert_eq!(kinds(&gzip(&[&settings()[..], &padding].concat())).len(), 1);
     assert!(kinds(&gzip(&[&padding[..], &settings()].concat())).is_empty());
+}
+
+#[test]
+fn what_is_left_packed_is_reported_as_unchecked() {
+    let scratch = Scratch::new();
+    let base = scratch.commit(&[], &[]);
+    let files = [("huge.gz", gzip(&vec![b'\n'; 1 << 20])), ("tar.gz", gzip(&vec![0; 10 << 10]))];
+    let head = scratch.commit_tree(&[base], scratch.tree(&files), "Ada", "Add archives");
+    let findings = scratch.review(base, head).findings.into_iter();
+    let unchecked = findings.filter(|it| it.category == Category::Unchecked);
+    assert_eq!(unchecked.map(|it| it.path.unwrap()).collect::<Vec<_>>(), ["huge.gz"]);
 }
