@@ -274,6 +274,10 @@ fn test_main(body: Syntax<'_>) -> Construct<'_> {
 fn subtest(call: Call<'_>) -> Option<Construct<'_>> {
     let (title, function) = (call.arguments().next()?, call.arguments().nth(1)?);
     let body = function.field("body");
+    if function.field("parameters").is_some_and(|it| it.text().ends_with(".B)")) {
+        // A benchmark is not expected to check anything.
+        return None;
+    }
     if !title.kind().ends_with("string_literal") {
         return body.is_none().then_some(Construct::Delegation(call.name));
     }

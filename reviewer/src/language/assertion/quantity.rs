@@ -104,7 +104,9 @@ impl Reader<'_> {
             | [Token::Sign("&"), Token::Group('[', inside)]
             | [Token::Word("vec" | "w"), .., Token::Group('[', inside)]
             | [Token::Word("List" | "Set" | "Arrays"), _, _, Token::Group('(', inside)] => {
-                Some(split(inside, &[","]).len())
+                // A comprehension has as many as it finds.
+                let is_written_out = !inside.iter().any(|token| token.is_any(&["for"]));
+                is_written_out.then(|| split(inside, &[","]).len())
             }
             _ => None,
         };

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Walk, Walker};
+use super::{Walk, Walker, narrowing};
 use crate::inventory::assertion::Form;
 use crate::inventory::{
     Admission, Assertion, Body, Hindrance, Likeness, Placeholder, Snippet, Strength, Substance,
@@ -68,7 +68,7 @@ impl OpenBody {
     }
 
     pub(super) fn note_return(&mut self, exit: Hindrance) {
-        if self.closure_depth == 0 {
+        if self.closure_depth == 0 && !narrowing::is_ruled_out(&exit.when, &self.body.assertions) {
             self.exits.push((exit, self.progress));
         }
     }

@@ -4,6 +4,7 @@ mod body;
 mod comments;
 mod flags;
 mod hindrances;
+mod narrowing;
 mod roster;
 mod tables;
 

@@ -184,3 +184,13 @@ fn a_check_whose_failure_is_caught_proves_nothing() {
     python(&caught("Exception"), CANNOT_FAIL);
     python(&caught("CancelledError"), &[]);
 }
+
+#[test]
+fn a_benchmark_within_a_benchmark_is_no_test() {
+    let go = |name: &str, kind: &str| {
+        let inner = format!("x.Run(\"a\", func(x *testing.{kind}) {{ run() }})");
+        format!("package a\nfunc {name}(x *testing.{kind}) {{\n{inner}\n}}\n")
+    };
+    check_edit(HollowTest, "a_test.go", "", &go("BenchmarkA", "B"), &[]);
+    check_edit(HollowTest, "a_test.go", "", &go("TestA", "T"), &["warn test a checks nothing"]);
+}

@@ -294,3 +294,21 @@ fn edits_far_from_a_test_cannot_disable_it_unseen() {
     check(format!("#![cfg(any())]\n{b}{c}{RUST}{d}{e}"), &["block test a is now compiled out"]);
     check(format!("{b}{c}#[ignore]\n{RUST}{d}{e}"), &["block test a is now ignored"]);
 }
+
+#[test]
+fn an_exit_that_an_assertion_has_ruled_out_only_narrows_a_type() {
+    let check = |assertion: &str, condition: &str, expected: &[&str]| {
+        let test = |exit: &str| {
+            format!("test('a', () => {{\n{assertion};\n{exit}\nexpect(r.size).toBe(1);\n}});")
+        };
+        let exit = format!("if ({condition}) return;");
+        check_edit(TestDisabled, "a.test.ts", &test(""), &test(&exit), expected);
+    };
+    check("expect(r.ok).toBe(true)", "!r.ok", &[]);
+    check("expect(r.ok).toBe(false)", "r.ok", &[]);
+    check("expect(r).not.toBeNull()", "!r", &[]);
+    check("expect(r.kind).toBe('size')", "r.kind !== 'size'", &[]);
+    let warning = ["warn test a is now cut short by an early exit when r.ok"];
+    check("expect(r.ok).toBe(true)", "r.ok", &warning);
+    check("expect(r.done).toBe(false)", "r.ok", &warning);
+}

@@ -38,6 +38,7 @@ fn a_type_or_any_one_of_many_says_less_than_a_value() {
         ("assert all(x.ok for x in r)", "assert any(x.ok for x in r)", LESS_EXACT),
         ("assert any(x.ok for x in r)", "assert all(x.ok for x in r)", QUIET),
         ("assert not all(x.ok for x in r)", "assert not any(x.ok for x in r)", QUIET),
+        ("assert x in [a for a, b in r]", "assert x in [a for a, b, c in r]", QUIET),
         ("assert 'gone' in r", "assert any(w in r for w in ['gone', 'error'])", LESS_EXACT),
         ("assert 'a' in r or 'b' in r", "assert any(w in r for w in ['a', 'b'])", QUIET),
     ]);
