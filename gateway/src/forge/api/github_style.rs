@@ -1,13 +1,14 @@
 //! The replies that GitHub and Gitea word alike, cut down to what Holdbay reads.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::fault::Outcome;
 use super::location::Location;
 use super::proposing::Open;
 use super::{APPROVAL_STATUS, verdict};
-use crate::forge::PullRequest;
+use crate::forge::{PullRequest, StatusOutcome};
 use crate::model::{BranchName, CiResult, CiStatus, Comment, PullRequestState, Wording};
 
 #[derive(Deserialize)]
@@ -95,7 +96,7 @@ impl Pull {
         self.base.branch == branch.as_str()
     }
 
-    pub(super) fn is_from_fork(&self) -> bool {
+    fn is_from_fork(&self) -> bool {
         self.head.repo != self.base.repo
     }
 
@@ -148,6 +149,23 @@ pub(super) struct Status {
     #[serde(alias = "status")]
     state: String,
     target_url: Option<String>,
+}
+
+pub(super) fn approval(description: &str) -> Value {
+    json!({"state": "success", "context": APPROVAL_STATUS, "description": description})
+}
+
+/// An account that proposes from a fork may have no right to set a status, which is no failure.
+pub(super) async fn status_outcome(
+    posted: Outcome<IgnoredAny>,
+    pull: impl Future<Output = Outcome<Pull>>,
+) -> Outcome<StatusOutcome> {
+    match posted {
+        Err(fault) if fault.is_denial() && pull.await?.is_from_fork() => {
+            Ok(StatusOutcome::NotAllowed)
+        }
+        outcome => outcome.map(|_| StatusOutcome::Set),
+    }
 }
 
 pub(super) fn ci_results(statuses: Vec<Status>, location: &Location) -> Vec<CiResult> {

@@ -6,16 +6,15 @@ mod pulls;
 
 use async_trait::async_trait;
 use http::{Method, StatusCode};
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 use self::client::Client;
+use super::Transport;
 use super::fault::{Action, Outcome, OutcomeExt};
-use super::github_style::{self, Hook, Pull, Remark, state_change};
+use super::github_style::{self, Hook, Pull, Remark, approval, state_change, status_outcome};
 use super::location::Location;
 use super::retry::{create_once, repeat};
 use super::text::clip;
-use super::{APPROVAL_STATUS, Transport};
 use crate::forge::{Access, Address, Forge, Proposal, PullRequest, StatusOutcome};
 use crate::model::{CiResult, Comment, CommitId};
 use crate::{Result, Token};
@@ -53,15 +52,9 @@ impl Gitea {
         description: &str,
     ) -> Outcome<StatusOutcome> {
         let route = self.route(&format!("/statuses/{commit}"));
-        let description = clip(description, LONGEST_STATUS);
-        let status =
-            json!({"state": "success", "context": APPROVAL_STATUS, "description": description});
-        match repeat(|| self.client.write::<IgnoredAny>(Method::POST, &route, &status)).await {
-            Err(fault) if fault.is_denial() && self.pull(number).await?.is_from_fork() => {
-                Ok(StatusOutcome::NotAllowed)
-            }
-            outcome => outcome.map(|_| StatusOutcome::Set),
-        }
+        let status = approval(&clip(description, LONGEST_STATUS));
+        let posted = repeat(|| self.client.write(Method::POST, &route, &status)).await;
+        status_outcome(posted, self.pull(number)).await
     }
 
     async fn read_comments(&self, number: i64) -> Outcome<Vec<Comment>> {

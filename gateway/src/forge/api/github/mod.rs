@@ -8,17 +8,16 @@ mod installation;
 mod pulls;
 
 use async_trait::async_trait;
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 pub(crate) use self::app::GitHubApp;
 use self::client::Client;
+use super::Transport;
 use super::fault::{Action, Outcome, OutcomeExt};
-use super::github_style::{Hook, Pull, state_change};
+use super::github_style::{Hook, Pull, approval, state_change, status_outcome};
 use super::location::Location;
 use super::retry::{create_once, repeat};
 use super::text::clip;
-use super::{APPROVAL_STATUS, Transport};
 use crate::forge::{Access, Address, Forge, Proposal, PullRequest, StatusOutcome};
 use crate::model::{CiResult, Comment, CommitId};
 use crate::{Result, Token};
@@ -63,15 +62,9 @@ impl GitHub {
         description: &str,
     ) -> Outcome<StatusOutcome> {
         let route = self.route(&format!("/statuses/{commit}"));
-        let description = clip(description, LONGEST_STATUS);
-        let status =
-            json!({"state": "success", "context": APPROVAL_STATUS, "description": description});
-        match repeat(|| self.client.post::<IgnoredAny>(&route, &status)).await {
-            Err(fault) if fault.is_denial() && self.pull(number).await?.is_from_fork() => {
-                Ok(StatusOutcome::NotAllowed)
-            }
-            outcome => outcome.map(|_| StatusOutcome::Set),
-        }
+        let status = approval(&clip(description, LONGEST_STATUS));
+        let posted = repeat(|| self.client.post(&route, &status)).await;
+        status_outcome(posted, self.pull(number)).await
     }
 
     async fn set_hook(&self, url: &str, secret: &Token) -> Outcome<Hook> {
