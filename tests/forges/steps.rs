@@ -26,6 +26,7 @@ pub(crate) fn hosted_with<H: Host>(settings: &str) -> (World, H) {
     let origin = signed_in(&world, &host.url(), MAINTAINER);
     world.maintainer.git(&format!("remote set-url origin {origin}")).ok();
     world.maintainer.push();
+    host.wait_for_first_push();
     (world, host)
 }
 

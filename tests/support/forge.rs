@@ -18,6 +18,9 @@ pub(crate) trait Host {
 
     fn url(&self) -> String;
 
+    /// For a host that takes a push in only after it has answered.
+    fn wait_for_first_push(&self) {}
+
     /// The certificate of the private authority that vouches for the host, if it uses TLS.
     fn authority(&self) -> Option<PathBuf> {
         None

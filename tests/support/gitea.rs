@@ -85,6 +85,14 @@ impl Host for Gitea {
         format!("{}/{MAINTAINER}/{}", SERVER.url, self.name)
     }
 
+    /// Until then it counts the repository as empty, and answers 404 for its pull requests.
+    fn wait_for_first_push(&self) {
+        let route = format!("repos/{MAINTAINER}/{}", self.name);
+        wait_until("Gitea has seen the first push", || {
+            SERVER.call(MAINTAINER, Method::GET, &route, &Value::Null)["empty"] == false
+        });
+    }
+
     fn authority(&self) -> Option<PathBuf> {
         Some(SERVER.authority.clone())
     }
