@@ -19,6 +19,7 @@ const ASSETS: &[(&str, &str)] = embedded![
     "scripts/api.js",
     "scripts/drafts.js",
     "scripts/files.js",
+    "scripts/keys.js",
     "scripts/login.js",
     "scripts/page.js",
     "scripts/pulse.js",
