@@ -108,6 +108,7 @@ fn a_change_is_closed_and_reopened_and_the_person_signs_out() {
     browser.press("Reopen");
     browser.sees("#verdict h2", "Ready for your decision");
 
+    browser.click(".account");
     browser.press("Sign out");
     browser.sees(".solo", "holdbay open");
     assert_eq!(browser.evaluate("localStorage.length"), 0);

@@ -1,6 +1,6 @@
 // Carries out forms. A submit button's value lists the steps that it stands for.
 
-import { post, report, signOut } from "./api.js";
+import { post, report } from "./api.js";
 import { forgetDraft } from "./drafts.js";
 
 /** @param {DOMStringMap} page what the page was rendered with */
@@ -91,8 +91,6 @@ function take(step, { repo, change, commit, mergeBase }, form) {
     case "request-changes":
     case "waive":
       return call(step, fields);
-    case "sign-out":
-      return signOut();
     default:
       return call(step, {});
   }

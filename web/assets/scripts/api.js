@@ -3,14 +3,23 @@
 const KEY = "holdbay-key";
 
 /**
- * Posts JSON. A refusal is thrown as an error with the server's words.
  * @param {string} path
  * @param {object} body
+ */
+export function post(path, body) {
+  return send("POST", path, body);
+}
+
+/**
+ * Sends JSON. A refusal is thrown as an error with the server's words.
+ * @param {string} method
+ * @param {string} path
+ * @param {object} [body]
  * @returns {Promise<Record<string, string>>}
  */
-export async function post(path, body) {
+export async function send(method, path, body) {
   const response = await fetch(path, {
-    method: "POST",
+    method,
     headers: { "Content-Type": "application/json", "X-Holdbay-Key": localStorage.getItem(KEY) ?? "" },
     body: JSON.stringify(body),
   }).catch(() => {

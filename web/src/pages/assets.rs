@@ -15,11 +15,13 @@ macro_rules! embedded {
 
 const ASSETS: &[(&str, &str)] = embedded![
     "icon.svg",
+    "scripts/account.js",
     "scripts/actions.js",
     "scripts/api.js",
     "scripts/drafts.js",
     "scripts/files.js",
     "scripts/keys.js",
+    "scripts/forms.js",
     "scripts/login.js",
     "scripts/page.js",
     "scripts/pulse.js",
@@ -29,6 +31,7 @@ const ASSETS: &[(&str, &str)] = embedded![
     "styles/controls.css",
     "styles/diff.css",
     "styles/inbox.css",
+    "styles/lists.css",
 ];
 
 pub(super) async fn serve(name: Checked<Segment<String>>) -> Result<impl IntoResponse, PageError> {
