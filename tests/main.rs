@@ -12,6 +12,7 @@ mod promotion;
 mod pushing;
 mod refusals;
 mod repos;
+mod revisions;
 mod scan;
 mod serve;
 #[cfg(feature = "service-tests")]

@@ -15,12 +15,21 @@ use crate::output::{self, GOOD, STRONG};
 pub(crate) struct Diff {
     /// The change's number
     id: i64,
+    /// Print only what is new since this revision, without what a rebase brought in
+    #[arg(long, value_name = "REVISION", conflicts_with = "commit")]
+    since: Option<i64>,
+    /// Print this revision, and not the newest
+    #[arg(long)]
+    revision: Option<i64>,
+    /// Print only this commit, by its full id
+    #[arg(long)]
+    commit: Option<String>,
 }
 
 impl Diff {
     pub(super) fn run(self, context: &Context) -> Result {
         let client = context.client()?;
-        let diff: v1::Diff = client.get(&format!("changes/{}/diff", self.id))?;
+        let diff: v1::Diff = client.get(&format!("changes/{}/diff?{}", self.id, self.query()))?;
         if context.wants_json {
             output::print_json(&diff)?;
             return Ok(Status::Done);
@@ -34,11 +43,25 @@ impl Diff {
             output::warn(&note);
         }
         // Last, where it is seen: it is the id to approve, whatever has been pushed since.
+        let is_whole = self.since.is_none() && self.commit.is_none();
         output::notice(&format!(
-            "That is commit {}, from merge-base {}.",
-            diff.commit, diff.merge_base
+            "That is {}commit {}, from merge-base {}.",
+            if is_whole { "" } else { "a part of " },
+            diff.commit,
+            diff.merge_base
         ));
         Ok(Status::Done)
+    }
+
+    fn query(&self) -> String {
+        let number = |revision: Option<i64>| revision.as_ref().map(i64::to_string);
+        let fields = [
+            ("from", number(self.since)),
+            ("to", number(self.revision)),
+            ("commit", self.commit.clone()),
+        ];
+        let given = fields.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
     }
 }
 

@@ -17,6 +17,9 @@ pub struct ReviewSettings {
     /// Paths that no rule reads. The check says which it left out.
     pub leave_alone: PathSet,
     pub required_checks: BTreeSet<CheckName>,
+    /// Not serialised, since no review has to run again when it changes.
+    #[serde(skip_serializing)]
+    pub require_viewed: Option<bool>,
     /// The operator's own formats of secrets, as `gitleaks.toml` files.
     pub gitleaks_files: Vec<RuleFile>,
     /// The operator's own ast-grep rules, as YAML files.
@@ -38,6 +41,11 @@ impl ReviewSettings {
         check == CheckName::Rules || self.required_checks.contains(&check)
     }
 
+    /// Whether a person must tick every file as viewed before approving.
+    pub fn requires_viewing(&self) -> bool {
+        self.require_viewed.unwrap_or(false)
+    }
+
     pub(crate) fn read_rule_files(&mut self, folder: &Path) -> Result<(), TextFileError> {
         let mut files = self.gitleaks_files.iter_mut().chain(&mut self.pattern_files);
         files.try_for_each(|file| file.read(folder))
@@ -48,6 +56,7 @@ impl ReviewSettings {
         merged.severity.extend(&repo.severity);
         merged.leave_alone.extend(&repo.leave_alone);
         merged.required_checks.extend(&repo.required_checks);
+        merged.require_viewed = repo.require_viewed.or(self.require_viewed);
         merged.gitleaks_files.extend_from_slice(&repo.gitleaks_files);
         merged.pattern_files.extend_from_slice(&repo.pattern_files);
         merged

@@ -116,6 +116,11 @@ CREATE TABLE findings (
     PRIMARY KEY (revision_id, check_name, position)
 );
 
+CREATE TABLE test_changes (
+    revision_id BIGINT PRIMARY KEY REFERENCES revisions (id) ON DELETE CASCADE,
+    tests TEXT NOT NULL
+);
+
 -- `subject` is a digest of what the model's check was last planned for. With none, it is due.
 CREATE TABLE model_reviews (
     revision_id BIGINT PRIMARY KEY REFERENCES revisions (id) ON DELETE CASCADE,
@@ -142,6 +147,16 @@ CREATE INDEX model_answers_by_age ON model_answers (stored_at);
 CREATE TABLE model_spending (
     day BIGINT PRIMARY KEY,
     tokens BIGINT NOT NULL
+);
+
+-- A file that a person marked as viewed, in the diff from `base` to `head`.
+CREATE TABLE ticks (
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    person TEXT NOT NULL,
+    path TEXT NOT NULL,
+    base TEXT NOT NULL,
+    head TEXT NOT NULL,
+    PRIMARY KEY (change_id, person, path)
 );
 
 CREATE TABLE waivers (

@@ -41,7 +41,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use access::{Agent, Person, Session, Viewer};
-pub use changes::{Approval, ChangeDetail};
+pub use changes::{Approval, ChangeDetail, Reading, Tick};
 pub use credentials::Credential;
 pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};

@@ -6,11 +6,15 @@ use holdbay_config::{Category, CheckName, Severity};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-#[derive(Clone, Debug, PartialEq)]
+use crate::TestChange;
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
     /// The most severe first, then by path and line.
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
+    /// The most worrying first.
+    pub tests: Vec<TestChange>,
 }
 
 /// One thing that a check reports.

@@ -24,5 +24,5 @@ pub mod text;
 
 pub use finding::{Check, CheckStatus, Confidence, Finding, Report, Side};
 pub use paths::is_ci_definition;
-pub use review::{check_settings, lfs, review};
+pub use review::{Fate, TestChange, check_settings, lfs, review};
 pub use rules::{Example, Explanation, RULES, Rule};

@@ -7,6 +7,7 @@ mod extract;
 mod git;
 mod lfs;
 mod pages;
+mod scope;
 mod session;
 mod webhook;
 

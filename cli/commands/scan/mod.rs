@@ -155,5 +155,5 @@ impl Scan {
 fn unread(reason: &str) -> Report {
     let check =
         Check { name: CheckName::Rules, status: CheckStatus::Failed, detail: safe_line(reason) };
-    Report { findings: Vec::new(), checks: vec![check] }
+    Report { checks: vec![check], ..Report::default() }
 }

@@ -3,7 +3,7 @@
 mod model;
 
 use holdbay_gateway::model::Wording;
-use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal};
+use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, TestChange};
 
 use super::log::event_row;
 use crate::context::Context;
@@ -42,6 +42,7 @@ fn describe(detail: &ChangeDetail, origin: &str) -> String {
         (format!("Change {id}: {title}"), overview(detail, origin)),
         ("Task".to_owned(), detail.description.clone()),
         ("Findings".to_owned(), columns(change.findings.iter().map(finding_row))),
+        ("Tests".to_owned(), columns(detail.tests.iter().map(test_row))),
         ("The model's view".to_owned(), model::view(detail)),
         ("Checks".to_owned(), columns(change.checks.iter().map(check_row))),
         ("Before promotion".to_owned(), obstacles(detail).join("\n")),
@@ -67,6 +68,10 @@ fn overview(detail: &ChangeDetail, origin: &str) -> String {
         ("page", format!("{origin}/changes/{}", change.id)),
     ];
     columns(rows.map(|(label, value)| [format!("{FAINT}{label}{FAINT:#}"), value]))
+}
+
+fn test_row(TestChange { name, fate, path, line }: &TestChange) -> [String; 3] {
+    [fate.clone(), name.clone(), format!("{FAINT}{path}:{line}{FAINT:#}")]
 }
 
 /// The one that is open, or else the one that promotion would open.

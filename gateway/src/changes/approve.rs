@@ -49,6 +49,7 @@ impl Gateway {
         let was_acknowledged = blockers.is_empty() && standing.route != Route::Fork;
         let acknowledges_ci = approval.acknowledges_ci || was_acknowledged;
         ensure_seen(&change, Approval { acknowledges_ci, ..approval })?;
+        self.ensure_viewed(tx, person, &change).await?;
         let Change { summary, facts } = &change;
         if way != standing {
             ensure_not_promoting(tx, id).await?;

@@ -4,9 +4,12 @@ mod approve;
 mod exceptions;
 mod forward;
 mod lifecycle;
+mod viewed;
 
 pub use approve::Approval;
+pub use viewed::{Reading, Tick};
 
+use holdbay_reviewer::TestChange;
 use holdbay_reviewer::text::safe_lines;
 
 use crate::model::{
@@ -26,6 +29,7 @@ pub struct ChangeDetail {
     pub task: Task,
     /// Oldest first.
     pub revisions: Vec<Revision>,
+    pub tests: Vec<TestChange>,
     pub shared_commits: Vec<SharedCommits>,
     /// The branch that the change has reserved on the forge, or the one that it would take now.
     pub forge_branch: BranchName,
@@ -54,6 +58,7 @@ impl Gateway {
         Ok(ChangeDetail {
             task: tx.task(change.summary.task_id).await?,
             revisions: tx.revisions(id).await?,
+            tests: tx.test_changes(change.facts.revision.id).await?,
             shared_commits: tx.shared_commits(&change.summary, change.facts.revision.id).await?,
             forge_branch: self.forge_branch(&mut tx, &repo, &change).await?,
             proposal: self.proposed_wording(&mut tx, &change).await?.0,

@@ -77,6 +77,7 @@ impl Comparison<'_> {
             let is_at = |other: &Option<String>| other.as_ref() == Some(path);
             let side = match finding.side {
                 Side::New if is_at(&new_path) => &mut marks.new,
+                Side::Old if !self.starts_at_merge_base() => continue,
                 Side::Old if is_at(&old_path) || is_at(&new_path) => &mut marks.old,
                 _ => continue,
             };

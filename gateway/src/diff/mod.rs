@@ -1,4 +1,4 @@
-//! What a change's newest revision would land, ready to show.
+//! What a revision would land, or a part of that, ready to show.
 //!
 //! All text that leaves this module is masked and printable, except what
 //! [`Gateway::reveal`] returns.
@@ -9,18 +9,21 @@ mod hunks;
 mod notes;
 mod patch;
 mod reveal;
+mod scope;
 mod source;
 #[cfg(test)]
 mod tests;
 
 use git2::Repository;
-use holdbay_reviewer::change::{self, ChangeError};
+use holdbay_reviewer::change;
 use holdbay_reviewer::text::{safe_line, safe_lines};
 
 pub use file::{Body, File, Status};
 pub use hunks::{Hunk, Line, LineKind};
 pub use notes::Note;
 pub use reveal::{SecretPlace, WantedSecret};
+pub(crate) use scope::unshowable;
+pub use scope::{Ends, Part, Scope, Sides, View};
 pub use source::{LineEnding, Span};
 
 use crate::model::{Change, CommitId, FindingRecord, Timestamp};
@@ -29,7 +32,8 @@ use budget::Budget;
 
 #[derive(Clone, Debug, Default)]
 pub struct Diff {
-    /// Parents first.
+    pub sides: Sides,
+    /// All of the revision's, parents first.
     pub commits: Vec<Commit>,
     /// Every file that differs, in the order of paths.
     pub files: Vec<File>,
@@ -57,59 +61,55 @@ pub struct Patch {
 
 impl Gateway {
     /// Names every file, and reads as many as a page can show at once, those with findings first.
-    pub async fn diff(&self, change: &Change) -> Result<Diff> {
-        self.with_comparison(change, |comparison| comparison.diff(Budget::PAGE)).await
+    pub async fn diff(&self, change: &Change, view: View) -> Result<Diff> {
+        self.with_comparison(change, view, |comparison| comparison.diff(Budget::PAGE)).await
     }
 
     /// One file of [`Self::diff`], however long it is.
-    pub async fn diff_of_file(&self, change: &Change, index: usize) -> Result<File> {
-        self.with_comparison(change, move |comparison| comparison.whole_file(index)).await
+    pub async fn diff_of_file(&self, change: &Change, view: View, index: usize) -> Result<File> {
+        self.with_comparison(change, view, move |comparison| comparison.whole_file(index)).await
     }
 
-    pub async fn patch(&self, change: &Change) -> Result<Patch> {
-        self.with_comparison(change, |comparison| {
-            let text = patch::write(comparison)?;
-            Ok(Patch { commit: comparison.head(), merge_base: comparison.base(), text })
-        })
-        .await
+    pub async fn patch(&self, change: &Change, view: View) -> Result<Patch> {
+        let Ends { base, head, .. } = view.revision;
+        let text = self.with_comparison(change, view, patch::write).await?;
+        Ok(Patch { commit: head, merge_base: base, text })
     }
 
     async fn with_comparison<T: Send + 'static>(
         &self,
         change: &Change,
+        view: View,
         work: impl FnOnce(&Comparison<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let Change { summary, facts } = change;
-        let base = facts.revision.merge_base.ok_or_else(|| {
-            Error::refused(format!("revision {} has no diff", summary.revision)).with_hint(
-                "Its review has not finished, or it has no single merge-base with its target.",
-            )
-        })?;
         let storage = self.task_storage(&summary.repo_folder, summary.task_id);
-        let (head, findings) = (facts.revision.commit_id, facts.findings.clone());
-        blocking(move || work(&Comparison::new(&storage.open()?, base, head, &findings)?)).await
+        // Findings count their lines in the newest revision.
+        let shows_newest = view.new_commit() == facts.revision.commit_id;
+        let findings = if shows_newest { facts.findings.clone() } else { Vec::new() };
+        blocking(move || work(&Comparison::new(&storage.open()?, view, &findings)?)).await
     }
 }
 
-/// A revision beside its merge-base, with the findings that point into either.
+/// The two sides of a view, with the findings that point into them.
+#[derive(Clone)]
 struct Comparison<'a> {
     repository: &'a Repository,
+    view: View,
     change: change::Change,
+    sides: Sides,
     findings: &'a [FindingRecord],
 }
 
 impl<'a> Comparison<'a> {
-    fn new(
-        repository: &'a Repository,
-        base: CommitId,
-        head: CommitId,
-        findings: &'a [FindingRecord],
-    ) -> Result<Self> {
-        match change::Change::read(repository, base.0, head.0) {
-            Ok(change) => Ok(Self { repository, change, findings }),
-            Err(ChangeError::Git(error)) => Err(error.into()),
-            Err(error) => Err(Error::refused(format!("the diff cannot be shown: {error}"))),
-        }
+    fn new(repository: &'a Repository, view: View, findings: &'a [FindingRecord]) -> Result<Self> {
+        let (change, sides) = view.read(repository)?;
+        Ok(Self { repository, view, change, sides, findings })
+    }
+
+    /// Whether the old side is the merge-base, where findings on removed lines point.
+    fn starts_at_merge_base(&self) -> bool {
+        self.sides.old_commit == Some(self.view.revision.base)
     }
 
     fn base(&self) -> CommitId {
@@ -123,7 +123,8 @@ impl<'a> Comparison<'a> {
     fn diff(&self, budget: Budget) -> Result<Diff> {
         let mut files: Vec<File> = self.change.files.iter().map(File::named).collect();
         budget.fill(self, &mut files)?;
-        Ok(Diff { commits: self.change.commits.iter().map(Commit::from).collect(), files })
+        let commits = self.change.commits.iter().map(Commit::from).collect();
+        Ok(Diff { sides: self.sides.clone(), commits, files })
     }
 
     fn whole_file(&self, index: usize) -> Result<File> {

@@ -14,7 +14,7 @@ use crate::Result;
 
 pub(super) fn write(comparison: &Comparison<'_>) -> Result<String> {
     // A hunk of nothing but context, as a finding would bring, is an error to `git apply`.
-    let comparison = Comparison { findings: &[], change: comparison.change.clone(), ..*comparison };
+    let comparison = Comparison { findings: &[], ..comparison.clone() };
     let mut text = String::new();
     for file in &comparison.change.files {
         let body = comparison.body(file)?;

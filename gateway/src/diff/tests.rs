@@ -82,7 +82,8 @@ impl History {
 
     fn comparison(&self) -> Comparison<'_> {
         let (base, head) = (self.commits[0], *self.commits.last().unwrap());
-        Comparison::new(&self.repository, base, head, &self.findings).unwrap()
+        let view = View { revision: Ends { number: 1, base, head }, part: Part::Whole };
+        Comparison::new(&self.repository, view, &self.findings).unwrap()
     }
 
     fn diff(&self) -> Diff {

@@ -122,6 +122,13 @@ pub struct Revision {
     pub(crate) review_digest: String,
 }
 
+impl Revision {
+    /// Whether its diff has gained anything since it was pushed.
+    pub fn has_grown(&self) -> bool {
+        self.grown_at.is_some()
+    }
+}
+
 /// How a revision stands on its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "kebab-case")]

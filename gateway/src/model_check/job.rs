@@ -178,7 +178,7 @@ async fn rules_report(tx: &mut Tx, revision: &Revision) -> Result<Report> {
     let findings = findings.filter(|it| it.check != CheckName::Model).map(|it| it.finding);
     let checks = tx.checks(revision.id).await?.into_iter().map(|record| record.check);
     let checks = checks.filter(|check| check.name != CheckName::Model);
-    Ok(Report { findings: findings.collect(), checks: checks.collect() })
+    Ok(Report { findings: findings.collect(), checks: checks.collect(), tests: Vec::new() })
 }
 
 /// The newest first, from this revision's last run on. Any of them may be the last that finished.

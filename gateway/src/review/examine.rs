@@ -24,7 +24,7 @@ pub(super) fn examine(
     let (footing, merge_base) = footing(repository, target, head)?;
     let unreviewed = |footing: Footing, reason: &str| {
         let checks = vec![check(CheckName::Rules, CheckStatus::Failed, reason)];
-        let report = Report { findings: Vec::new(), checks };
+        let report = Report { checks, ..Report::default() };
         let (commits, ci_paths) = (Vec::new(), Vec::new());
         let (digest, gone_with_squash) = (digest(settings)?, Vec::new());
         Ok(Review { footing, merge_base, commits, ci_paths, digest, report, gone_with_squash })

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
-use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side};
-use sqlx::{query, query_as};
+use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side, TestChange};
+use sqlx::{query, query_as, query_scalar};
 
 use super::columns::Named;
 use super::{Flag, Json, Tx};
@@ -53,10 +53,21 @@ impl Tx {
             let insert = query("INSERT INTO revision_commits VALUES ($1, $2)");
             insert.bind(revision).bind(commit).execute(self.connection()).await?;
         }
-        let Report { findings, checks } = &review.report;
+        let Report { findings, checks, tests } = &review.report;
+        let upsert = query(
+            "INSERT INTO test_changes VALUES ($1, $2)
+             ON CONFLICT (revision_id) DO UPDATE SET tests = $2",
+        );
+        upsert.bind(revision).bind(Json::of(tests)?).execute(self.connection()).await?;
         self.replace_findings(revision, CheckName::Rules, findings, &review.gone_with_squash)
             .await?;
         self.store_checks(revision, checks, settings).await
+    }
+
+    pub(crate) async fn test_changes(&mut self, revision: RevisionId) -> Result<Vec<TestChange>> {
+        let found = query_scalar("SELECT tests FROM test_changes WHERE revision_id = $1");
+        let found: Option<Json> = found.bind(revision).fetch_optional(self.connection()).await?;
+        Ok(found.map(Vec::try_from).transpose()?.unwrap_or_default())
     }
 
     /// Those of other checks stay.

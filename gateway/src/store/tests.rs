@@ -111,7 +111,7 @@ async fn review(tx: &mut Tx, revision: &Revision, status: CheckStatus, findings:
         commits: vec![revision.commit_id],
         ci_paths: vec!["Jenkinsfile".into()],
         digest: "digest".into(),
-        report: Report { findings, checks },
+        report: Report { findings, checks, tests: Vec::new() },
         gone_with_squash: Vec::new(),
     };
     tx.store_review(revision.id, &review, &ReviewSettings::default()).await.unwrap();

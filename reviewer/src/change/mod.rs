@@ -7,6 +7,7 @@
 mod content;
 mod novelty;
 mod renames;
+mod since;
 #[cfg(test)]
 mod tests;
 mod trees;
@@ -18,6 +19,7 @@ use git2::{ErrorCode, Oid, Repository, Sort};
 pub use content::{Content, Edit, FileDiff, SIZE_LIMIT};
 pub(crate) use content::{decode_utf16, read_blob};
 pub(crate) use novelty::novel_parts;
+pub use since::Progress;
 pub(crate) use trees::changed_files;
 
 use crate::text;

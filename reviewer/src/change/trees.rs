@@ -28,6 +28,24 @@ pub(crate) fn changed_files(
     Ok(files)
 }
 
+/// The file at a path, if there is one.
+pub(super) fn entry_at(
+    repo: &Repository,
+    root: &Tree<'_>,
+    path: &[u8],
+) -> Result<Option<Entry>, git2::Error> {
+    let mut names = path.split(|&byte| byte == b'/');
+    let file_name = names.next_back().unwrap_or_default();
+    let mut folder = root.clone();
+    for name in names {
+        let inner = folder.get_name_bytes(name).filter(is_folder).map(|entry| entry.id());
+        let Some(inner) = inner else { return Ok(None) };
+        folder = repo.find_tree(inner)?;
+    }
+    let file = folder.get_name_bytes(file_name).filter(|entry| !is_folder(entry));
+    Ok(file.as_ref().map(mode_and_id).map(|(mode, id)| Entry { path: path.to_vec(), mode, id }))
+}
+
 struct Comparer<'repo> {
     repo: &'repo Repository,
     compared: HashMap<(Option<Oid>, Option<Oid>), Rc<Folder>>,

@@ -7,6 +7,7 @@ pub(crate) mod history;
 pub mod lfs;
 mod observation;
 mod sources;
+mod test_changes;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,8 @@ pub(crate) use files::ChangedFile;
 use observation::Fingerprints;
 pub(crate) use observation::{Observation, Place};
 pub(crate) use sources::{Source, match_tests};
+use test_changes::Verdicts;
+pub use test_changes::{Fate, TestChange};
 
 use crate::change::Change;
 use crate::{Check, CheckStatus, Finding, RULES, Report, Rule, patterns, secrets, text};
@@ -52,13 +55,16 @@ fn run_rules(evidence: &Evidence<'_>, only: &[Category]) -> Report {
     };
 
     let mut fingerprints = Fingerprints::default();
+    let mut verdicts = Verdicts::default();
     let (mut findings, mut detail) = (Vec::new(), Vec::new());
     for rule in RULES.iter().filter(is_wanted) {
         match run(rule, evidence) {
-            Ok(observations) => findings.extend(
-                (observations.into_iter())
-                    .map(|seen| seen.into_finding(rule, settings, &mut fingerprints)),
-            ),
+            Ok(observations) => {
+                for seen in observations {
+                    verdicts.note(rule.category, &seen);
+                    findings.push(seen.into_finding(rule, settings, &mut fingerprints));
+                }
+            }
             Err(cause) => detail.push(format!("The rule {} did not finish: {cause}.", rule.name)),
         }
     }
@@ -78,7 +84,9 @@ fn run_rules(evidence: &Evidence<'_>, only: &[Category]) -> Report {
             detail: "No model is set up.".to_owned(),
         },
     ];
-    Report { findings, checks }
+    // A scan that parsed no source, such as one for secrets alone, is not made to.
+    let tests = evidence.sources.get().map(|sources| verdicts.list(sources)).unwrap_or_default();
+    Report { findings, checks, tests }
 }
 
 fn run(rule: &Rule, evidence: &Evidence<'_>) -> Result<Vec<Observation>, String> {

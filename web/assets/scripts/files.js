@@ -29,12 +29,12 @@ export function loadFilesOnDemand(page) {
  * @param {DOMStringMap} page
  * @param {HTMLDetailsElement} stub
  */
-async function load({ change, commit, mergeBase }, stub) {
+async function load({ change }, stub) {
   const index = stub.dataset.unloaded;
   if (index === undefined || stub.ariaBusy) return;
   stub.ariaBusy = "true";
   try {
-    const response = await fetch(`/changes/${change}/files/${index}?commit=${commit}&merge_base=${mergeBase}`);
+    const response = await fetch(`/changes/${change}/files/${index}?${document.getElementById("files")?.dataset.scope}`);
     const reply = new DOMParser().parseFromString(await response.text(), "text/html");
     const section = reply.getElementById(stub.id);
     if (!section) throw new Error(reply.querySelector("h1")?.textContent ?? response.statusText);

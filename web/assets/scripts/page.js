@@ -5,10 +5,14 @@ import { keepDrafts } from "./drafts.js";
 import { loadFilesOnDemand } from "./files.js";
 import { watchForNews } from "./pulse.js";
 import { enableReveal } from "./reveal.js";
+import { enableScope } from "./scope.js";
+import { enableTicks } from "./viewed.js";
 
 const page = document.querySelector("main")?.dataset ?? {};
 enableActions(page);
 enableReveal(page);
+enableScope();
+enableTicks(page);
 loadFilesOnDemand(page);
 keepDrafts();
 watchForNews(page);

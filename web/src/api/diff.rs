@@ -1,8 +1,11 @@
-//! A change's diff, and the secrets that it masks.
+//! A change's diff, the files of it that a person has viewed, and the secrets that it masks.
+
+use std::collections::BTreeMap;
 
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use holdbay_gateway::Tick;
 use holdbay_gateway::diff::{SecretPlace, WantedSecret};
 use holdbay_gateway::model::ChangeId;
 use serde::{Deserialize, Serialize};
@@ -11,20 +14,65 @@ use super::v1;
 use crate::App;
 use crate::auth::Decider;
 use crate::error::ApiResult;
-use crate::extract::{Body, Segment};
+use crate::extract::{Body, Options, Segment};
+use crate::scope::ScopeQuery;
 
 pub(super) fn routes() -> Router<App> {
-    Router::new().route("/changes/{id}/diff", get(diff)).route("/changes/{id}/reveal", post(reveal))
+    Router::new()
+        .route("/changes/{id}/diff", get(diff))
+        .route("/changes/{id}/viewed", get(viewed).post(set_viewed))
+        .route("/changes/{id}/reveal", post(reveal))
 }
 
-async fn diff(State(app): State<App>, Segment(id): Segment<i64>) -> ApiResult<v1::Diff> {
+async fn diff(
+    State(app): State<App>,
+    Segment(id): Segment<i64>,
+    Options(scope): Options<ScopeQuery>,
+) -> ApiResult<v1::Diff> {
     let change = app.gateway.change(ChangeId(id)).await?;
-    let patch = app.gateway.patch(&change).await?;
+    let patch = app.gateway.patch(&change, scope.view(&app.gateway, &change).await?).await?;
     Ok(Json(v1::Diff {
         commit: patch.commit.to_string(),
         merge_base: patch.merge_base.to_string(),
         patch: patch.text,
     }))
+}
+
+#[derive(Serialize)]
+struct Viewed {
+    required: bool,
+    files: BTreeMap<String, bool>,
+}
+
+async fn viewed(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+) -> ApiResult<Viewed> {
+    let change = app.gateway.change(ChangeId(id)).await?;
+    let reading = app.gateway.reading(&person.into(), &change).await?;
+    Ok(Json(Viewed { required: reading.is_required, files: reading.files }))
+}
+
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct SetViewed {
+    commit: String,
+    merge_base: String,
+    path: String,
+    viewed: bool,
+}
+
+async fn set_viewed(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<SetViewed>,
+) -> ApiResult<SetViewed> {
+    let (base, head) = (request.merge_base.parse()?, request.commit.parse()?);
+    let tick = Tick { path: request.path.clone(), base, head };
+    app.gateway.set_viewed(&person, ChangeId(id), tick, request.viewed).await?;
+    Ok(Json(request))
 }
 
 #[derive(Deserialize)]

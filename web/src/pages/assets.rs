@@ -26,12 +26,15 @@ const ASSETS: &[(&str, &str)] = embedded![
     "scripts/page.js",
     "scripts/pulse.js",
     "scripts/reveal.js",
+    "scripts/scope.js",
+    "scripts/viewed.js",
     "styles/base.css",
     "styles/change.css",
     "styles/controls.css",
     "styles/diff.css",
     "styles/inbox.css",
     "styles/lists.css",
+    "styles/scope.css",
 ];
 
 pub(super) async fn serve(name: Checked<Segment<String>>) -> Result<impl IntoResponse, PageError> {

@@ -15,7 +15,7 @@ fn second_review(
     let base = scratch.commit(&[], &[("add.py", BEFORE)]);
     let run = |bench: &Bench, files: Files<'_>, earlier: &[Earlier], model: &Scripted<'_>| {
         let head = scratch.commit_tree(&[base], scratch.tree(files), "Ada", "Done");
-        let report = &Report { findings: Vec::new(), checks: Vec::new() };
+        let report = &Report::default();
         let brief = Brief { task: "", summary: None, report, earlier };
         let settings = Settings { model: &bench.model, review: &bench.review };
         (head, review(&scratch.repo, &scratch.change(base, head), brief, settings, model, &NoCache))

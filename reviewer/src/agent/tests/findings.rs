@@ -13,7 +13,7 @@ fn remark(line: i64, explanation: &str) -> Value {
 }
 
 fn listed(outcome: &Outcome) -> Vec<String> {
-    summary(&Report { findings: outcome.findings.clone(), checks: Vec::new() })
+    summary(&Report { findings: outcome.findings.clone(), ..Report::default() })
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use holdbay_gateway::model;
 use serde::{Deserialize, Serialize};
 
+use super::TestChange;
 use super::{ModelReview, Promotion, Proposal, PullRequest, Task, Way};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,6 +58,7 @@ pub struct ChangeDetail {
     pub change: ReviewedChange,
     pub description: String,
     pub revisions: Vec<Revision>,
+    pub tests: Vec<TestChange>,
     pub shared_commits: Vec<SharedCommits>,
     pub forge_branch: String,
     pub acts_as: String,
@@ -218,6 +220,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             change: detail.change.into(),
             description: detail.task.description,
             revisions: converted(detail.revisions),
+            tests: converted(detail.tests),
             shared_commits: converted(detail.shared_commits),
             forge_branch: detail.forge_branch.to_string(),
             acts_as: detail.repo.acts_as().to_string(),

@@ -9,6 +9,7 @@ mod notices;
 mod promotion;
 mod requests;
 mod setup;
+mod test_change;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,7 @@ pub use setup::{
     AddStep, CreatedTask, Identity, PromotionSettings, Repo, Repos, SignInLink, Task, Tasks,
     Webhook,
 };
+pub use test_change::TestChange;
 
 /// The media type of a reply that comes as one JSON value a line.
 pub const JSON_LINES: &str = "application/x-ndjson";

@@ -5,26 +5,30 @@ mod files;
 mod findings;
 mod forge;
 mod model;
+mod scope;
+mod tests_table;
 mod verdict;
 
 use askama::Template;
 use axum::extract::State;
-use holdbay_gateway::diff::{Commit, Diff};
+use holdbay_gateway::diff::{Commit, Diff, View};
 use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision, Route};
-use holdbay_gateway::{ChangeDetail, Error, ErrorKind};
+use holdbay_gateway::{ChangeDetail, Error, Reading};
 use holdbay_reviewer::text::safe_lines;
-use serde::Deserialize;
 
 use super::{Checked, Page, pulse, render, words};
 use crate::App;
 use crate::auth::Reader;
 use crate::error::HttpError;
 use crate::extract::{Options, Segment};
+use crate::scope::ScopeQuery;
 use checks::CheckRow;
 use files::FileSection;
 use findings::FindingCard;
 use forge::WayForm;
 use model::ModelSection;
+use scope::ScopeBar;
+use tests_table::TestsTable;
 use verdict::{MainAction, Offers, Verdict};
 
 #[derive(Template)]
@@ -44,7 +48,12 @@ struct ChangePage<'a> {
     model: Option<ModelSection<'a>>,
     /// Each finding, and whether the diff shows it on its line.
     findings: Vec<(&'a FindingCard<'a>, bool)>,
+    tests: TestsTable<'a>,
     commits: &'a [Commit],
+    /// `None` where there is no diff.
+    scope: Option<ScopeBar<'a>>,
+    /// The revision that the diff shows, if it is not the newest.
+    replaced: Option<i64>,
     files: Vec<FileSection<'a>>,
     unloaded_files: usize,
     /// Why there is no diff, if there is none.
@@ -55,16 +64,26 @@ pub(super) async fn page(
     State(app): State<App>,
     reader: Checked<Reader>,
     id: Checked<Segment<i64>>,
+    asked: Checked<Options<ScopeQuery>>,
 ) -> Page {
-    let (Reader(viewer), Segment(id)) = (reader?, id?);
+    let (Reader(viewer), Segment(id), Options(asked)) = (reader?, id?, asked?);
     let detail = app.gateway.change_detail(ChangeId(id)).await?;
     let change = &detail.change;
-    // Without a diff the page is still needed, to say why and to close the change.
-    let (diff, missing_diff) = match app.gateway.diff(change).await {
-        Ok(diff) => (diff, None),
-        Err(error) => (Diff::default(), Some(explain(error))),
+    let compared = async {
+        let (view, last_reviewed) =
+            scope::chosen_view(&app.gateway, &viewer, &detail, &asked).await?;
+        let (diff, reading) =
+            tokio::join!(app.gateway.diff(change, view), app.gateway.reading(&viewer, change));
+        Ok((Some((view, last_reviewed)), diff?, reading?))
     };
-    let offers = Offers::on(&detail, missing_diff.is_none());
+    // Without a diff the page is still needed, to say why and to close the change.
+    let ((chosen, diff, reading), missing_diff) = match compared.await {
+        Ok(compared) => (compared, None),
+        Err(error) => ((None, Diff::default(), Reading::default()), Some(explain(error))),
+    };
+    let shown = chosen.map(|(view, _): (View, _)| view.revision.number);
+    let replaced = shown.filter(|&number| number != change.summary.revision);
+    let offers = Offers::on(&detail, shown == Some(change.summary.revision));
     let cards = FindingCard::all(change);
     let placed = files::placed_findings(&diff.files);
     let section = |(index, file)| FileSection::new(index, file, &cards);
@@ -85,7 +104,16 @@ pub(super) async fn page(
         checks: CheckRow::all(change),
         model: detail.model_review.as_ref().map(|review| ModelSection::new(review, &diff.files)),
         findings: (0..).zip(&cards).map(|(index, card)| (card, placed.contains(&index))).collect(),
+        tests: TestsTable { tests: &detail.tests },
         commits: &diff.commits,
+        scope: chosen.map(|(view, last_reviewed)| ScopeBar {
+            detail: &detail,
+            view,
+            diff: &diff,
+            reading: &reading,
+            last_reviewed,
+        }),
+        replaced,
         files: diff.files.iter().enumerate().map(section).collect(),
         unloaded_files: diff.files.iter().filter(|file| file.body.is_none()).count(),
         offers,
@@ -93,31 +121,17 @@ pub(super) async fn page(
     })
 }
 
-/// The diff that the asking page shows.
-#[derive(Deserialize)]
-pub(super) struct Shown {
-    commit: String,
-    merge_base: String,
-}
-
 /// One file's section, for a page that left it out.
 pub(super) async fn file(
     State(app): State<App>,
     reader: Checked<Reader>,
     place: Checked<Segment<(i64, usize)>>,
-    shown: Checked<Options<Shown>>,
+    shown: Checked<Options<ScopeQuery>>,
 ) -> Page {
     let (_, Segment((id, index)), Options(shown)) = (reader?, place?, shown?);
-    let change = app.gateway.change_detail(ChangeId(id)).await?.change;
-    let revision = &change.facts.revision;
-    // One page must never mix the files of two diffs.
-    if revision.commit_id != shown.commit.parse()?
-        || revision.merge_base != Some(shown.merge_base.parse()?)
-    {
-        let outdated = "the diff has changed since this page was loaded; load it again";
-        return Err(Error::new(ErrorKind::Refused, outdated).into());
-    }
-    let file = app.gateway.diff_of_file(&change, index).await?;
+    let change = app.gateway.change(ChangeId(id)).await?;
+    let view = shown.view(&app.gateway, &change).await?;
+    let file = app.gateway.diff_of_file(&change, view, index).await?;
     render(&FileSection::new(index, &file, &FindingCard::all(&change)))
 }
 
