@@ -188,6 +188,33 @@ CREATE TABLE decisions (
 );
 CREATE INDEX decisions_by_revision ON decisions (revision_id);
 
+-- A thread on the change as a whole has no commit, side or path. One on a file has no lines.
+CREATE TABLE threads (
+    id {generated key},
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    commit_id TEXT,
+    side TEXT,
+    path TEXT,
+    start_line BIGINT,
+    end_line BIGINT,
+    excerpt TEXT NOT NULL,
+    finding TEXT,
+    resolved_by TEXT,
+    resolved_at BIGINT
+);
+CREATE INDEX threads_by_change ON threads (change_id);
+
+CREATE TABLE posts (
+    id {generated key},
+    thread_id BIGINT NOT NULL REFERENCES threads (id) ON DELETE CASCADE,
+    author_kind TEXT NOT NULL,
+    author TEXT NOT NULL,
+    body TEXT NOT NULL,
+    written_at BIGINT NOT NULL,
+    is_draft BIGINT NOT NULL
+);
+CREATE INDEX posts_by_thread ON posts (thread_id);
+
 -- A row with no change is a name that was given up, and is never used again.
 CREATE TABLE forge_branches (
     repo_id BIGINT NOT NULL REFERENCES repos (id) ON DELETE CASCADE,

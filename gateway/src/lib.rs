@@ -29,6 +29,7 @@ mod repos;
 mod review;
 mod store;
 mod tasks;
+mod threads;
 mod token;
 
 use std::num::NonZero;
@@ -54,6 +55,7 @@ pub use promotion::PromotionRequest;
 pub use quarantine::{FetchSource, ProtocolVersion, describe_changes};
 pub use repos::{AddRepo, ChangeRepo, CredentialChange, PromotionChange};
 pub use tasks::{DEFAULT_TTL, NewTask};
+pub use threads::{Columns, Delivery, Target};
 pub use token::Token;
 
 use credentials::Credentials;

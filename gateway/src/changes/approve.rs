@@ -3,6 +3,7 @@
 use super::{blocked, ensure_newest, ensure_not_promoting, note, open_change};
 use crate::model::{Action, Change, ChangeId, Choices, CommitId, Facts, Route};
 use crate::store::Tx;
+use crate::threads::send_drafts;
 use crate::{Blocker, Error, Gateway, Person, Result, policy};
 
 #[derive(Clone, Copy, Debug)]
@@ -16,11 +17,12 @@ pub struct Approval {
 }
 
 impl Gateway {
-    /// Approving what is already approved, in the same way, changes nothing.
+    /// Sends the person's drafts too. Approving what is approved in the same way does no more.
     pub async fn approve(&self, person: &Person, id: ChangeId, approval: Approval) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
-        self.record_approval(&mut tx, person, change, approval).await?;
+        let change = self.record_approval(&mut tx, person, change, approval).await?;
+        send_drafts(&mut tx, person, &change.summary).await?;
         tx.commit().await
     }
 
@@ -68,19 +70,30 @@ impl Gateway {
     }
 
     /// Makes it the agent's turn, and takes back any approval.
+    ///
+    /// The person's drafts go with it, and can stand in for the message.
     pub async fn request_changes(
         &self,
         person: &Person,
         id: ChangeId,
         message: &str,
     ) -> Result<()> {
-        let message = note(message, "the message")?;
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
         ensure_not_promoting(&mut tx, id).await?;
+        send_drafts(&mut tx, person, &change.summary).await?;
+        let message = if !message.trim().is_empty() {
+            note(message, "the message")?
+        } else if tx.threads_awaiting_agent(id).await?.is_empty() {
+            return Err(Error::invalid("the message cannot be empty")
+                .with_hint("Write a few words, or comment on the change first."));
+        } else {
+            String::new()
+        };
         let revision = &change.facts.revision;
         tx.insert_change_request(revision, person.name(), &message).await?;
-        let detail = format!("asked for changes to revision {}: {message}", revision.number);
+        let colon = if message.is_empty() { "" } else { ": " };
+        let detail = format!("asked for changes to revision {}{colon}{message}", revision.number);
         tx.log(person.actor().did(Action::ChangesRequested, detail).in_change(&change.summary))
             .await?;
         tx.settle(id).await?;

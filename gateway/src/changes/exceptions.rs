@@ -22,7 +22,7 @@ impl Gateway {
         let reason = Reason { person: person.name().to_owned(), text: note(reason, "the reason")? };
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
-        let record = find(&change.facts.findings, id, fingerprint)?;
+        let record = find_finding(&change.facts.findings, id, fingerprint)?;
         tx.store_waiver(id, &record.finding, &reason).await?;
         let (place, message) = (record.place(), &record.finding.message);
         let detail = format!("waived \"{message}\" at {place}: {}", reason.text);
@@ -76,7 +76,11 @@ impl Gateway {
     }
 }
 
-fn find<'a>(records: &'a [FindingRecord], id: ChangeId, given: &str) -> Result<&'a FindingRecord> {
+pub(crate) fn find_finding<'a>(
+    records: &'a [FindingRecord],
+    id: ChangeId,
+    given: &str,
+) -> Result<&'a FindingRecord> {
     let mut matching =
         records.iter().filter(|record| record.finding.fingerprint.starts_with(given));
     match (matching.next(), matching.next()) {

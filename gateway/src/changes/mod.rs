@@ -7,6 +7,7 @@ mod lifecycle;
 mod viewed;
 
 pub use approve::Approval;
+pub(crate) use exceptions::find_finding;
 pub use viewed::{Reading, Tick};
 
 use holdbay_reviewer::TestChange;
@@ -88,7 +89,7 @@ impl Gateway {
 }
 
 /// Loads a change that a person means to act on.
-async fn open_change(tx: &mut Tx, id: ChangeId) -> Result<Change> {
+pub(crate) async fn open_change(tx: &mut Tx, id: ChangeId) -> Result<Change> {
     let change = tx.change(id).await?;
     match change.summary.state {
         State::Merged => Err(Error::refused(format!("change {id} is already merged"))),
@@ -99,7 +100,7 @@ async fn open_change(tx: &mut Tx, id: ChangeId) -> Result<Change> {
 }
 
 /// A push that has set off cannot be called back, so nothing may pretend to stop it.
-async fn ensure_not_promoting(tx: &mut Tx, id: ChangeId) -> Result<()> {
+pub(crate) async fn ensure_not_promoting(tx: &mut Tx, id: ChangeId) -> Result<()> {
     if tx.is_promoting(id).await? {
         return Err(Error::refused(format!("change {id} is being promoted"))
             .with_hint("Wait for that to end, then try again."));
@@ -129,7 +130,7 @@ pub(crate) async fn ensure_newest(
 }
 
 /// A person's own words, made safe to store and to show.
-fn note(text: &str, what: &str) -> Result<String> {
+pub(crate) fn note(text: &str, what: &str) -> Result<String> {
     match text.trim() {
         "" => {
             Err(Error::invalid(format!("{what} cannot be empty")).with_hint("Write a few words."))

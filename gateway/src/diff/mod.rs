@@ -4,6 +4,7 @@
 //! [`Gateway::reveal`] returns.
 
 mod budget;
+mod excerpt;
 mod file;
 mod hunks;
 mod notes;
@@ -18,6 +19,7 @@ use git2::Repository;
 use holdbay_reviewer::change;
 use holdbay_reviewer::text::{safe_line, safe_lines};
 
+pub(crate) use excerpt::{find_file, masked_lines};
 pub use file::{Body, File, Status};
 pub use hunks::{Hunk, Line, LineKind};
 pub use notes::Note;

@@ -162,7 +162,7 @@ fn secrets_in(bytes: &[u8]) -> Vec<String> {
 }
 
 /// Finds a file by its displayed path, which may be masked or escaped and so cannot be looked up.
-fn find_entry(
+pub(super) fn find_entry(
     repository: &Repository,
     tree: Oid,
     folder: &[u8],

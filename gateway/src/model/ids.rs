@@ -18,7 +18,7 @@ macro_rules! row_ids {
     )*};
 }
 
-row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId);
+row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, ThreadId, PostId);
 
 /// A full commit id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -10,6 +10,7 @@ mod promotion;
 mod pull_request;
 mod repo;
 mod task;
+mod thread;
 mod time;
 
 pub use change::{
@@ -19,7 +20,10 @@ pub use change::{
 pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};
 pub use git_identity::GitIdentity;
-pub use ids::{ChangeId, CommentId, CommitId, NoticeId, PromotionId, RepoId, RevisionId, TaskId};
+pub use ids::{
+    ChangeId, CommentId, CommitId, NoticeId, PostId, PromotionId, RepoId, RevisionId, TaskId,
+    ThreadId,
+};
 pub use model_review::ModelReview;
 pub use names::{BranchName, BranchPattern, RepoName, TaskName};
 pub use promotion::{Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way};
@@ -28,4 +32,5 @@ pub use pull_request::{
 };
 pub use repo::{ForgeKind, PromotionSettings, Repo};
 pub use task::{Task, TaskStatus};
+pub use thread::{Anchor, Column, Lines, Place, Post, Thread};
 pub use time::Timestamp;

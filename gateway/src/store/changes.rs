@@ -113,6 +113,11 @@ impl Tx {
         Ok(Change { summary, facts })
     }
 
+    pub(crate) async fn is_change_of(&mut self, id: ChangeId, task: TaskId) -> Result<bool> {
+        let found = query("SELECT 1 FROM changes WHERE id = $1 AND task_id = $2");
+        Ok(found.bind(id).bind(task).fetch_optional(self.connection()).await?.is_some())
+    }
+
     pub(crate) async fn open_change_on(
         &mut self,
         task: TaskId,

@@ -9,10 +9,10 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
 use crate::model::{
-    Action, ActorKind, BranchName, BranchPattern, ChangeId, CommentId, CommitId, DecisionKind,
-    Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, NoticeId, Plan, PromotionId,
-    PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName, RevisionId, TaskId,
-    TaskName, Timestamp, Way, Wording,
+    Action, ActorKind, BranchName, BranchPattern, ChangeId, Column, CommentId, CommitId,
+    DecisionKind, Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, NoticeId, Plan,
+    PostId, PromotionId, PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName,
+    RevisionId, TaskId, TaskName, ThreadId, Timestamp, Way, Wording,
 };
 use crate::notices::Occasion;
 use crate::policy::State;
@@ -51,7 +51,8 @@ macro_rules! columns {
 
 columns! {
     i64, |ours| ours.0, |stored| Self(stored),
-    RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, Timestamp
+    RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, Timestamp,
+    ThreadId, PostId
 }
 columns! {
     String, |ours| ours.to_string(), |stored| Self::from_store(stored),
@@ -60,7 +61,7 @@ columns! {
 columns! {
     String, |ours| ours.to_string(), |stored| stored.parse()?,
     CommitId, Action, ActorKind, DecisionKind, Destination, Ending, Footing, ForgeKind, Identity,
-    GitIdentity, PromotionStatus, PullRequestState, State, Occasion
+    GitIdentity, PromotionStatus, PullRequestState, State, Occasion, Column
 }
 columns! {
     String, |ours| serde_json::to_string(ours)?, |stored| serde_json::from_str(&stored)?,

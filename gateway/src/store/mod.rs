@@ -17,6 +17,7 @@ mod reviews;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod ticks;
 
 use std::path::Path;

@@ -39,14 +39,18 @@ impl Change {
         trust_object_ids();
         let merge_base = merge_base(repo, target, head)?;
         let tree_of = |commit| repo.find_commit(commit).map(|commit| commit.tree_id());
-        let files = changed_files(repo, Some(tree_of(merge_base)?), tree_of(head)?)?;
-        Ok(Self {
-            merge_base,
-            head,
-            commits: commits_between(repo, merge_base, head)?,
-            files: renames::pair(&repo.odb()?, files),
-        })
+        let files = files_between(repo, tree_of(merge_base)?, tree_of(head)?)?;
+        Ok(Self { merge_base, head, commits: commits_between(repo, merge_base, head)?, files })
     }
+}
+
+/// What differs between two trees, in the order of paths, with renames paired.
+pub fn files_between(
+    repo: &Repository,
+    old: Oid,
+    new: Oid,
+) -> Result<Vec<FileChange>, ChangeError> {
+    Ok(renames::pair(&repo.odb()?, changed_files(repo, Some(old), new)?))
 }
 
 /// Git works out an object's id as it stores the object, and does not hash it again to read it.

@@ -6,6 +6,7 @@ mod diff;
 mod notices;
 mod repos;
 mod tasks;
+mod threads;
 pub mod v1;
 
 use axum::extract::State;
@@ -23,6 +24,7 @@ pub(crate) fn routes(app: &App) -> Router<App> {
     let for_people = Router::new()
         .merge(changes::routes())
         .merge(diff::routes())
+        .merge(threads::routes())
         .merge(notices::routes())
         .merge(repos::routes())
         .merge(tasks::routes())

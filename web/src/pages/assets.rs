@@ -35,6 +35,7 @@ const ASSETS: &[(&str, &str)] = embedded![
     "styles/inbox.css",
     "styles/lists.css",
     "styles/scope.css",
+    "styles/markdown.css",
 ];
 
 pub(super) async fn serve(name: Checked<Segment<String>>) -> Result<impl IntoResponse, PageError> {

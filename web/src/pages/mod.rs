@@ -6,6 +6,7 @@ mod assets;
 mod change;
 mod error;
 mod inbox;
+pub(crate) mod markdown;
 mod pulse;
 mod transcript;
 mod words;

@@ -10,6 +10,7 @@ mod promotion;
 mod requests;
 mod setup;
 mod test_change;
+mod thread;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,9 @@ pub use setup::{
     Webhook,
 };
 pub use test_change::TestChange;
+pub use thread::{
+    Markdown, NewReply, NewThread, Preview, SendFinding, Thread, ThreadComment, Threads,
+};
 
 /// The media type of a reply that comes as one JSON value a line.
 pub const JSON_LINES: &str = "application/x-ndjson";

@@ -135,6 +135,8 @@ pub struct Forward {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RequestChanges {
+    /// It may be left out where comments say what to change.
+    #[serde(default)]
     pub message: String,
 }
 

@@ -61,7 +61,7 @@ impl<'a> Verdict<'a> {
             can_outrun_model: facts.is_running(CheckName::Model)
                 && facts.check(CheckName::Model).is_some_and(|record| !record.required)
                 && matches!(summary.state, State::Reviewing | State::Approved),
-            request: request.map(|decision| decision.message.as_str()),
+            request: request.map(|decision| decision.message.as_str()).filter(|it| !it.is_empty()),
             failure,
             is_promoted: summary.state == State::Promoted,
         }
