@@ -69,6 +69,10 @@ impl Client {
         self.call(self.request(Method::POST, route).json(body))
     }
 
+    pub(crate) fn delete<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
+        self.call(self.request(Method::DELETE, route))
+    }
+
     pub(crate) fn change(&self, id: i64) -> Result<ChangeDetail> {
         self.get(&format!("changes/{id}"))
     }
@@ -100,6 +104,11 @@ impl Client {
             "Check that it is a Holdbay server, still running, and of this version.",
         )
     }
+}
+
+/// A name as one part of a route, so that a slash in it cannot lead to another.
+pub(crate) fn segment(name: &str) -> String {
+    url::form_urlencoded::byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20")
 }
 
 fn is_loopback(url: &Url) -> bool {

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::client::Client;
 use crate::error::{CliError, Result, Status};
 use crate::output;
+use crate::saved_login::SavedLogin;
 
 pub(crate) const TASK_TOKEN: &str = "HOLDBAY_TASK_TOKEN";
 pub(crate) const SERVER_URL: &str = "HOLDBAY_URL";
@@ -16,6 +17,15 @@ const PERSONAL_TOKEN: &str = "HOLDBAY_TOKEN";
 pub(crate) struct Context {
     named_data: Option<PathBuf>,
     pub(crate) wants_json: bool,
+}
+
+/// Where a person's token came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Source {
+    Environment,
+    Login,
+    DataFolder,
 }
 
 impl Context {
@@ -37,33 +47,44 @@ impl Context {
 
     /// A client that speaks as the person.
     pub(crate) fn client(&self) -> Result<Client> {
+        Ok(self.connect()?.0)
+    }
+
+    /// The variables come first, then a data folder that was named, then the saved login, then the
+    /// default data folder. A token that was stored for one server never goes to another.
+    pub(crate) fn connect(&self) -> Result<(Client, Source)> {
         refuse_in_agents_shell()?;
-        let (url, token) = (variable(SERVER_URL), variable(PERSONAL_TOKEN));
-        if let (Some(url), Some(token)) = (&url, &token) {
-            return Client::new(url, Token::from(token.as_str()));
+        let wanted = variable(SERVER_URL);
+        let given = variable(PERSONAL_TOKEN).map(|text| Token::from(text.as_str()));
+        if let (Some(url), Some(token)) = (&wanted, &given) {
+            return Ok((Client::new(url, token.clone())?, Source::Environment));
         }
+        let is_wanted = |url: &str| wanted.as_ref().is_none_or(|wanted| is_same(url, wanted));
+        let login = if self.names_data() { None } else { SavedLogin::load()? };
+        if let Some(login) = login.filter(|login| is_wanted(&login.url)) {
+            let source = if given.is_some() { Source::Environment } else { Source::Login };
+            let token = given.unwrap_or_else(|| login.token.as_str().into());
+            return Ok((Client::new(&login.url, token)?, source));
+        }
+
         let data = self.data()?;
-        let own_url = data.server_url();
-        // The owner's token goes to this folder's own server, and to no other.
-        if let Some(url) = url.filter(|url| !own_url.as_ref().is_some_and(|own| is_same(own, url)))
-        {
-            return Err(CliError::cannot_run(
+        let url = data.server_url().filter(|url| is_wanted(url)).ok_or_else(|| match &wanted {
+            Some(url) => CliError::cannot_run(
                 format!("{SERVER_URL} is {url}, and {PERSONAL_TOKEN} is not set"),
                 format!(
-                    "Set it to what `owner.token` holds in that server's data folder, or unset {SERVER_URL}."
+                    "Set it to a token of that server, run `holdbay login`, or unset {SERVER_URL}."
                 ),
-            ));
-        }
-        let url = own_url.ok_or_else(|| {
-            CliError::cannot_run(
+            ),
+            None => CliError::cannot_run(
                 format!("no server is running on {}", data.path().display()),
-                "Start one with `holdbay serve`, or name its data folder with --data.",
-            )
+                "Start one with `holdbay serve`, name its data folder with --data, or use a \
+                 team's with `holdbay login URL`.",
+            ),
         })?;
-        Client::new(
-            &url,
-            token.map_or_else(|| data.owner_token(), |text| Ok(text.as_str().into()))?,
-        )
+        Ok(match given {
+            Some(token) => (Client::new(&url, token)?, Source::Environment),
+            None => (Client::new(&url, data.owner_token()?)?, Source::DataFolder),
+        })
     }
 
     /// Prints a command's result, as JSON or as `describe` words it.
@@ -96,6 +117,8 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
-fn is_same(own: &str, given: &str) -> bool {
-    own == given.trim().trim_end_matches('/').replace("//localhost:", "//127.0.0.1:")
+fn is_same(one: &str, other: &str) -> bool {
+    let plain =
+        |url: &str| url.trim().trim_end_matches('/').replace("//localhost:", "//127.0.0.1:");
+    plain(one) == plain(other)
 }

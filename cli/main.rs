@@ -8,6 +8,7 @@ mod error;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod output;
+mod saved_login;
 mod settings;
 mod table;
 

@@ -59,7 +59,7 @@ pub(crate) fn style_of(word: &str) -> Style {
     match word {
         "block" | "failed" | "refused" => BAD,
         "warn" | "flagged" | "needs-work" | "not-configured" | "expired" => CAUTION,
-        "ready" | "approved" => YOURS,
+        "ready" | "approved" | "invited" => YOURS,
         "passed" | "promoted" | "merged" | "active" => GOOD,
         _ => FAINT,
     }

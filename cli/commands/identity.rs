@@ -7,7 +7,7 @@ use crate::error::Result;
 
 /// Show or set the name and address that you sign off with
 ///
-/// Until you set one, it is git's user.name and user.email on the server.
+/// Until the owner sets one, theirs is git's user.name and user.email on the server.
 #[derive(clap::Args)]
 pub(crate) struct Identity {
     /// As "Name <email>"

@@ -12,9 +12,12 @@ mod forward;
 mod identity;
 mod list;
 mod log;
+mod login;
+mod logout;
 mod notice;
 mod open;
 mod override_check;
+mod people;
 mod promote;
 mod recheck;
 mod reopen;
@@ -24,7 +27,9 @@ mod scan;
 mod serve;
 mod show;
 mod task;
+mod token;
 mod waive;
+mod whoami;
 
 use holdbay_web::api::v1::ChangeDetail;
 
@@ -56,6 +61,13 @@ pub(crate) enum Command {
     Log(log::Log),
     #[command(subcommand)]
     Notice(notice::Notice),
+    #[command(subcommand)]
+    People(people::People),
+    #[command(subcommand)]
+    Token(token::Token),
+    Login(login::Login),
+    Logout(logout::Logout),
+    Whoami(whoami::Whoami),
     Identity(identity::Identity),
     Doctor(doctor::Doctor),
     Scan(scan::Scan),
@@ -86,6 +98,11 @@ impl Command {
             Self::Close(command) => command.run(context),
             Self::Reopen(command) => command.run(context),
             Self::Log(command) => command.run(context),
+            Self::People(command) => command.run(context),
+            Self::Token(command) => command.run(context),
+            Self::Login(command) => command.run(context),
+            Self::Logout(_) => logout::Logout::run(context),
+            Self::Whoami(_) => whoami::Whoami::run(context),
             Self::Identity(command) => command.run(context),
             Self::Notice(command) => command.run(context),
             Self::Doctor(command) => command.run(context),

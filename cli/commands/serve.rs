@@ -116,8 +116,9 @@ async fn print_sign_in_link(
     data: &DataDir,
     url: &str,
 ) -> Result<()> {
-    let owner = gateway.person_with_token(&data.owner_token()?).await?;
-    let link = SignInLink::new(url, &gateway.sign_in_link(&owner).await?).url;
+    let owner = gateway.member_with_token(&data.owner_token()?).await?;
+    let origin = gateway.public_url().unwrap_or(url);
+    let link = SignInLink::new(origin, &gateway.sign_in_link(&owner).await?).url;
     tracing::info!(url, data = %data.path().display(), "serving");
     output::print(&if context.wants_json {
         serde_json::json!({ "url": url, "sign_in_url": link, "data": data.path().to_string_lossy() }).to_string()

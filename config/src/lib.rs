@@ -6,7 +6,9 @@ mod category;
 mod error;
 mod model;
 mod notice;
+mod oidc;
 mod review;
+mod role;
 mod rule_file;
 mod server;
 mod text_file;
@@ -21,7 +23,9 @@ pub use error::{ConfigError, nearest_name};
 use model::RepoModelSettings;
 pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
 pub use notice::{NoticeFormat, Receiver, SecretSource};
+pub use oidc::OidcSettings;
 pub use review::{PathSet, ReviewSettings};
+pub use role::Role;
 pub use rule_file::RuleFile;
 pub use server::ServerSettings;
 pub use text_file::{TextFileError, read_text_file};
@@ -31,6 +35,8 @@ pub use text_file::{TextFileError, read_text_file};
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub server: ServerSettings,
+    /// Without this table, people sign in by links alone.
+    pub oidc: Option<OidcSettings>,
     /// What holds for every repo, and for `holdbay scan`.
     pub review: ReviewSettings,
     /// Nothing is sent to any model without this table.
@@ -55,6 +61,9 @@ impl Config {
         config.repos.values_mut().try_for_each(|repo| repo.review.read_rule_files(folder))?;
         if let Some(model) = &mut config.model {
             model.anchor_key_file(folder);
+        }
+        if let Some(oidc) = &mut config.oidc {
+            oidc.anchor_secret_file(folder);
         }
         config.notices.iter_mut().for_each(|receiver| receiver.anchor_files(folder));
         Ok(config)

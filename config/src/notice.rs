@@ -56,9 +56,7 @@ impl Receiver {
     /// Takes relative paths as starting from the folder of the settings file.
     pub(crate) fn anchor_files(&mut self, folder: &Path) {
         for source in std::iter::once(&mut self.url).chain(&mut self.secret) {
-            if let SecretSource::File { file } = source {
-                *file = folder.join(&file);
-            }
+            source.anchor(folder);
         }
     }
 
@@ -100,6 +98,14 @@ impl<'de> Visitor<'de> for Tables {
 
     fn visit_seq<A: SeqAccess<'de>>(self, tables: A) -> Result<Self::Value, A::Error> {
         Vec::deserialize(SeqAccessDeserializer::new(tables))
+    }
+}
+
+impl SecretSource {
+    pub(crate) fn anchor(&mut self, folder: &Path) {
+        if let Self::File { file } = self {
+            *file = folder.join(&file);
+        }
     }
 }
 

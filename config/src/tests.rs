@@ -38,6 +38,24 @@ fn a_bad_value_says_how_to_write_it() {
 }
 
 #[test]
+fn a_sign_in_provider_is_set_up_safely_or_not_at_all() {
+    let table = |issuer: &str, secret: &str, admit: &str| {
+        format!("[oidc]\nissuer = {issuer:?}\nclient_id = 'c'\nclient_secret = {secret}\n{admit}")
+    };
+    let (issuer, secret) = ("https://id.example.org/", "{ env = 'SECRET' }");
+    let oidc = parse(&table(issuer, secret, "admit = { 'Example.org' = 'viewer' }")).oidc.unwrap();
+    assert_eq!((oidc.issuer.as_str(), oidc.name()), (issuer, "id.example.org"));
+    assert_eq!(oidc.role_for_domain("example.org"), Some(Role::Viewer));
+    assert_eq!(oidc.role_for_domain("mail.example.org"), None);
+
+    assert!(error(&table("http://id.example.org", secret, "")).contains("https URL"));
+    let inline = error(&table(issuer, "'opensesame'", ""));
+    assert!(inline.contains("out of this file") && !inline.contains("opensesame"));
+    assert!(error(&table(issuer, secret, "admit = { '*' = 'admin' }")).contains("not a domain"));
+    assert!(error(&table(issuer, secret, "admit = { 'a.org' = 'view' }")).contains("`viewer`?"));
+}
+
+#[test]
 fn a_port_alone_means_loopback() {
     for text in ["8000", ":8000", "localhost:8000", "127.0.0.1:8000"] {
         assert_eq!(ServerSettings::parse_listen(text).unwrap().to_string(), "127.0.0.1:8000");

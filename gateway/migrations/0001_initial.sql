@@ -1,19 +1,36 @@
 -- Written for SQLite and PostgreSQL alike: only BIGINT and TEXT, times in milliseconds
 -- since 1970. The store fills in each database's words for a generated key.
 
+-- A row is never deleted, so a name is never given out again. `issuer` and `subject` are the
+-- person's account at an OpenID Connect provider.
 CREATE TABLE people (
     id {generated key},
     name TEXT NOT NULL UNIQUE,
-    git_identity TEXT
+    role TEXT NOT NULL,
+    is_owner BIGINT NOT NULL,
+    email TEXT,
+    issuer TEXT,
+    subject TEXT,
+    git_identity TEXT,
+    joined_at BIGINT,
+    removed_at BIGINT,
+    UNIQUE (issuer, subject)
 );
+CREATE UNIQUE INDEX one_person_per_email ON people (email) WHERE removed_at IS NULL;
 
--- Personal tokens, sign-in links and sessions. A session also has its browser key.
+-- The owner's token, personal tokens, sign-in links, invitations and sessions. A session also has
+-- its browser key, a personal token its name, and an invitation the admin who issued it.
 CREATE TABLE access_tokens (
     token_hash TEXT PRIMARY KEY,
     person_id BIGINT NOT NULL REFERENCES people (id) ON DELETE CASCADE,
     kind TEXT NOT NULL,
     key_hash TEXT,
-    expires_at BIGINT
+    name TEXT,
+    issued_by BIGINT REFERENCES people (id),
+    created_at BIGINT NOT NULL,
+    expires_at BIGINT,
+    last_used_at BIGINT,
+    UNIQUE (person_id, name)
 );
 
 CREATE TABLE repos (

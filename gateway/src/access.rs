@@ -1,28 +1,44 @@
 //! Who is asking. The types here are proof of a credential, and nothing else can make them.
+//!
+//! Each proof is made anew for each request, so a new role or a removal holds at once.
 
+use std::fmt;
+use std::ops::Deref;
 use std::time::Duration;
 
 use crate::data_dir::write_private;
-use crate::model::{Action, Actor, ActorKind, Task, TaskStatus, Timestamp};
-use crate::token::TokenKind;
+use crate::model::{Actor, ActorKind, PersonId, Role, Task, TaskStatus, Timestamp};
+use crate::store::{Grant, Holder};
+use crate::token::{TokenHash, TokenKind};
 use crate::{Error, ErrorKind, Gateway, Result, Token};
 
-const LINK_LIFE: Duration = Duration::from_hours(1);
-
-/// Someone who may decide: they showed a personal token, or a session with its browser key.
-#[derive(Clone, Debug)]
-pub struct Person {
-    id: i64,
-    name: String,
-    /// They showed the owner's token, which is as good as having the data folder.
-    is_operator: bool,
-}
+/// How far a token's recorded last use may lag, so that reading does not mean writing.
+const USE_PRECISION: Duration = Duration::from_mins(10);
 
 /// Someone who may only read pages. A cookie alone proves no more, since any port can get it.
 #[derive(Clone, Debug)]
 pub struct Viewer {
     name: String,
+    role: Role,
+    is_owner: bool,
+    id: PersonId,
 }
+
+/// Someone of any role who showed a token, or a session with its browser key.
+#[derive(Clone, Debug)]
+pub struct Member {
+    viewer: Viewer,
+    /// They showed the token from the data folder, which is as good as having the folder.
+    is_operator: bool,
+}
+
+/// A member who may review and decide.
+#[derive(Clone, Debug)]
+pub struct Person(Member);
+
+/// A member who may also manage repos and people.
+#[derive(Clone, Debug)]
+pub struct Admin(Person);
 
 /// The holder of a live task token.
 #[derive(Clone, Debug)]
@@ -30,24 +46,62 @@ pub struct Agent {
     task: Task,
 }
 
-/// What a browser gets, once, for a sign-in link.
-#[derive(Debug)]
-pub struct Session {
-    pub cookie: Token,
-    /// For storage that only this origin can read.
-    pub key: Token,
-}
+impl Viewer {
+    fn of(holder: Holder) -> Self {
+        let Holder { person_id: id, name, role, is_owner, .. } = holder;
+        Self { name, role, is_owner, id }
+    }
 
-impl Session {
-    pub const LIFE: Duration = Duration::from_hours(30 * 24);
-}
-
-impl Person {
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// For what reaches into the server's machine, which a browser's session must never do.
+    /// For leaving out of a page what would be refused. It proves no right to act.
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    pub fn is_owner(&self) -> bool {
+        self.is_owner
+    }
+
+    pub(crate) fn id(&self) -> PersonId {
+        self.id
+    }
+
+    fn lacks(&self, needed: Role) -> Error {
+        let (name, role, needed) = (&self.name, self.role.with_article(), needed.with_article());
+        Error::new(ErrorKind::Forbidden, format!("this takes {needed}, and {name} is {role}"))
+            .with_hint("An admin can change your role.")
+    }
+
+    /// For what only admins may read.
+    pub(crate) fn ensure_administers(&self) -> Result<()> {
+        if self.role.may_administer() { Ok(()) } else { Err(self.lacks(Role::Admin)) }
+    }
+}
+
+impl fmt::Display for Viewer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name.fmt(f)
+    }
+}
+
+impl Member {
+    pub fn into_person(self) -> Result<Person> {
+        if self.role.may_review() { Ok(Person(self)) } else { Err(self.lacks(Role::Reviewer)) }
+    }
+
+    pub fn into_admin(self) -> Result<Admin> {
+        self.ensure_administers()?;
+        Ok(Admin(Person(self)))
+    }
+
+    pub fn is_operator(&self) -> bool {
+        self.is_operator
+    }
+
+    /// For what reaches into the server's machine, which no session or personal token may do.
     pub(crate) fn ensure_operator(&self, action: &str) -> Result<()> {
         if self.is_operator {
             return Ok(());
@@ -57,20 +111,33 @@ impl Person {
     }
 
     pub(crate) fn actor(&self) -> Actor<'_> {
-        Actor { kind: ActorKind::Person, name: &self.name }
+        Actor::person(&self.name)
     }
 }
 
-impl Viewer {
-    pub fn name(&self) -> &str {
-        &self.name
+impl From<Member> for Viewer {
+    fn from(member: Member) -> Self {
+        member.viewer
     }
 }
 
-impl From<Person> for Viewer {
-    fn from(person: Person) -> Self {
-        Self { name: person.name }
-    }
+/// A stronger proof serves wherever a weaker one is asked for.
+macro_rules! implies {
+    ($($stronger:ty => $weaker:ty, $field:tt;)*) => {$(
+        impl Deref for $stronger {
+            type Target = $weaker;
+
+            fn deref(&self) -> &$weaker {
+                &self.$field
+            }
+        }
+    )*};
+}
+
+implies! {
+    Admin => Person, 0;
+    Person => Member, 0;
+    Member => Viewer, viewer;
 }
 
 impl Agent {
@@ -84,32 +151,39 @@ impl Agent {
 }
 
 impl Gateway {
-    pub async fn person_with_token(&self, token: &Token) -> Result<Person> {
+    pub async fn member_with_token(&self, token: &Token) -> Result<Member> {
         if token.is(TokenKind::Task) {
             return Err(Error::new(ErrorKind::Forbidden, "a task token cannot do this")
                 .with_hint("It can clone, fetch, push and run `holdbay agent status`."));
         }
-        let holder = self.0.store.read().await?.holder(TokenKind::Personal, &token.hash()).await?;
-        let holder = holder.ok_or_else(|| {
-            unauthenticated("this token is not known")
-                .with_hint("The owner's token is in the file `owner.token` in the data folder.")
+        let (kinds, hash) = ([TokenKind::Owner, TokenKind::Personal], token.hash());
+        let holder = self.0.store.read().await?.holder(&kinds, &hash).await?.ok_or_else(|| {
+            unauthenticated("this token is not known, has expired or was revoked").with_hint(
+                "Make one on the page /tokens. The owner's is `owner.token` in the data folder.",
+            )
         })?;
-        Ok(Person { id: holder.person_id, name: holder.name, is_operator: true })
+        let is_operator = holder.kind == TokenKind::Owner;
+        let is_noted = |at| Timestamp::now().since(at) < USE_PRECISION;
+        if !is_operator
+            && !holder.last_used_at.is_some_and(is_noted)
+            && let Err(error) = self.note_use(&hash).await
+        {
+            // A full disk should not lock readers out.
+            tracing::warn!(%error, "cannot record a token's use");
+        }
+        Ok(Member { viewer: Viewer::of(holder), is_operator })
     }
 
-    pub async fn person_with_session(&self, cookie: &Token, key: &Token) -> Result<Person> {
-        let holder = self.0.store.read().await?.holder(TokenKind::Session, &cookie.hash()).await?;
-        match holder {
-            Some(holder) if holder.key_hash.as_deref() == Some(key.hash().as_str()) => {
-                Ok(Person { id: holder.person_id, name: holder.name, is_operator: false })
-            }
-            _ => Err(signed_out()),
+    pub async fn member_with_session(&self, cookie: &Token, key: &Token) -> Result<Member> {
+        let holder = self.session_holder(cookie).await?;
+        if holder.key_hash.as_deref() != Some(key.hash().as_str()) {
+            return Err(signed_out());
         }
+        Ok(Member { viewer: Viewer::of(holder), is_operator: false })
     }
 
     pub async fn viewer_with_cookie(&self, cookie: &Token) -> Result<Viewer> {
-        let holder = self.0.store.read().await?.holder(TokenKind::Session, &cookie.hash()).await?;
-        holder.map(|holder| Viewer { name: holder.name }).ok_or_else(signed_out)
+        self.session_holder(cookie).await.map(Viewer::of)
     }
 
     pub async fn agent_with_token(&self, token: &Token) -> Result<Agent> {
@@ -122,52 +196,31 @@ impl Gateway {
         Ok(Agent { task })
     }
 
-    /// A token that signs one browser in, once.
-    pub async fn sign_in_link(&self, person: &Person) -> Result<Token> {
-        let link = Token::generate(TokenKind::SignInLink);
-        let expiry = Some(Timestamp::now().plus(LINK_LIFE));
-        let mut tx = self.0.store.write().await?;
-        tx.grant_access(person.id, TokenKind::SignInLink, &link.hash(), None, expiry).await?;
-        tx.commit().await?;
-        Ok(link)
-    }
-
-    pub async fn sign_in(&self, link: &Token) -> Result<Session> {
-        let mut tx = self.0.store.write().await?;
-        let holder = tx.holder(TokenKind::SignInLink, &link.hash()).await?;
-        let holder = holder
-            .ok_or_else(|| unauthenticated("this sign-in link has been used, or has expired"))?;
-        let person = Person { id: holder.person_id, name: holder.name, is_operator: false };
-        let cookie = Token::generate(TokenKind::Session);
-        let key = Token::generate(TokenKind::BrowserKey);
-        let expiry = Some(Timestamp::now().plus(Session::LIFE));
-        tx.withdraw_access(&link.hash()).await?;
-        tx.grant_access(person.id, TokenKind::Session, &cookie.hash(), Some(&key.hash()), expiry)
-            .await?;
-        tx.log(person.actor().did(Action::SignedIn, "signed in with a browser")).await?;
-        tx.commit().await?;
-        Ok(Session { cookie, key })
-    }
-
-    pub async fn sign_out(&self, _person: &Person, cookie: &Token) -> Result<()> {
-        let mut tx = self.0.store.write().await?;
-        tx.withdraw_access(&cookie.hash()).await?;
-        tx.commit().await
-    }
-
-    /// With its file gone, the owner's token is made anew and every session ends.
+    /// With its file gone, the owner's token is made anew, and all else that stood for them ends.
     pub(crate) async fn ensure_owner(&self, name: &str) -> Result<()> {
         if let Ok(token) = self.0.data.owner_token()
-            && self.person_with_token(&token).await.is_ok()
+            && self.member_with_token(&token).await.is_ok_and(|member| member.is_operator)
         {
             return Ok(());
         }
-        let token = Token::generate(TokenKind::Personal);
+        let token = Token::generate(TokenKind::Owner);
         let mut tx = self.0.store.write().await?;
         let owner = tx.owner_id(name).await?;
         tx.withdraw_all_access(owner).await?;
-        tx.grant_access(owner, TokenKind::Personal, &token.hash(), None, None).await?;
+        tx.unbind_account(owner).await?;
+        tx.grant_access(Grant::new(owner, TokenKind::Owner, &token, None)).await?;
         write_private(&self.0.data.owner_token_file(), token.expose())?;
+        tx.commit().await
+    }
+
+    async fn session_holder(&self, cookie: &Token) -> Result<Holder> {
+        let mut tx = self.0.store.read().await?;
+        tx.holder(&[TokenKind::Session], &cookie.hash()).await?.ok_or_else(signed_out)
+    }
+
+    async fn note_use(&self, token: &TokenHash) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        tx.note_use(token).await?;
         tx.commit().await
     }
 }
@@ -190,6 +243,6 @@ fn signed_out() -> Error {
         .with_hint("Run `holdbay open` for a sign-in link.")
 }
 
-fn unauthenticated(message: impl Into<String>) -> Error {
+pub(crate) fn unauthenticated(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Unauthenticated, message)
 }

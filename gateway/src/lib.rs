@@ -1,7 +1,8 @@
 //! Holdbay's workflow: quarantine, review, approval and promotion.
 //!
-//! [`Gateway`] is the way in. Whatever changes something takes a [`Person`] or an [`Agent`], and
-//! only authentication can make those. The crate knows nothing of HTTP or terminals.
+//! [`Gateway`] is the way in. Whatever changes something takes a [`Member`], a [`Person`], an
+//! [`Admin`] or an [`Agent`], and only authentication can make those. The crate knows nothing of
+//! HTTP or terminals.
 
 mod access;
 mod changes;
@@ -21,12 +22,15 @@ pub mod model;
 mod model_check;
 mod model_client;
 mod notices;
+mod oidc;
 mod people;
+mod personal_tokens;
 mod policy;
 mod promotion;
 mod quarantine;
 mod repos;
 mod review;
+mod sessions;
 mod store;
 mod tasks;
 mod threads;
@@ -41,7 +45,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use access::{Agent, Person, Session, Viewer};
+pub use access::{Admin, Agent, Member, Person, Viewer};
 pub use changes::{Approval, ChangeDetail, Reading, Tick};
 pub use credentials::Credential;
 pub use data_dir::DataDir;
@@ -50,10 +54,13 @@ pub use follow::{Receipt, Webhook};
 pub use git::{GitStream, HostEnvironment, git_version};
 pub use lfs::{LfsContent, LfsSource};
 pub use model_client::DirectModel;
+pub use oidc::{Arrival, Departure};
+pub use people::{ChangePerson, EmailChange, INVITATION_TTL, Invitation, NewPerson};
 pub use policy::{Blocker, BlockerKind, State};
 pub use promotion::PromotionRequest;
 pub use quarantine::{FetchSource, ProtocolVersion, describe_changes};
 pub use repos::{AddRepo, ChangeRepo, CredentialChange, PromotionChange};
+pub use sessions::Session;
 pub use tasks::{DEFAULT_TTL, NewTask};
 pub use threads::{Columns, Delivery, Target};
 pub use token::Token;
@@ -74,6 +81,7 @@ struct Parts {
     store: Store,
     git: GitProgram,
     credentials: Credentials,
+    discovery: oidc::Discovery,
     /// Which forges have told us to stay away for a while.
     pauses: forge::api::Pauses,
     /// Bounds the memory that reviews take together.
@@ -96,6 +104,7 @@ impl Gateway {
         let gateway = Self(Arc::new(Parts {
             store: Store::open_file(&data.database()).await?,
             credentials: Credentials::open(data.credentials())?,
+            discovery: oidc::Discovery::default(),
             data,
             config,
             git,
@@ -109,6 +118,7 @@ impl Gateway {
         gateway.ensure_owner(&user).await?;
         gateway.warn_of_unused_settings().await?;
         gateway.warn_of_unusable_receivers();
+        gateway.warn_of_unusable_provider();
         gateway.start_jobs().await?;
         gateway.in_background(gateway.clone().sweep_all_tasks());
         gateway.in_background(gateway.clone().keep_mirrors_fresh());

@@ -6,22 +6,26 @@ use holdbay_reviewer::text::safe_line;
 use rand::distr::{Alphanumeric, SampleString};
 use sha2::{Digest, Sha256};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum TokenKind {
     Task,
+    /// The one in the data folder.
+    Owner,
     Personal,
     SignInLink,
+    Invitation,
     Session,
     BrowserKey,
 }
 
 impl TokenKind {
     /// Lets people, and secret scanners, tell what they are looking at.
-    pub(crate) fn prefix(self) -> &'static str {
+    fn prefix(self) -> &'static str {
         match self {
             Self::Task => "hbt_",
-            Self::Personal => "hbp_",
-            Self::SignInLink => "hbl_",
+            Self::Owner | Self::Personal => "hbp_",
+            Self::SignInLink | Self::Invitation => "hbl_",
             Self::Session => "hbs_",
             Self::BrowserKey => "hbk_",
         }

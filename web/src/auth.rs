@@ -5,7 +5,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use holdbay_gateway::{Agent, Error, ErrorKind, Person, Token, Viewer};
+use holdbay_gateway::{Admin, Agent, Error, ErrorKind, Member, Person, Token, Viewer};
 
 use crate::App;
 use crate::error::HttpError;
@@ -13,11 +13,20 @@ use crate::session::session_cookie;
 
 const KEY_HEADER: &str = "x-holdbay-key";
 
-/// A person who may decide: a bearer token, or the session's cookie together with its key.
+/// A person of any role: a bearer token, or the session's cookie together with its key.
 ///
 /// The cookie alone is not enough, since browsers send it to every port of the host.
 #[derive(Clone)]
+pub(crate) struct Teammate(pub(crate) Member);
+
+/// A [`Teammate`] who may review and decide.
 pub(crate) struct Decider(pub(crate) Person);
+
+/// A [`Teammate`] who may manage repos and people.
+pub(crate) struct Manager(pub(crate) Admin);
+
+/// The least that the API asks: any role to read, and a [`Decider`] for all else.
+pub(crate) struct FitForMethod;
 
 /// A person who may read pages, for which the cookie alone will do.
 pub(crate) struct Reader(pub(crate) Viewer);
@@ -25,7 +34,7 @@ pub(crate) struct Reader(pub(crate) Viewer);
 /// The holder of a task token.
 pub(crate) struct TaskHolder(pub(crate) Agent);
 
-impl FromRequestParts<App> for Decider {
+impl FromRequestParts<App> for Teammate {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
@@ -33,13 +42,41 @@ impl FromRequestParts<App> for Decider {
             return Ok(known.clone());
         }
         let key = parts.headers.get(KEY_HEADER).and_then(|key| key.to_str().ok()).map(Token::from);
-        let person = match (bearer(&parts.headers), session_cookie(app, &parts.headers).zip(key)) {
-            (Some(token), _) => app.gateway.person_with_token(&token).await?,
-            (None, Some((cookie, key))) => app.gateway.person_with_session(&cookie, &key).await?,
+        let member = match (bearer(&parts.headers), session_cookie(app, &parts.headers).zip(key)) {
+            (Some(token), _) => app.gateway.member_with_token(&token).await?,
+            (None, Some((cookie, key))) => app.gateway.member_with_session(&cookie, &key).await?,
             (None, None) => return Err(no_credential().into()),
         };
-        parts.extensions.insert(Self(person.clone()));
-        Ok(Self(person))
+        parts.extensions.insert(Self(member.clone()));
+        Ok(Self(member))
+    }
+}
+
+impl FromRequestParts<App> for Decider {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        Ok(Self(Teammate::from_request_parts(parts, app).await?.0.into_person()?))
+    }
+}
+
+impl FromRequestParts<App> for Manager {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        Ok(Self(Teammate::from_request_parts(parts, app).await?.0.into_admin()?))
+    }
+}
+
+impl FromRequestParts<App> for FitForMethod {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        let Teammate(member) = Teammate::from_request_parts(parts, app).await?;
+        if !parts.method.is_safe() {
+            member.into_person()?;
+        }
+        Ok(Self)
     }
 }
 
@@ -48,7 +85,7 @@ impl FromRequestParts<App> for Reader {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
         Ok(Self(match (bearer(&parts.headers), session_cookie(app, &parts.headers)) {
-            (Some(token), _) => app.gateway.person_with_token(&token).await?.into(),
+            (Some(token), _) => app.gateway.member_with_token(&token).await?.into(),
             (None, Some(cookie)) => app.gateway.viewer_with_cookie(&cookie).await?,
             (None, None) => return Err(no_credential().into()),
         }))

@@ -26,6 +26,9 @@ pub(crate) struct Options<T>(pub(crate) T);
 /// The host and port that the caller reached us by, for links that must work from where it is.
 pub(crate) struct Host(pub(crate) String);
 
+/// Where people reach us, for links that are passed on: `public_url`, or else as the caller did.
+pub(crate) struct PublicUrl(pub(crate) String);
+
 impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = HttpError;
 
@@ -65,6 +68,15 @@ impl FromRequestParts<App> for Host {
         let named =
             parts.headers.get(header::HOST).and_then(|it| Authority::try_from(it.as_bytes()).ok());
         Ok(Self(named.map_or_else(|| app.address.to_string(), |host| host.to_string())))
+    }
+}
+
+impl FromRequestParts<App> for PublicUrl {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
+        let Host(host) = Host::from_request_parts(parts, app).await?;
+        Ok(Self(app.gateway.public_url().map_or_else(|| format!("http://{host}"), str::to_owned)))
     }
 }
 

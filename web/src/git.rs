@@ -14,7 +14,7 @@ use axum::routing::{get, post};
 use futures_util::TryStreamExt;
 use holdbay_gateway::model::ChangeId;
 use holdbay_gateway::{
-    Agent, Error, ErrorKind, FetchSource, Person, ProtocolVersion, describe_changes,
+    Agent, Error, ErrorKind, FetchSource, Member, ProtocolVersion, describe_changes,
 };
 use serde::Deserialize;
 use tokio::io::{AsyncRead, AsyncReadExt};
@@ -65,14 +65,14 @@ async fn advertise_task(
 
 async fn advertise_change(
     State(app): State<App>,
-    InQuarantine(person, id): InQuarantine,
+    InQuarantine(member, id): InQuarantine,
     Options(wanted): Options<Service>,
     headers: HeaderMap,
 ) -> GitResult {
     if wanted.service.as_deref() == Some(RECEIVE_PACK) {
         return Err(Error::new(ErrorKind::Forbidden, "a change's revisions are read-only").into());
     }
-    advertise_for_fetch(&app, &app.gateway.changes_source(&person, id).await?, &wanted, &headers)
+    advertise_for_fetch(&app, &app.gateway.changes_source(&member, id).await?, &wanted, &headers)
 }
 
 fn advertise_for_fetch(
@@ -101,11 +101,11 @@ async fn fetch_from_task(
 
 async fn fetch_from_change(
     State(app): State<App>,
-    InQuarantine(person, id): InQuarantine,
+    InQuarantine(member, id): InQuarantine,
     headers: HeaderMap,
     body: Body,
 ) -> GitResult {
-    fetch(&app, &app.gateway.changes_source(&person, id).await?, &headers, body).await
+    fetch(&app, &app.gateway.changes_source(&member, id).await?, &headers, body).await
 }
 
 async fn fetch(app: &App, source: &FetchSource, headers: &HeaderMap, body: Body) -> GitResult {
@@ -154,18 +154,18 @@ impl FromRequestParts<App> for InOwnRepo {
 }
 
 /// A person with a token, at the address of one change's revisions.
-pub(crate) struct InQuarantine(pub(crate) Person, pub(crate) ChangeId);
+pub(crate) struct InQuarantine(pub(crate) Member, pub(crate) ChangeId);
 
 impl FromRequestParts<App> for InQuarantine {
     type Rejection = GitError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, GitError> {
         let token = bearer_or_basic(&parts.headers).ok_or_else(no_credential)?;
-        let person = app.gateway.person_with_token(&token).await?;
+        let member = app.gateway.member_with_token(&token).await?;
         let Segment(named) = Segment::<String>::from_request_parts(parts, app).await?;
         let id = named.strip_suffix(".git").unwrap_or(&named).parse();
         let id = id.map_err(|_| Error::not_found("a change is at /git/changes/NUMBER.git"))?;
-        Ok(Self(person, ChangeId(id)))
+        Ok(Self(member, ChangeId(id)))
     }
 }
 

@@ -169,8 +169,8 @@ impl FromRequestParts<App> for Caller {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> LfsResult<Self> {
         if parts.extensions.get::<AtChange>().is_some() {
-            let InQuarantine(person, id) = InQuarantine::from_request_parts(parts, app).await?;
-            return Ok(Self { source: app.gateway.changes_lfs(&person, id).await?, agent: None });
+            let InQuarantine(member, id) = InQuarantine::from_request_parts(parts, app).await?;
+            return Ok(Self { source: app.gateway.changes_lfs(&member, id).await?, agent: None });
         }
         let InOwnRepo(agent) = InOwnRepo::from_request_parts(parts, app).await?;
         Ok(Self { source: app.gateway.agents_lfs(&agent), agent: Some(agent) })

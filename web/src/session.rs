@@ -2,46 +2,92 @@
 
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
-use axum::response::IntoResponse;
-use axum::routing::post;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use cookie::{Cookie, SameSite};
-use holdbay_gateway::{Error, Session, Token};
+use holdbay_gateway::{Arrival, Error, Session, Token};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::App;
-use crate::auth::Decider;
-use crate::error::HttpError;
-use crate::extract::Body;
+use crate::auth::Teammate;
+use crate::error::{ApiResult, HttpError};
+use crate::extract::{Body, PublicUrl};
+
+/// The page to which the provider sends a browser back. Its script posts what it brought.
+pub(crate) const CALLBACK: &str = "/login/callback";
 
 pub(crate) fn routes() -> Router<App> {
-    Router::new().route("/login", post(sign_in)).route("/logout", post(sign_out))
+    Router::new()
+        .route("/login", post(sign_in))
+        .route("/login/provider", get(provider).post(depart))
+        .route(CALLBACK, post(arrive))
+        .route("/join", post(invitee))
+        .route("/logout", post(sign_out))
 }
 
 #[derive(Deserialize)]
-struct SignIn {
+struct Link {
     token: String,
 }
 
-/// The only reply that ever holds the browser's key.
-async fn sign_in(
+#[derive(Deserialize)]
+struct Callback {
+    attempt: String,
+    state: String,
+    code: String,
+    invitation: Option<String>,
+}
+
+async fn sign_in(State(app): State<App>, Body(link): Body<Link>) -> Result<Response, HttpError> {
+    hand_over(&app, &app.gateway.sign_in(&link.token.as_str().into()).await?)
+}
+
+async fn invitee(State(app): State<App>, Body(link): Body<Link>) -> ApiResult<Value> {
+    let person = app.gateway.invitee(&link.token.as_str().into()).await?;
+    Ok(Json(json!({ "name": person.name, "role": person.role.to_string() })))
+}
+
+async fn provider(State(app): State<App>, PublicUrl(origin): PublicUrl) -> Json<Value> {
+    Json(json!({ "name": app.gateway.sign_in_provider(), "origin": origin }))
+}
+
+async fn depart(State(app): State<App>, PublicUrl(origin): PublicUrl) -> ApiResult<Value> {
+    let departure = app.gateway.depart_for_provider(&format!("{origin}{CALLBACK}")).await?;
+    Ok(Json(json!({ "url": departure.url, "attempt": departure.attempt.expose() })))
+}
+
+async fn arrive(
     State(app): State<App>,
-    Body(request): Body<SignIn>,
-) -> Result<impl IntoResponse, HttpError> {
-    let session = app.gateway.sign_in(&Token::from(request.token.as_str())).await?;
-    let mut cookie = cookie(&app, session.cookie.expose());
+    PublicUrl(origin): PublicUrl,
+    Body(callback): Body<Callback>,
+) -> Result<Response, HttpError> {
+    let arrival = Arrival {
+        attempt: callback.attempt.as_str().into(),
+        state: callback.state,
+        code: callback.code.as_str().into(),
+        invitation: callback.invitation.as_deref().map(Token::from),
+    };
+    let session = app.gateway.arrive_from_provider(&format!("{origin}{CALLBACK}"), arrival).await?;
+    hand_over(&app, &session)
+}
+
+/// The only reply that ever holds the browser's key. No cookie has a part in earning it.
+fn hand_over(app: &App, session: &Session) -> Result<Response, HttpError> {
+    let mut cookie = cookie(app, session.cookie.expose());
     cookie.set_max_age(cookie::time::Duration::try_from(Session::LIFE).map_err(Error::internal)?);
-    Ok(([(header::SET_COOKIE, cookie.to_string())], Json(json!({ "key": session.key.expose() }))))
+    let key = Json(json!({ "key": session.key.expose() }));
+    Ok(([(header::SET_COOKIE, cookie.to_string())], key).into_response())
 }
 
 async fn sign_out(
     State(app): State<App>,
-    Decider(person): Decider,
+    Teammate(member): Teammate,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, HttpError> {
     if let Some(token) = session_cookie(&app, &headers) {
-        app.gateway.sign_out(&person, &token).await?;
+        app.gateway.sign_out(&member, &token).await?;
     }
     let mut cookie = cookie(&app, "");
     cookie.make_removal();
@@ -59,7 +105,8 @@ pub(crate) fn session_cookie(app: &App, headers: &HeaderMap) -> Option<Token> {
 
 fn cookie(app: &App, value: &str) -> Cookie<'static> {
     let cookie = Cookie::build((cookie_name(app), value.to_owned()));
-    cookie.path("/").http_only(true).same_site(SameSite::Lax).build()
+    let is_encrypted = app.gateway.public_url().is_some_and(|url| url.starts_with("https:"));
+    cookie.path("/").http_only(true).secure(is_encrypted).same_site(SameSite::Lax).build()
 }
 
 /// Cookies ignore ports, so two gateways on one host would sign each other out.

@@ -3,6 +3,7 @@
 mod command;
 mod loan;
 pub(crate) mod model_key;
+mod source;
 
 use std::fs;
 use std::io::ErrorKind;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 pub(crate) use loan::Loan;
+pub(crate) use source::read_secret;
 
 use crate::data_dir::{ignore_missing, write_private};
 use crate::model::Repo;
@@ -90,6 +92,11 @@ impl Credentials {
     pub(crate) fn webhook_secret(&self, repo: &Repo) -> Result<Token> {
         let secret = BASE64_STANDARD.encode(self.derive("webhook", &repo.folder)?);
         Ok(Token::from(format!("whsec_{secret}").as_str()))
+    }
+
+    /// One of the values of a sign-in through the provider, from the secret that the browser keeps.
+    pub(crate) fn sign_in_value(&self, purpose: &str, attempt: &Token) -> Result<String> {
+        Ok(hex::encode(self.derive(&format!("sign-in {purpose}"), attempt.expose())?))
     }
 
     fn derive(&self, purpose: &str, subject: &str) -> Result<[u8; 32]> {

@@ -8,7 +8,7 @@ use crate::forge::api::webhook::{self, Event};
 use crate::jobs::fresh_lease;
 use crate::model::{Action, ChangeId, Repo, RepoName};
 use crate::store::{Tx, Work};
-use crate::{Credential, Error, ErrorKind, Gateway, Person, Result, Token};
+use crate::{Admin, Credential, Error, ErrorKind, Gateway, Result, Token};
 
 /// Where a forge is to send a repo's events, and what it proves them with.
 #[derive(Debug)]
@@ -27,7 +27,7 @@ impl Gateway {
     /// `base` is this server's address as the forge reaches it, if that is not the public one.
     pub async fn webhook(
         &self,
-        _person: &Person,
+        _admin: &Admin,
         name: &RepoName,
         base: Option<&str>,
     ) -> Result<Webhook> {
@@ -46,7 +46,7 @@ impl Gateway {
     /// A bot should lack the right to do this, so an administrator's token can stand in, once.
     pub async fn register_webhook(
         &self,
-        person: &Person,
+        admin: &Admin,
         name: &RepoName,
         webhook: &Webhook,
         token: Option<Token>,
@@ -58,7 +58,7 @@ impl Gateway {
         forge.register_webhook(&webhook.url, &webhook.secret).await.map_err(refused)?;
         let mut tx = self.0.store.write().await?;
         let detail = format!("had the forge of {name} send its events to {}", webhook.url);
-        tx.log(person.actor().did(Action::WebhookRegistered, detail).in_repo(name)).await?;
+        tx.log(admin.actor().did(Action::WebhookRegistered, detail).in_repo(name)).await?;
         tx.commit().await
     }
 

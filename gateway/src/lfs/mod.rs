@@ -18,7 +18,7 @@ pub use download::LfsContent;
 pub(crate) use review::Rules;
 
 use crate::model::{ChangeId, ChangeSummary, RepoId, TaskId};
-use crate::{Agent, Gateway, Person, Result};
+use crate::{Agent, Gateway, Member, Result};
 use shelf::Shelf;
 
 /// The objects that one credential may read: one task's, and the forge's.
@@ -41,8 +41,8 @@ impl Gateway {
         self.lfs_source(task.repo_id, &task.repo_folder, task.id)
     }
 
-    pub async fn changes_lfs(&self, _person: &Person, id: ChangeId) -> Result<LfsSource> {
-        Ok(self.lfs_of(&self.0.store.read().await?.change_summary(id).await?))
+    pub async fn changes_lfs(&self, member: &Member, id: ChangeId) -> Result<LfsSource> {
+        Ok(self.lfs_of(&self.fetchable_change(member, id).await?))
     }
 
     pub(crate) fn lfs_of(&self, change: &ChangeSummary) -> LfsSource {

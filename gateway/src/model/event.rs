@@ -33,6 +33,17 @@ pub enum ActorKind {
 #[strum(serialize_all = "kebab-case")]
 pub enum Action {
     SignedIn,
+    SignedOut,
+    SignInRefused,
+    PersonInvited,
+    InvitationRevoked,
+    PersonAdmitted,
+    AccountBound,
+    PersonChanged,
+    AccessReset,
+    PersonRemoved,
+    TokenCreated,
+    TokenRevoked,
     RepoAdded,
     RepoChanged,
     RepoRemoved,
@@ -75,6 +86,10 @@ pub(crate) struct Actor<'a> {
 
 impl<'a> Actor<'a> {
     pub(crate) const GATEWAY: Self = Self { kind: ActorKind::Gateway, name: "holdbay" };
+
+    pub(crate) fn person(name: &'a str) -> Self {
+        Self { kind: ActorKind::Person, name }
+    }
 
     pub(crate) fn did(self, action: Action, detail: impl AsRef<str>) -> NewEvent<'a> {
         let detail = safe_lines(detail.as_ref());

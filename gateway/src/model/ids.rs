@@ -20,6 +20,10 @@ macro_rules! row_ids {
 
 row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, ThreadId, PostId);
 
+/// Outside the gateway, people go by their names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct PersonId(pub(crate) i64);
+
 /// A full commit id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CommitId(pub(crate) git2::Oid);

@@ -6,6 +6,7 @@ mod git_identity;
 mod ids;
 mod model_review;
 mod names;
+mod person;
 mod promotion;
 mod pull_request;
 mod repo;
@@ -20,12 +21,15 @@ pub use change::{
 pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};
 pub use git_identity::GitIdentity;
+pub use holdbay_config::Role;
+pub(crate) use ids::PersonId;
 pub use ids::{
     ChangeId, CommentId, CommitId, NoticeId, PostId, PromotionId, RepoId, RevisionId, TaskId,
     ThreadId,
 };
 pub use model_review::ModelReview;
-pub use names::{BranchName, BranchPattern, RepoName, TaskName};
+pub use names::{BranchName, BranchPattern, PersonName, RepoName, TaskName, TokenName};
+pub use person::{Email, PersonRecord, PersonStatus, PersonalToken};
 pub use promotion::{Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way};
 pub use pull_request::{
     CiResult, CiStatus, Comment, CommentRecord, PullRequestRecord, PullRequestState, Wording,

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use holdbay_reviewer::secrets;
 use holdbay_reviewer::text::safe_line;
 
-use super::ChangeId;
+use super::{Actor, ChangeId};
 use crate::Error;
 
 macro_rules! names {
@@ -51,6 +51,8 @@ macro_rules! names {
 names! {
     RepoName, "a repo's name", check_word;
     TaskName, "a task's name", check_word;
+    PersonName, "a person's name", check_person;
+    TokenName, "a token's name", check_word;
     /// A branch, without `refs/heads/`.
     BranchName, "a branch's name", check_branch;
     /// How promoted branches are named, with `{task}` and `{change}` as placeholders.
@@ -107,6 +109,13 @@ fn check_word(text: &str) -> Result<(), &'static str> {
     } else {
         check_branch(text)
     }
+}
+
+fn check_person(text: &str) -> Result<(), &'static str> {
+    if text.eq_ignore_ascii_case(Actor::GATEWAY.name) {
+        return Err("The audit log uses it for Holdbay itself; choose another.");
+    }
+    check_word(text)
 }
 
 fn check_branch(text: &str) -> Result<(), &'static str> {

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
-use holdbay_config::{NoticeFormat, Receiver, SecretSource, read_text_file};
+use holdbay_config::{NoticeFormat, Receiver};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, RequestBuilder};
 use serde_json::json;
@@ -14,6 +14,7 @@ use sha2::Sha256;
 use url::Url;
 
 use super::message::Message;
+use crate::credentials::read_secret;
 use crate::{Error, ErrorKind, Gateway, HostEnvironment, Result, Token, http_client};
 
 const TIME_LIMIT: Duration = Duration::from_secs(15);
@@ -52,11 +53,12 @@ impl Gateway {
 
 impl Target {
     pub(super) fn read(receiver: &Receiver, host: &HostEnvironment) -> Result<Self> {
-        let url = Url::parse(read(&receiver.url, host)?.expose()).ok();
+        let url = Url::parse(read_secret(&receiver.url, host)?.expose()).ok();
         let url = url.filter(|url| ["https", "http"].contains(&url.scheme())).ok_or_else(|| {
             Error::invalid("its `url` is not a web address").with_hint("Begin it with https://.")
         })?;
-        let secret = receiver.secret.as_ref().map(|source| read(source, host)).transpose()?;
+        let secret =
+            receiver.secret.as_ref().map(|source| read_secret(source, host)).transpose()?;
         let format = match receiver.format {
             NoticeFormat::Webhook => Format::Webhook(Box::new(signer(secret.as_ref())?)),
             NoticeFormat::Slack => Format::Slack,
@@ -99,19 +101,4 @@ fn signer(secret: Option<&Token>) -> Result<Hmac<Sha256>> {
             .with_hint("Make one with: echo whsec_$(openssl rand -base64 32)")
     })?;
     Hmac::new_from_slice(&key).map_err(Error::internal)
-}
-
-fn read(source: &SecretSource, host: &HostEnvironment) -> Result<Token> {
-    match source {
-        SecretSource::Text(text) => Ok(text.as_str().into()),
-        SecretSource::File { file } => match read_text_file(file) {
-            Ok(text) => Ok(text.as_str().into()),
-            Err(error) => Err(Error::invalid(error.to_string())
-                .with_hint("A relative path starts from the folder of the settings file.")),
-        },
-        SecretSource::Variable { env } => host.get(env).map(Token::from).ok_or_else(|| {
-            Error::invalid(format!("{env} is not set"))
-                .with_hint("Set it in the server's environment, and restart the server.")
-        }),
-    }
 }

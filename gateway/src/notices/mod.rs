@@ -14,7 +14,7 @@ use holdbay_reviewer::text::safe_line;
 use strum::{Display, EnumString};
 
 use crate::model::{Action, Actor, ChangeSummary, NoticeId, Revision, RevisionId, Timestamp};
-use crate::{Error, Gateway, Person, Result};
+use crate::{Admin, Error, Gateway, Result};
 use message::Message;
 
 /// The pause after each attempt but the last.
@@ -46,7 +46,7 @@ impl Gateway {
     /// Sends a test notice to one receiver or to all, now and once. Returns each name and outcome.
     pub async fn test_notices(
         &self,
-        _person: &Person,
+        _admin: &Admin,
         name: Option<&str>,
     ) -> Result<Vec<(String, Result<()>)>> {
         let message = Message::test(self.link_to_inbox());

@@ -2,9 +2,9 @@
 
 use super::storage::{PINS, STAGING, TaskStorage};
 use crate::git::{Git, GitStream};
-use crate::model::ChangeId;
+use crate::model::{ChangeId, ChangeSummary};
 use crate::store::Lock;
-use crate::{Agent, Gateway, Person, Result, blocking};
+use crate::{Agent, Error, ErrorKind, Gateway, Member, Result, blocking};
 
 /// What one credential may fetch.
 #[derive(Debug)]
@@ -28,11 +28,28 @@ impl Gateway {
     }
 
     /// Shows one change's revisions, and nothing else.
-    pub async fn changes_source(&self, _person: &Person, id: ChangeId) -> Result<FetchSource> {
-        let change = self.0.store.read().await?.change_summary(id).await?;
+    pub async fn changes_source(&self, member: &Member, id: ChangeId) -> Result<FetchSource> {
+        let change = self.fetchable_change(member, id).await?;
         let storage = self.task_storage(&change.repo_folder, change.task_id);
         let hidden = vec!["HEAD".to_owned(), "refs".to_owned(), format!("!{PINS}/{id}")];
         Ok(FetchSource { storage, hidden })
+    }
+
+    /// Git masks nothing, and serves any object of the task by its id. So a viewer, who may reveal
+    /// no secret, fetches nothing from a task in which one was found.
+    pub(crate) async fn fetchable_change(
+        &self,
+        member: &Member,
+        id: ChangeId,
+    ) -> Result<ChangeSummary> {
+        let mut tx = self.0.store.read().await?;
+        let change = tx.change_summary(id).await?;
+        if !member.role().may_review() && tx.has_found_secret(change.task_id).await? {
+            let problem = "a secret was found in this task's work, and a checkout would reveal it";
+            return Err(Error::new(ErrorKind::Forbidden, problem)
+                .with_hint(format!("A viewer can read it masked, with `holdbay diff {id}`.")));
+        }
+        Ok(change)
     }
 
     /// Lets the agent see how far the base has come. Called as a fetch begins, and only then,

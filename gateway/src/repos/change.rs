@@ -1,12 +1,12 @@
 //! Changing a repo's address, credential or way of promotion.
 
-use super::ensure_may_set;
+use super::limits;
 use crate::forge::Address;
 use crate::model::{
     Action, BranchName, BranchPattern, ForgeKind, GitIdentity, PromotionSettings, Repo, RepoName,
 };
 use crate::store::{ChangeFilter, Lock};
-use crate::{Credential, Error, Gateway, Person, Result};
+use crate::{Admin, Credential, Error, Gateway, Result};
 
 /// What `None` stands for stays as it is.
 #[derive(Debug, Default)]
@@ -58,14 +58,14 @@ impl Gateway {
     /// A new address, credential or key is tried first, and kept only if it works.
     pub async fn change_repo(
         &self,
-        person: &Person,
+        admin: &Admin,
         name: &RepoName,
         change: ChangeRepo,
     ) -> Result<Repo> {
-        ensure_may_set(person, change.new_credential(), &change.promotion)?;
         let id = self.repo(name).await?.id;
         let _mirror = self.0.store.lock(Lock::Mirror(id)).await;
         let before = self.0.store.read().await?.repo(id).await?;
+        limits::ensure_may_change(admin, &before, &change)?;
         let mut repo = before.clone();
         if let Some(branch) = &change.default_branch {
             self.mirror(&repo.folder).require_tip(branch).await?;
@@ -89,7 +89,7 @@ impl Gateway {
             }
         }
         let detail = format!("changed {name}: {}", differences(&before, &repo));
-        tx.log(person.actor().did(Action::RepoChanged, detail).in_repo(name)).await?;
+        tx.log(admin.actor().did(Action::RepoChanged, detail).in_repo(name)).await?;
         tx.commit().await?;
         if let Some(old) = before.credential.filter(|old| repo.credential.as_ref() != Some(old)) {
             self.0.credentials.forget(&old)?;
@@ -122,7 +122,7 @@ impl Gateway {
 }
 
 impl ChangeRepo {
-    fn new_credential(&self) -> Option<&Credential> {
+    pub(super) fn new_credential(&self) -> Option<&Credential> {
         match &self.credential {
             Some(CredentialChange::Bot(credential)) => Some(credential),
             Some(CredentialChange::PersonsOwn) | None => None,

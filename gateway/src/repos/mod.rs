@@ -1,6 +1,7 @@
 //! Adding, changing and removing repos.
 
 mod change;
+mod limits;
 mod reach;
 
 use std::fs;
@@ -16,7 +17,7 @@ use crate::mirror::{FIRST_FETCH_TIME_LIMIT, Mirror};
 use crate::model::{Action, BranchPattern, ForgeKind, PromotionSettings, Repo, RepoName};
 use crate::store::{ChangeFilter, Lock, NewRepo, Tx};
 use crate::token::random_text;
-use crate::{Credential, Error, Gateway, Person, Result, blocking};
+use crate::{Admin, Credential, Error, Gateway, Result, blocking};
 
 #[derive(Debug)]
 pub struct AddRepo {
@@ -33,12 +34,12 @@ impl Gateway {
     /// Returns once the mirror is usable. If it fails or is dropped, nothing is left behind.
     pub async fn add_repo(
         &self,
-        person: &Person,
+        admin: &Admin,
         new: AddRepo,
         mut on_progress: impl FnMut(&str),
     ) -> Result<Repo> {
         ensure_name_is_free(&mut self.0.store.read().await?, &new.name).await?;
-        ensure_may_set(person, new.credential.as_ref(), &new.promotion)?;
+        limits::ensure_may_add(admin, &new)?;
         let mut promotion = new.promotion.applied_to(PromotionSettings::default());
         self.try_signing(&promotion).await?;
 
@@ -70,7 +71,7 @@ impl Gateway {
         };
         let repo = tx.insert_repo(&row).await?;
         let detail = format!("added {} from {}", repo.name, repo.url);
-        tx.log(person.actor().did(Action::RepoAdded, detail).in_repo(&repo.name)).await?;
+        tx.log(admin.actor().did(Action::RepoAdded, detail).in_repo(&repo.name)).await?;
         move_into_place(&mirror, &self.0.data.mirror(&folder))?;
         tx.commit().await?;
         Ok(repo)
@@ -96,7 +97,7 @@ impl Gateway {
     /// Deletes the mirror and all held work. The forge is not touched.
     pub async fn remove_repo(
         &self,
-        person: &Person,
+        admin: &Admin,
         name: &RepoName,
         with_open_changes: bool,
     ) -> Result<Repo> {
@@ -110,7 +111,7 @@ impl Gateway {
                 .with_hint("Close them first, or pass --force to delete them with the repo."));
         }
         tx.delete_repo(repo.id).await?;
-        tx.log(person.actor().did(Action::RepoRemoved, format!("removed {name}")).in_repo(name))
+        tx.log(admin.actor().did(Action::RepoRemoved, format!("removed {name}")).in_repo(name))
             .await?;
         tx.commit().await?;
         repo.credential.as_deref().map(|name| self.0.credentials.forget(name)).transpose()?;
@@ -145,20 +146,6 @@ async fn ensure_name_is_free(tx: &mut Tx, name: &RepoName) -> Result<()> {
                 "Choose another name, or change it with `holdbay repo set {name}`."
             ))),
     }
-}
-
-fn ensure_may_set(
-    person: &Person,
-    credential: Option<&Credential>,
-    promotion: &PromotionChange,
-) -> Result<()> {
-    if matches!(credential, Some(Credential::Variable(_) | Credential::Command(_))) {
-        person.ensure_operator("have the server read a variable or run a command")?;
-    }
-    if promotion.signing_key.is_some() {
-        person.ensure_operator("name a key on the server")?;
-    }
-    Ok(())
 }
 
 fn move_into_place(mirror: &Path, destination: &Path) -> Result<()> {

@@ -14,8 +14,10 @@ use crate::model::{
     PostId, PromotionId, PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName,
     RevisionId, TaskId, TaskName, ThreadId, Timestamp, Way, Wording,
 };
+use crate::model::{Email, PersonId, PersonName, Role, TokenName};
 use crate::notices::Occasion;
 use crate::policy::State;
+use crate::token::TokenKind;
 
 /// Stores each type as `$column`, given the ways there and back.
 macro_rules! columns {
@@ -52,14 +54,15 @@ macro_rules! columns {
 columns! {
     i64, |ours| ours.0, |stored| Self(stored),
     RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, Timestamp,
-    ThreadId, PostId
+    ThreadId, PostId, PersonId
 }
 columns! {
     String, |ours| ours.to_string(), |stored| Self::from_store(stored),
-    RepoName, TaskName, BranchName, BranchPattern
+    RepoName, TaskName, BranchName, BranchPattern, PersonName, TokenName
 }
 columns! {
     String, |ours| ours.to_string(), |stored| stored.parse()?,
+    Email, TokenKind,
     CommitId, Action, ActorKind, DecisionKind, Destination, Ending, Footing, ForgeKind, Identity,
     GitIdentity, PromotionStatus, PullRequestState, State, Occasion, Column
 }
@@ -71,12 +74,18 @@ columns! { i64, |ours| i64::from(ours.0), |stored| Self(stored != 0), Flag }
 columns! {
     String, |ours| ours.0.to_string(), |stored| Self(stored.parse()?),
     Named<Category>, Named<CheckName>, Named<CheckStatus>, Named<Confidence>, Named<Severity>,
-    Named<Side>
+    Named<Role>, Named<Side>
 }
 columns! { String, |ours| ours.0.clone(), |stored| Self(stored), Json }
 
 /// Another crate's enum, stored under its name.
-pub(super) struct Named<T>(pub(super) T);
+pub(crate) struct Named<T>(pub(super) T);
+
+impl From<Named<Role>> for Role {
+    fn from(named: Named<Role>) -> Self {
+        named.0
+    }
+}
 
 /// A `bool`, stored as 0 or 1.
 pub(crate) struct Flag(pub(super) bool);

@@ -10,6 +10,7 @@ mod jobs;
 mod locks;
 mod model_reviews;
 mod notices;
+mod people;
 mod promotions;
 mod pull_requests;
 mod repos;
@@ -26,8 +27,9 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, Transaction};
 
+pub(crate) use access::{Grant, Holder};
 pub(crate) use changes::ChangeFilter;
-pub(crate) use columns::{Flag, Json};
+pub(crate) use columns::{Flag, Json, Named};
 pub(crate) use jobs::{Job, Work};
 pub(crate) use locks::Lock;
 pub(crate) use repos::NewRepo;

@@ -12,7 +12,7 @@ use super::{Flag, Json, Tx};
 use crate::Result;
 use crate::model::{
     ChangeId, ChangeSummary, CheckRecord, CommitId, FindingRecord, Footing, Reason, Revision,
-    RevisionId, SharedCommits, Timestamp,
+    RevisionId, SharedCommits, TaskId, Timestamp,
 };
 
 /// The outcome of one review of one revision.
@@ -159,6 +159,17 @@ impl Tx {
         .fetch_all(self.connection())
         .await?;
         Ok(rows.into_iter().map(CheckRecord::from).collect())
+    }
+
+    /// In any revision of any of the task's changes.
+    pub(crate) async fn has_found_secret(&mut self, task: TaskId) -> Result<bool> {
+        let found = query(
+            "SELECT 1 FROM changes c
+             JOIN revisions r ON r.change_id = c.id JOIN findings f ON f.revision_id = r.id
+             WHERE c.task_id = $1 AND f.category = $2 LIMIT 1",
+        );
+        let found = found.bind(task).bind(Named(Category::Secret));
+        Ok(found.fetch_optional(self.connection()).await?.is_some())
     }
 
     pub(crate) async fn findings(&mut self, revision: &Revision) -> Result<Vec<FindingRecord>> {

@@ -1,6 +1,7 @@
 //! These run on SQLite, or on the PostgreSQL server that `HOLDBAY_TEST_POSTGRES` names.
 
 mod model_reviews;
+mod people;
 
 use std::time::Duration;
 
@@ -363,29 +364,6 @@ async fn a_job_is_claimed_only_once_its_lease_is_over() {
     assert_eq!(tx.claim_jobs(Timestamp(0)).await.unwrap().len(), 1);
     tx.delete_job(&job).await.unwrap();
     assert_eq!(tx.claim_jobs(in_an_hour()).await.unwrap(), []);
-}
-
-#[tokio::test]
-async fn access_holds_only_for_its_kind_and_its_time() {
-    let database = Database::new().await;
-    let mut tx = database.open().await.write().await.unwrap();
-    let owner = tx.owner_id("ada").await.unwrap();
-    assert_eq!(tx.owner_id("another name").await.unwrap(), owner);
-    let [lasting, withdrawn, expired] = ["a", "b", "c"].map(|text| Token::from(text).hash());
-    let kind = TokenKind::Session;
-    for (token, expiry) in
-        [(&lasting, None), (&withdrawn, Some(in_an_hour())), (&expired, Some(Timestamp(1)))]
-    {
-        tx.grant_access(owner, kind, token, None, expiry).await.unwrap();
-    }
-    tx.withdraw_access(&withdrawn).await.unwrap();
-
-    assert_eq!(tx.holder(kind, &lasting).await.unwrap().unwrap().name, "ada");
-    for (kind, token) in [(TokenKind::Personal, &lasting), (kind, &withdrawn), (kind, &expired)] {
-        assert!(tx.holder(kind, token).await.unwrap().is_none());
-    }
-    tx.withdraw_all_access(owner).await.unwrap();
-    assert!(tx.holder(kind, &lasting).await.unwrap().is_none());
 }
 
 #[tokio::test]

@@ -31,9 +31,12 @@ export async function send(method, path, body) {
   throw new Error(hint ? `${message}\n${hint}` : message);
 }
 
-/** @param {string} token the one-time token of a sign-in link */
-export async function signIn(token) {
-  const { key } = await post("/login", { token });
+/**
+ * @param {string} path
+ * @param {object} proof a link's one-time token, or what the provider sent back
+ */
+export async function signIn(path, proof) {
+  const { key } = await post(path, proof);
   localStorage.setItem(KEY, key);
 }
 

@@ -50,7 +50,7 @@ async fn viewed(
     Segment(id): Segment<i64>,
 ) -> ApiResult<Viewed> {
     let change = app.gateway.change(ChangeId(id)).await?;
-    let reading = app.gateway.reading(&person.into(), &change).await?;
+    let reading = app.gateway.reading(&person, &change).await?;
     Ok(Json(Viewed { required: reading.is_required, files: reading.files }))
 }
 

@@ -1,24 +1,29 @@
 //! The JSON API. `docs/api.md` describes it.
 
+mod account;
 mod agent;
 mod changes;
 mod diff;
 mod notices;
+mod people;
 mod repos;
 mod tasks;
 mod threads;
 pub mod v1;
 
+use std::time::Duration;
+
 use axum::extract::State;
-use axum::routing::{get, post};
+use axum::routing::get;
 use axum::{Json, Router, middleware};
 use holdbay_gateway::Error;
+use holdbay_reviewer::text::safe_line;
 use serde::Deserialize;
 
 use crate::App;
-use crate::auth::Decider;
+use crate::auth::{Decider, FitForMethod, Teammate};
 use crate::error::{ApiResult, HttpError};
-use crate::extract::{Body, Host, Options};
+use crate::extract::{Body, Options};
 
 pub(crate) fn routes(app: &App) -> Router<App> {
     let for_people = Router::new()
@@ -26,15 +31,17 @@ pub(crate) fn routes(app: &App) -> Router<App> {
         .merge(diff::routes())
         .merge(threads::routes())
         .merge(notices::routes())
+        .merge(people::routes())
         .merge(repos::routes())
         .merge(tasks::routes())
         .route("/events", get(events))
         .route("/identity", get(identity).post(set_identity))
-        .route("/sign-in-links", post(sign_in_link))
         .fallback(unknown_route)
-        // On the whole group, so that a new route cannot be left open.
-        .layer(middleware::from_extractor_with_state::<Decider, _>(app.clone()));
-    for_people.merge(agent::routes())
+        // On the whole group, so that a new route cannot be left open, nor a new write to viewers.
+        .layer(middleware::from_extractor_with_state::<FitForMethod, _>(app.clone()));
+    let for_oneself = account::routes()
+        .route_layer(middleware::from_extractor_with_state::<Teammate, _>(app.clone()));
+    for_people.merge(for_oneself).merge(agent::routes())
 }
 
 #[derive(Deserialize)]
@@ -48,8 +55,8 @@ async fn events(State(app): State<App>, Options(newest): Options<Newest>) -> Api
     Ok(Json(v1::Events { events: events.into_iter().map(Into::into).collect() }))
 }
 
-async fn identity(State(app): State<App>, Decider(person): Decider) -> ApiResult<v1::Identity> {
-    Ok(Json(v1::Identity { identity: app.gateway.git_identity(&person).await?.to_string() }))
+async fn identity(State(app): State<App>, Teammate(member): Teammate) -> ApiResult<v1::Identity> {
+    Ok(Json(v1::Identity { identity: app.gateway.git_identity(&member).await?.to_string() }))
 }
 
 async fn set_identity(
@@ -62,15 +69,6 @@ async fn set_identity(
     Ok(Json(v1::Identity { identity: identity.to_string() }))
 }
 
-async fn sign_in_link(
-    State(app): State<App>,
-    Decider(person): Decider,
-    Host(host): Host,
-) -> ApiResult<v1::SignInLink> {
-    let token = app.gateway.sign_in_link(&person).await?;
-    Ok(Json(v1::SignInLink::new(&format!("http://{host}"), &token)))
-}
-
 async fn unknown_route() -> HttpError {
     Error::not_found("the API has no such route").with_hint("docs/api.md lists them.").into()
 }
@@ -78,4 +76,15 @@ async fn unknown_route() -> HttpError {
 /// Parses a field that may be absent.
 fn optional<T: std::str::FromStr>(text: Option<&str>) -> Result<Option<T>, T::Err> {
     text.map(str::parse).transpose()
+}
+
+/// Parses a `ttl` that may be absent.
+fn lifetime(text: Option<&str>) -> Result<Option<Duration>, Error> {
+    let parse = |text| {
+        humantime::parse_duration(text).ok().filter(|ttl| !ttl.is_zero()).ok_or_else(|| {
+            Error::invalid(format!("\"{}\" is not a length of time", safe_line(text)))
+                .with_hint("Give a number and a unit, like 30m, 8h or 7d.")
+        })
+    };
+    text.map(parse).transpose()
 }

@@ -6,7 +6,7 @@ use axum::{Json, Router};
 
 use super::v1;
 use crate::App;
-use crate::auth::Decider;
+use crate::auth::Manager;
 use crate::error::{ApiResult, HttpError};
 use crate::extract::Body;
 
@@ -16,10 +16,10 @@ pub(super) fn routes() -> Router<App> {
 
 async fn test(
     State(app): State<App>,
-    Decider(person): Decider,
+    Manager(admin): Manager,
     Body(request): Body<v1::TestNotice>,
 ) -> ApiResult<v1::Deliveries> {
-    let outcomes = app.gateway.test_notices(&person, request.receiver.as_deref()).await?;
+    let outcomes = app.gateway.test_notices(&admin, request.receiver.as_deref()).await?;
     let deliveries = outcomes.into_iter().map(|(receiver, outcome)| v1::Delivery {
         receiver,
         error: outcome.err().map(|error| HttpError::from(error).problem),

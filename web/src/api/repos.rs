@@ -9,13 +9,13 @@ use axum::routing::{get, patch, post};
 use axum::{Json, Router};
 use holdbay_gateway::model::ForgeKind;
 use holdbay_gateway::{
-    AddRepo, ChangeRepo, Credential, CredentialChange, Error, Person, PromotionChange, Token,
+    AddRepo, Admin, ChangeRepo, Credential, CredentialChange, Error, PromotionChange, Token,
 };
 use tokio::sync::mpsc;
 
 use super::{optional, v1};
 use crate::App;
-use crate::auth::Decider;
+use crate::auth::{Decider, Manager};
 use crate::error::{ApiResult, HttpError};
 use crate::extract::{Body, Options, Segment};
 
@@ -34,7 +34,7 @@ async fn list(State(app): State<App>) -> ApiResult<v1::Repos> {
 
 async fn add(
     State(app): State<App>,
-    Decider(person): Decider,
+    Manager(admin): Manager,
     headers: HeaderMap,
     Body(request): Body<v1::NewRepo>,
 ) -> Result<Response, HttpError> {
@@ -47,19 +47,19 @@ async fn add(
         branch_pattern: optional(request.branch_pattern.as_deref())?.unwrap_or_default(),
     };
     if headers.get(header::ACCEPT).is_some_and(|accept| accept == v1::JSON_LINES) {
-        return Ok(add_with_progress(app, person, new));
+        return Ok(add_with_progress(app, admin, new));
     }
-    let repo = app.gateway.add_repo(&person, new, |_| {}).await?;
+    let repo = app.gateway.add_repo(&admin, new, |_| {}).await?;
     Ok(Json(v1::Repo::from(repo)).into_response())
 }
 
-fn add_with_progress(app: App, person: Person, new: AddRepo) -> Response {
+fn add_with_progress(app: App, admin: Admin, new: AddRepo) -> Response {
     let (sender, mut receiver) = mpsc::channel(64);
     tokio::spawn(async move {
         // A slow reader misses some progress, and never the outcome.
         let report = |line: &str| drop(sender.try_send(v1::AddStep::Progress(line.to_owned())));
         let outcome = tokio::select! {
-            outcome = app.gateway.add_repo(&person, new, report) => outcome,
+            outcome = app.gateway.add_repo(&admin, new, report) => outcome,
             () = sender.closed() => return,
         };
         let last = match outcome {
@@ -78,7 +78,7 @@ fn add_with_progress(app: App, person: Person, new: AddRepo) -> Response {
 
 async fn change(
     State(app): State<App>,
-    Decider(person): Decider,
+    Manager(admin): Manager,
     Segment(name): Segment<String>,
     Body(request): Body<v1::RepoChange>,
 ) -> ApiResult<v1::Repo> {
@@ -97,16 +97,16 @@ async fn change(
         default_branch: optional(request.default_branch.as_deref())?,
         branch_pattern: optional(request.branch_pattern.as_deref())?,
     };
-    Ok(Json(app.gateway.change_repo(&person, &name.parse()?, change).await?.into()))
+    Ok(Json(app.gateway.change_repo(&admin, &name.parse()?, change).await?.into()))
 }
 
 async fn remove(
     State(app): State<App>,
-    Decider(person): Decider,
+    Manager(admin): Manager,
     Segment(name): Segment<String>,
     Options(removal): Options<v1::Removal>,
 ) -> ApiResult<v1::Repo> {
-    Ok(Json(app.gateway.remove_repo(&person, &name.parse()?, removal.force).await?.into()))
+    Ok(Json(app.gateway.remove_repo(&admin, &name.parse()?, removal.force).await?.into()))
 }
 
 async fn sync(
@@ -119,15 +119,15 @@ async fn sync(
 
 async fn webhook(
     State(app): State<App>,
-    Decider(person): Decider,
+    Manager(admin): Manager,
     Segment(name): Segment<String>,
     Body(request): Body<v1::NewWebhook>,
 ) -> ApiResult<v1::Webhook> {
     let name = name.parse()?;
-    let hook = app.gateway.webhook(&person, &name, request.url.as_deref()).await?;
+    let hook = app.gateway.webhook(&admin, &name, request.url.as_deref()).await?;
     if !request.by_hand {
         let token = request.token.as_deref().map(Token::from);
-        app.gateway.register_webhook(&person, &name, &hook, token).await?;
+        app.gateway.register_webhook(&admin, &name, &hook, token).await?;
     }
     let secret = request.by_hand.then(|| hook.secret.expose().to_owned());
     Ok(Json(v1::Webhook { url: hook.url, registered: !request.by_hand, secret }))

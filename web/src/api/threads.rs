@@ -90,7 +90,7 @@ async fn edit_draft(
     Body(request): Body<v1::Markdown>,
 ) -> ApiResult<v1::Threads> {
     app.gateway.edit_draft(&person, ChangeId(id), PostId(comment), &request.body).await?;
-    threads(&app, &person.into(), id).await
+    threads(&app, &person, id).await
 }
 
 async fn delete_draft(
@@ -99,7 +99,7 @@ async fn delete_draft(
     Segment((id, comment)): Segment<(i64, i64)>,
 ) -> ApiResult<v1::Threads> {
     app.gateway.delete_draft(&person, ChangeId(id), PostId(comment)).await?;
-    threads(&app, &person.into(), id).await
+    threads(&app, &person, id).await
 }
 
 async fn send_drafts(
@@ -108,7 +108,7 @@ async fn send_drafts(
     Segment(id): Segment<i64>,
 ) -> ApiResult<v1::Threads> {
     app.gateway.send_drafts(&person, ChangeId(id)).await?;
-    threads(&app, &person.into(), id).await
+    threads(&app, &person, id).await
 }
 
 async fn send_finding(

@@ -2,8 +2,8 @@
 
 use askama::Template;
 use axum::extract;
-use holdbay_gateway::State;
 use holdbay_gateway::model::{ChangeSummary, Repo};
+use holdbay_gateway::{State, Viewer};
 use serde::Deserialize;
 
 use super::words;
@@ -15,7 +15,7 @@ use crate::extract::Options;
 #[derive(Template)]
 #[template(path = "inbox.html")]
 struct InboxPage<'a> {
-    viewer: &'a str,
+    viewer: &'a Viewer,
     stamp: String,
     groups: Vec<Group<'a>>,
     repos: &'a [Repo],
@@ -54,7 +54,7 @@ pub(super) async fn page(
     changes.sort_by_key(|change| (Turn::of(change), change.updated_at));
     let groups = changes.chunk_by(|a, b| Turn::of(a) == Turn::of(b)).map(Group::of);
     render(&InboxPage {
-        viewer: viewer.name(),
+        viewer: &viewer,
         stamp: pulse::inbox_stamp(changes.iter().filter(|it| Turn::of(it) != Turn::Ended)),
         groups: groups.collect(),
         repos: &repos,

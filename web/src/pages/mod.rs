@@ -8,6 +8,7 @@ mod error;
 mod inbox;
 pub(crate) mod markdown;
 mod pulse;
+mod team;
 mod transcript;
 mod words;
 
@@ -17,9 +18,9 @@ use axum::response::Html;
 use axum::routing::get;
 use holdbay_gateway::Error;
 
-use crate::App;
 use crate::auth::Reader;
 use crate::error::HttpError;
+use crate::{App, session};
 use error::PageError;
 
 type Page = Result<Html<String>, PageError>;
@@ -35,7 +36,11 @@ pub(crate) fn routes() -> Router<App> {
         .route("/changes/{id}/files/{index}", get(change::file))
         .route("/changes/{id}/pulse", get(pulse::of_change))
         .route("/changes/{id}/revisions/{number}/transcript", get(transcript::page))
+        .route("/people", get(team::people))
+        .route("/tokens", get(team::tokens))
         .route("/login", get(|| async { render(&LoginPage) }))
+        .route(session::CALLBACK, get(|| async { render(&LoginPage) }))
+        .route("/join", get(|| async { render(&JoinPage) }))
         .route("/assets/{*name}", get(assets::serve))
         .fallback(unknown_address)
 }
@@ -43,6 +48,10 @@ pub(crate) fn routes() -> Router<App> {
 #[derive(Template)]
 #[template(path = "login.html")]
 struct LoginPage;
+
+#[derive(Template)]
+#[template(path = "join.html")]
+struct JoinPage;
 
 async fn unknown_address(reader: Checked<Reader>) -> Page {
     reader?;

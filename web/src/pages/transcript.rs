@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::extract::State;
+use holdbay_gateway::Viewer;
 use holdbay_gateway::model::{ChangeId, ChangeSummary};
 use holdbay_reviewer::agent::{Message, Speaker, Transcript};
 use holdbay_reviewer::text::safe_lines;
@@ -15,7 +16,7 @@ use crate::extract::Segment;
 #[derive(Template)]
 #[template(path = "transcript.html")]
 struct TranscriptPage<'a> {
-    viewer: &'a str,
+    viewer: &'a Viewer,
     summary: &'a ChangeSummary,
     revision: i64,
     transcript: &'a Transcript,
@@ -29,7 +30,7 @@ pub(super) async fn page(
     let (Reader(viewer), Segment((id, revision))) = (reader?, place?);
     let summary = &app.gateway.change(ChangeId(id)).await?.summary;
     let transcript = &app.gateway.transcript(ChangeId(id), revision).await?;
-    render(&TranscriptPage { viewer: viewer.name(), summary, revision, transcript })
+    render(&TranscriptPage { viewer: &viewer, summary, revision, transcript })
 }
 
 fn speaker(message: &Message) -> &'static str {

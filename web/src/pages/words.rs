@@ -57,6 +57,17 @@ pub(super) fn ago(at: impl Borrow<Timestamp>) -> Moment {
     Moment { at, age }
 }
 
+/// How long from now, to the nearest unit.
+pub(super) fn until(at: impl Borrow<Timestamp>) -> Moment {
+    let at = *at.borrow();
+    let age = match at.since(Timestamp::now()).as_secs().div_ceil(60) {
+        minutes @ 0..60 => format!("in {minutes} min"),
+        minutes @ 60..2880 => format!("in {} h", (minutes + 30) / 60),
+        minutes => format!("in {} days", (minutes + 12 * 60) / (24 * 60)),
+    };
+    Moment { at, age }
+}
+
 /// A number with its noun: "1 file", "2 files".
 pub(super) fn count(number: impl Display, noun: &str) -> String {
     match number.to_string().as_str() {

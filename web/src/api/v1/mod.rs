@@ -6,6 +6,7 @@
 mod change;
 mod model;
 mod notices;
+mod people;
 mod promotion;
 mod requests;
 mod setup;
@@ -20,6 +21,10 @@ pub use change::{
 };
 pub use model::{Conversation, Message, ModelReview, Pointer, Transcript, Usage};
 pub use notices::{Deliveries, Delivery, TestNotice};
+pub use people::{
+    CreatedToken, Invitation, Me, NewInvitation, NewPerson, NewToken, People, Person, PersonChange,
+    PersonalToken, PersonalTokens,
+};
 pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
 pub use requests::{
     Approve, Choices, Close, Forward, NewRepo, NewTask, NewWebhook, Override, Promote,

@@ -13,7 +13,7 @@ use askama::Template;
 use axum::extract::State;
 use holdbay_gateway::diff::{Commit, Diff, View};
 use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision, Route};
-use holdbay_gateway::{ChangeDetail, Error, Reading};
+use holdbay_gateway::{ChangeDetail, Error, Reading, Viewer};
 use holdbay_reviewer::text::safe_lines;
 
 use super::{Checked, Page, pulse, render, words};
@@ -34,7 +34,7 @@ use verdict::{MainAction, Offers, Verdict};
 #[derive(Template)]
 #[template(path = "change/page.html")]
 struct ChangePage<'a> {
-    viewer: &'a str,
+    viewer: &'a Viewer,
     stamp: String,
     detail: &'a ChangeDetail,
     summary: &'a ChangeSummary,
@@ -88,7 +88,7 @@ pub(super) async fn page(
     let placed = files::placed_findings(&diff.files);
     let section = |(index, file)| FileSection::new(index, file, &cards);
     render(&ChangePage {
-        viewer: viewer.name(),
+        viewer: &viewer,
         stamp: pulse::change_stamp(change),
         detail: &detail,
         summary: &change.summary,
