@@ -18,4 +18,5 @@ mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
 mod support;
+mod threads;
 mod ways;

@@ -4,6 +4,7 @@ mod agent;
 mod approve;
 mod checkout;
 mod close;
+mod comment;
 mod completions;
 mod diff;
 mod doctor;
@@ -51,6 +52,7 @@ pub(crate) enum Command {
     Checkout(checkout::Checkout),
     Approve(approve::Approve),
     Promote(promote::Promote),
+    Comment(comment::Comment),
     RequestChanges(request_changes::RequestChanges),
     Forward(forward::Forward),
     Waive(waive::Waive),
@@ -90,6 +92,7 @@ impl Command {
             Self::Checkout(command) => command.run(context),
             Self::Approve(command) => command.run(context),
             Self::Promote(command) => command.run(context),
+            Self::Comment(command) => command.run(context),
             Self::RequestChanges(command) => command.run(context),
             Self::Forward(command) => command.run(context),
             Self::Waive(command) => command.run(context),

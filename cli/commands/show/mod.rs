@@ -1,9 +1,11 @@
 //! `holdbay show`
 
 mod model;
+mod threads;
 
 use holdbay_gateway::model::Wording;
 use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, TestChange};
+use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, Threads};
 
 use super::log::event_row;
 use crate::context::Context;
@@ -11,7 +13,7 @@ use crate::error::Result;
 use crate::output::{BAD, FAINT, STRONG, coloured, indented};
 use crate::table::columns;
 
-/// Show a change: its findings, its checks, what stops it, and its timeline
+/// Show a change: its findings, its checks, its threads, what stops it, and its timeline
 #[derive(clap::Args)]
 pub(crate) struct Show {
     /// The change's number
@@ -31,11 +33,20 @@ impl Show {
                 client.get(&format!("changes/{id}/revisions/{revision}/transcript"))?;
             return context.show(&transcript, model::transcript);
         }
-        context.show(&detail, |detail| describe(detail, client.origin()))
+        let threads = client.get(&format!("changes/{}/threads", self.id))?;
+        context.show(&Shown { detail, threads }, |shown| describe(shown, client.origin()))
     }
 }
 
-fn describe(detail: &ChangeDetail, origin: &str) -> String {
+#[derive(serde::Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    detail: ChangeDetail,
+    #[serde(flatten)]
+    threads: Threads,
+}
+
+fn describe(Shown { detail, threads }: &Shown, origin: &str) -> String {
     let change = &detail.change;
     let (id, title) = (change.summary.id, &change.summary.title);
     let sections = [
@@ -45,6 +56,7 @@ fn describe(detail: &ChangeDetail, origin: &str) -> String {
         ("Tests".to_owned(), columns(detail.tests.iter().map(test_row))),
         ("The model's view".to_owned(), model::view(detail)),
         ("Checks".to_owned(), columns(change.checks.iter().map(check_row))),
+        ("Threads".to_owned(), threads::view(&threads.threads)),
         ("Before promotion".to_owned(), obstacles(detail).join("\n")),
         ("Pull request".to_owned(), pull_request(detail)),
         ("Comments on the forge".to_owned(), forge_comments(detail)),

@@ -2,6 +2,7 @@
 
 mod model_reviews;
 mod people;
+mod threads;
 
 use std::time::Duration;
 

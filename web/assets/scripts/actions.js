@@ -89,6 +89,7 @@ function take(step, { repo, change, commit, mergeBase }, form) {
     case "override":
       return call(step, { commit, ...fields });
     case "request-changes":
+    case "send-finding":
     case "waive":
       return call(step, fields);
     default:

@@ -1,6 +1,7 @@
 // The entry point of the pages behind sign-in.
 
 import { enableActions } from "./actions.js";
+import { enableComments } from "./comments.js";
 import { keepDrafts } from "./drafts.js";
 import { loadFilesOnDemand } from "./files.js";
 import { watchForNews } from "./pulse.js";
@@ -10,6 +11,7 @@ import { enableTicks } from "./viewed.js";
 
 const page = document.querySelector("main")?.dataset ?? {};
 enableActions(page);
+enableComments(page);
 enableReveal(page);
 enableScope();
 enableTicks(page);

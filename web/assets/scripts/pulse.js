@@ -25,8 +25,12 @@ async function check(address, page) {
   if (response?.status === 401) return announce("You have been signed out.");
   // A server that is restarting is asked again at the next poll.
   const now = response?.ok ? await response.json().catch(() => null) : null;
-  if (!now || now.stamp === page.stamp) return;
-  if (!page.revision) {
+  if (!now) return;
+  if (now.stamp === page.stamp) {
+    const isNews = now.post?.id > Number(document.getElementById("conversation")?.dataset.newestPost);
+    const news = now.post?.person ? `${now.post.person} has commented.` : "The agent has replied.";
+    if (isNews) announce(`${news} What you have typed is kept.`);
+  } else if (!page.revision) {
     announce("The inbox has changed.");
   } else if (now.revision === Number(page.revision)) {
     announce("The verdict has changed. What you have typed is kept.");

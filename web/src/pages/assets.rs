@@ -18,8 +18,11 @@ const ASSETS: &[(&str, &str)] = embedded![
     "scripts/account.js",
     "scripts/actions.js",
     "scripts/api.js",
+    "scripts/comments.js",
+    "scripts/conversation.js",
     "scripts/dialogs.js",
     "scripts/drafts.js",
+    "scripts/editor.js",
     "scripts/files.js",
     "scripts/forms.js",
     "scripts/join.js",
@@ -27,6 +30,7 @@ const ASSETS: &[(&str, &str)] = embedded![
     "scripts/login.js",
     "scripts/page.js",
     "scripts/people.js",
+    "scripts/placement.js",
     "scripts/provider.js",
     "scripts/pulse.js",
     "scripts/reveal.js",
@@ -42,6 +46,7 @@ const ASSETS: &[(&str, &str)] = embedded![
     "styles/markdown.css",
     "styles/scope.css",
     "styles/team.css",
+    "styles/threads.css",
 ];
 
 pub(super) async fn serve(name: Checked<Segment<String>>) -> Result<impl IntoResponse, PageError> {

@@ -17,20 +17,33 @@ pub(super) struct Pulse {
     /// Differs from the one that the page was rendered with once there is news.
     stamp: String,
     revision: Option<i64>,
+    /// The newest comment that is not the reader's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    post: Option<NewestPost>,
+}
+
+#[derive(Serialize)]
+struct NewestPost {
+    id: i64,
+    /// `None` stands for the agent.
+    person: Option<String>,
 }
 
 pub(super) async fn of_inbox(State(app): State<App>, _: Reader) -> ApiResult<Pulse> {
     let changes = app.gateway.changes(false).await?;
-    Ok(Json(Pulse { stamp: inbox_stamp(&changes), revision: None }))
+    Ok(Json(Pulse { stamp: inbox_stamp(&changes), revision: None, post: None }))
 }
 
 pub(super) async fn of_change(
     State(app): State<App>,
-    _: Reader,
+    Reader(viewer): Reader,
     Segment(id): Segment<i64>,
 ) -> ApiResult<Pulse> {
     let change = app.gateway.change(ChangeId(id)).await?;
-    Ok(Json(Pulse { stamp: change_stamp(&change), revision: Some(change.summary.revision) }))
+    let post = app.gateway.newest_post_for(&viewer, ChangeId(id)).await?;
+    let post =
+        post.map(|it| NewestPost { id: it.id.0, person: (!it.is_by_agent()).then_some(it.author) });
+    Ok(Json(Pulse { stamp: change_stamp(&change), revision: Some(change.summary.revision), post }))
 }
 
 pub(super) fn inbox_stamp<'a>(open: impl IntoIterator<Item = &'a ChangeSummary>) -> String {

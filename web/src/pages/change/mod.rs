@@ -1,6 +1,7 @@
 //! A change's page: the verdict, the findings, the diff, and the buttons that decide.
 
 mod checks;
+pub(super) mod conversation;
 mod files;
 mod findings;
 mod forge;
@@ -13,7 +14,7 @@ use askama::Template;
 use axum::extract::State;
 use holdbay_gateway::diff::{Commit, Diff, View};
 use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision, Route};
-use holdbay_gateway::{ChangeDetail, Error, Reading, Viewer};
+use holdbay_gateway::{ChangeDetail, Columns, Error, Reading, Viewer};
 use holdbay_reviewer::text::safe_lines;
 
 use super::{Checked, Page, pulse, render, words};
@@ -23,6 +24,7 @@ use crate::error::HttpError;
 use crate::extract::{Options, Segment};
 use crate::scope::ScopeQuery;
 use checks::CheckRow;
+use conversation::Conversation;
 use files::FileSection;
 use findings::FindingCard;
 use forge::WayForm;
@@ -45,6 +47,7 @@ struct ChangePage<'a> {
     way: WayForm,
     acts_as: String,
     checks: Vec<CheckRow<'a>>,
+    conversation: Conversation<'a>,
     model: Option<ModelSection<'a>>,
     /// Each finding, and whether the diff shows it on its line.
     findings: Vec<(&'a FindingCard<'a>, bool)>,
@@ -84,6 +87,11 @@ pub(super) async fn page(
     let shown = chosen.map(|(view, _): (View, _)| view.revision.number);
     let replaced = shown.filter(|&number| number != change.summary.revision);
     let offers = Offers::on(&detail, shown == Some(change.summary.revision));
+    let columns = chosen.map_or(Columns::of(&change.facts.revision), |(view, _)| Columns {
+        old: diff.sides.old_commit,
+        new: view.new_commit(),
+    });
+    let conversation = Conversation::load(&app.gateway, &viewer, change, columns).await?;
     let cards = FindingCard::all(change);
     let placed = files::placed_findings(&diff.files);
     let section = |(index, file)| FileSection::new(index, file, &cards);
@@ -102,6 +110,7 @@ pub(super) async fn page(
             (Identity::Person, _) => "as you, with your own git credentials".to_owned(),
         },
         checks: CheckRow::all(change),
+        conversation,
         model: detail.model_review.as_ref().map(|review| ModelSection::new(review, &diff.files)),
         findings: (0..).zip(&cards).map(|(index, card)| (card, placed.contains(&index))).collect(),
         tests: TestsTable { tests: &detail.tests },
