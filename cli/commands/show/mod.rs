@@ -4,8 +4,7 @@ mod model;
 mod threads;
 
 use holdbay_gateway::model::Wording;
-use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, TestChange};
-use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, Threads};
+use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, TestChange, Threads};
 
 use super::log::event_row;
 use crate::context::Context;
