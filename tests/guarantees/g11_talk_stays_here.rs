@@ -13,6 +13,7 @@ fn the_forge_gets_one_branch_and_no_other_object_tag_or_option() {
     fs::write(world.path(".gitconfig"), settings).unwrap();
 
     let (agent, rejected) = world.pushed("fix");
+    world.holdbay("comment 1 fix-1.txt:1 --draft -m PRIVATE-REMARK").ok();
     world.holdbay("request-changes 1 -m PRIVATE-REMARK").ok();
     agent.git("reset --hard origin/main").ok();
     let approved = agent.commit_file("better.txt");

@@ -41,7 +41,7 @@ impl<'a> Conversation<'a> {
             change,
             columns,
             threads: threads.into_iter().zip(places).collect(),
-            takes_comments: change.facts.ending.is_none(),
+            takes_comments: change.facts.ending.is_none() && viewer.role().may_review(),
         })
     }
 
