@@ -88,7 +88,7 @@ impl Client {
 
     /// The reply, if it is a success.
     pub(crate) fn send(&self, request: RequestBuilder) -> Result<Response> {
-        let response = request.send().map_err(|cause| unreachable(&self.url, &cause))?;
+        let response = self.reach(request)?;
         let status = response.status();
         if status.is_success() {
             return Ok(response);
@@ -96,6 +96,11 @@ impl Client {
         Err(response
             .json::<Failure>()
             .map_or_else(|_| self.not_understood(&status), |it| it.error.into()))
+    }
+
+    /// The reply, whatever its status.
+    pub(crate) fn reach(&self, request: RequestBuilder) -> Result<Response> {
+        request.send().map_err(|cause| unreachable(&self.url, &cause))
     }
 
     pub(crate) fn not_understood(&self, cause: &impl std::fmt::Display) -> CliError {

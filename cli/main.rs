@@ -7,6 +7,7 @@ mod demo;
 mod error;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
+mod open_files;
 mod output;
 mod saved_login;
 mod settings;

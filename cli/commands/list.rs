@@ -1,7 +1,8 @@
 //! `holdbay list`
 
-use holdbay_web::api::v1::{Change, Changes};
+use holdbay_web::api::v1::{Change, Changes, Task};
 
+use super::show::why_stuck;
 use crate::context::Context;
 use crate::error::Result;
 use crate::output::{BAD, CAUTION, coloured, counted, relative};
@@ -21,13 +22,28 @@ impl List {
     pub(super) fn run(self, context: &Context) -> Result {
         let list: Changes = context.client()?.get(&format!("changes?all={}", self.all))?;
         context.show(&list, |list| {
-            if list.changes.is_empty() {
+            if list.changes.is_empty() && list.stuck_tasks.is_empty() {
                 return "No changes are waiting. Give an agent work with: holdbay task new REPO NAME".into();
             }
             let headings = ["ID", "STATE", "TASK", "REV", "COMMIT", "FINDINGS", "UPDATED", "TITLE"];
-            table(headings, list.changes.iter().map(row))
+            let changes = (!list.changes.is_empty()).then(|| table(headings, list.changes.iter().map(row)));
+            let parts = changes.into_iter().chain(calls_for_help(list));
+            parts.map(|part| part.trim_end().to_owned()).collect::<Vec<_>>().join("\n\n")
         })
     }
+}
+
+fn calls_for_help(list: &Changes) -> impl Iterator<Item = String> {
+    let of_changes = list.changes.iter().filter_map(|Change { id, stuck, .. }| {
+        Some((format!("Change {id}"), stuck.as_ref()?, format!("request-changes {id}")))
+    });
+    let of_tasks = list.stuck_tasks.iter().filter_map(|Task { id, repo, name, stuck, .. }| {
+        Some((format!("Task {id} ({repo}/{name})"), stuck.as_ref()?, format!("task answer {id}")))
+    });
+    of_changes.chain(of_tasks).map(|(subject, stuck, command)| {
+        let reason = why_stuck(stuck);
+        format!("{CAUTION}{subject} is stuck.{CAUTION:#} {reason}\nAnswer with: holdbay {command} -m TEXT")
+    })
 }
 
 fn row(change: &Change) -> [String; 8] {
@@ -41,6 +57,7 @@ fn row(change: &Change) -> [String; 8] {
         change.id.to_string(),
         match (change.state.as_str(), &change.promotion_error) {
             ("approved", Some(_)) => format!("{BAD}approved, promotion failed{BAD:#}"),
+            _ if change.stuck.is_some() => format!("{CAUTION}ready, stuck{CAUTION:#}"),
             _ if change.ci_failed => format!("{BAD}promoted, CI failed{BAD:#}"),
             (state, _) => coloured(state),
         },

@@ -49,6 +49,7 @@ impl Serve {
 
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         crate::memory::keep_returning_to_system();
+        crate::open_files::make_room();
         let runtime = tokio::runtime::Runtime::new()?;
         let outcome = runtime.block_on(serve(context, data, config, demo.clone()));
         // A review that is still running is a stored job, and need not be waited for.

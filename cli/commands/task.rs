@@ -11,7 +11,7 @@ use crate::table::table;
 /// Give agents work, each with a token of its own
 #[derive(clap::Subcommand)]
 pub(crate) enum Task {
-    /// Make a task, and print the URL that its agent clones and pushes to
+    /// Make a task, and print the URL that its agent clones, and a paragraph for its prompt
     ///
     /// The token in the URL is shown only now. It reads one repo and writes one task.
     New {
@@ -31,6 +31,14 @@ pub(crate) enum Task {
     },
     /// List the tasks
     List,
+    /// Answer an agent that is stuck with no change under review
+    Answer {
+        /// The task's number
+        id: i64,
+        /// How the agent should go on
+        #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+        message: String,
+    },
     /// Make an expired or ended token work again, or last longer
     Renew {
         /// The task's number
@@ -55,8 +63,9 @@ impl Task {
                 context.show(&client.post("tasks", &request)?, |created: &v1::CreatedTask| {
                     let (id, expiry) = (created.task.id, relative(&created.task.expires_at));
                     format!(
-                        "git clone {}    {FAINT}# task {id}, expires {expiry}{FAINT:#}",
-                        created.clone_url
+                        "git clone {}    {FAINT}# task {id}, expires {expiry}{FAINT:#}\n\n\
+                         {FAINT}For the agent's prompt:{FAINT:#}\n{}",
+                        created.clone_url, created.prompt
                     )
                 })?;
                 warn_if_stale(&client.get("repos")?, &repo);
@@ -67,6 +76,14 @@ impl Task {
                 Ok(Status::Done)
             }
             Self::List => context.show(&client.get("tasks")?, list),
+            Self::Answer { id, message } => {
+                let task =
+                    client.post(&format!("tasks/{id}/answer"), &v1::AnswerTask { message })?;
+                context.show(&task, |task: &v1::Task| match task.status.as_str() {
+                    "active" => format!("Task {id} is the agent's turn again."),
+                    _ => format!("The agent can read this once you run `holdbay task renew {id}`."),
+                })
+            }
             Self::Renew { id, ttl } => {
                 let task = client.post(&format!("tasks/{id}/renew"), &v1::RenewTask { ttl })?;
                 context.show(&task, |task: &v1::Task| {

@@ -2,6 +2,7 @@
 //!
 //! Every setting has a default, so no file is needed. `holdbay.example.toml` lists them all.
 
+mod agents;
 mod category;
 mod error;
 mod model;
@@ -14,10 +15,12 @@ mod server;
 mod text_file;
 
 use std::collections::BTreeMap;
+use std::num::NonZero;
 use std::path::Path;
 
 use serde::Deserialize;
 
+use agents::AgentSettings;
 pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
 use model::RepoModelSettings;
@@ -39,6 +42,7 @@ pub struct Config {
     pub oidc: Option<OidcSettings>,
     /// What holds for every repo, and for `holdbay scan`.
     pub review: ReviewSettings,
+    agents: AgentSettings,
     /// Nothing is sent to any model without this table.
     pub model: Option<ModelSettings>,
     #[serde(deserialize_with = "notice::receivers")]
@@ -50,6 +54,7 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 struct RepoSettings {
     review: ReviewSettings,
+    agents: AgentSettings,
     model: RepoModelSettings,
 }
 
@@ -79,6 +84,12 @@ impl Config {
             Some(own) => self.review.overlaid_with(&own.review),
             None => self.review.clone(),
         }
+    }
+
+    /// How many blocked revisions in a row make it a person's turn in one repo, if any number does.
+    pub fn stuck_after(&self, repo: &str) -> Option<NonZero<u16>> {
+        let own = self.repos.get(repo).map(|own| own.agents).unwrap_or_default();
+        self.agents.overlaid_with(own).stuck_after()
     }
 
     /// The model's settings for one repo, unless there is no model or the repo does without.

@@ -60,11 +60,14 @@ CREATE TABLE tasks (
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
     revoked_at BIGINT,
+    stuck TEXT,
+    answer TEXT,
     ended_at BIGINT
 );
+CREATE INDEX stuck_tasks ON tasks (id) WHERE stuck IS NOT NULL;
 CREATE INDEX tasks_by_repo ON tasks (repo_id);
 
--- `state`, `blockers`, `blocks` and `warnings` are derived, in the transaction that
+-- `state`, `stuck`, `blockers`, `blocks` and `warnings` are derived, in the transaction that
 -- changes what they are derived from.
 CREATE TABLE changes (
     id {generated key},
@@ -72,7 +75,12 @@ CREATE TABLE changes (
     branch TEXT NOT NULL,
     newest_revision BIGINT NOT NULL,
     ending TEXT,
+    plea TEXT,
+    tries BIGINT NOT NULL DEFAULT 0,
+    most_tries BIGINT,
+    has_replied BIGINT NOT NULL DEFAULT 0,
     state TEXT NOT NULL,
+    stuck TEXT,
     blockers TEXT NOT NULL,
     blocks BIGINT NOT NULL,
     warnings BIGINT NOT NULL,
@@ -95,6 +103,14 @@ CREATE TABLE revisions (
     ci_paths TEXT NOT NULL,
     review_digest TEXT NOT NULL,
     UNIQUE (change_id, number)
+);
+
+-- `revision` is the number of the one that it was written for.
+CREATE TABLE agent_summaries (
+    change_id BIGINT PRIMARY KEY REFERENCES changes (id) ON DELETE CASCADE,
+    revision BIGINT NOT NULL,
+    text TEXT NOT NULL,
+    written_at BIGINT NOT NULL
 );
 
 CREATE TABLE revision_commits (
@@ -295,15 +311,17 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_by_age ON deliveries (received_at);
 
 -- A row outlives its job, so that a revision is said to be ready, or to fail CI, only once.
+-- It is about either a revision or a task.
 CREATE TABLE notices (
     id {generated key},
-    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    revision_id BIGINT REFERENCES revisions (id) ON DELETE CASCADE,
+    task_id BIGINT REFERENCES tasks (id) ON DELETE CASCADE,
     occasion TEXT NOT NULL,
     message_id TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
 CREATE UNIQUE INDEX notices_told_once ON notices (revision_id, occasion)
-    WHERE occasion <> 'promotion-failed';
+    WHERE occasion NOT IN ('promotion-failed', 'stuck');
 
 CREATE TABLE notice_receipts (
     notice_id BIGINT NOT NULL REFERENCES notices (id) ON DELETE CASCADE,

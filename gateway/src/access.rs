@@ -10,7 +10,7 @@ use crate::data_dir::write_private;
 use crate::model::{Actor, ActorKind, PersonId, Role, Task, TaskStatus, Timestamp};
 use crate::store::{Grant, Holder};
 use crate::token::{TokenHash, TokenKind};
-use crate::{Error, ErrorKind, Gateway, Result, Token};
+use crate::{Error, ErrorKind, Gateway, Result, Token, Waiter};
 
 /// How far a token's recorded last use may lag, so that reading does not mean writing.
 const USE_PRECISION: Duration = Duration::from_mins(10);
@@ -141,6 +141,12 @@ implies! {
 }
 
 impl Agent {
+    /// For a task whose token the caller has shown.
+    pub(crate) fn of(task: Task) -> Result<Self> {
+        ensure_active(&task)?;
+        Ok(Self { task })
+    }
+
     pub fn task(&self) -> &Task {
         &self.task
     }
@@ -187,13 +193,19 @@ impl Gateway {
     }
 
     pub async fn agent_with_token(&self, token: &Token) -> Result<Agent> {
+        Agent::of(self.task_with_token(token).await?)
+    }
+
+    pub async fn waiter_with_token(&self, token: &Token) -> Result<Waiter> {
+        Ok(Waiter(self.task_with_token(token).await?.id))
+    }
+
+    async fn task_with_token(&self, token: &Token) -> Result<Task> {
         let task = self.0.store.read().await?.task_with_token(&token.hash()).await?;
-        let task = task.ok_or_else(|| {
+        task.ok_or_else(|| {
             unauthenticated("this is not a task token that Holdbay knows")
                 .with_hint("Use the URL that `holdbay task new` printed.")
-        })?;
-        ensure_active(&task)?;
-        Ok(Agent { task })
+        })
     }
 
     /// With its file gone, the owner's token is made anew, and all else that stood for them ends.

@@ -5,6 +5,7 @@
 //! HTTP or terminals.
 
 mod access;
+mod agents;
 mod changes;
 mod connection;
 mod credentials;
@@ -46,6 +47,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use access::{Admin, Agent, Member, Person, Viewer};
+pub use agents::{
+    AgentStatus, AgentsChange, DEFAULT_WAIT, LONGEST_WAIT, Next, Waiter, Wake, WakeReason, prompt,
+};
 pub use changes::{Approval, ChangeDetail, Reading, Tick};
 pub use credentials::Credential;
 pub use data_dir::DataDir;
@@ -58,7 +62,7 @@ pub use oidc::{Arrival, Departure};
 pub use people::{ChangePerson, EmailChange, INVITATION_TTL, Invitation, NewPerson};
 pub use policy::{Blocker, BlockerKind, State};
 pub use promotion::PromotionRequest;
-pub use quarantine::{FetchSource, ProtocolVersion, describe_changes};
+pub use quarantine::{FetchSource, ProtocolVersion};
 pub use repos::{AddRepo, ChangeRepo, CredentialChange, PromotionChange};
 pub use sessions::Session;
 pub use tasks::{DEFAULT_TTL, NewTask};
@@ -90,6 +94,8 @@ struct Parts {
     model_slots: Semaphore,
     background: TaskTracker,
     stopping: CancellationToken,
+    /// Comes before `stopping`, while requests are still being finished.
+    dismissing: CancellationToken,
     _lock: ServerLock,
 }
 
@@ -113,6 +119,7 @@ impl Gateway {
             model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),
             background: TaskTracker::new(),
             stopping: CancellationToken::new(),
+            dismissing: CancellationToken::new(),
             _lock: lock,
         }));
         gateway.ensure_owner(&user).await?;

@@ -5,7 +5,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use holdbay_gateway::{Admin, Agent, Error, ErrorKind, Member, Person, Token, Viewer};
+use holdbay_gateway::{Admin, Agent, Error, ErrorKind, Member, Person, Token, Viewer, Waiter};
 
 use crate::App;
 use crate::error::HttpError;
@@ -33,6 +33,9 @@ pub(crate) struct Reader(pub(crate) Viewer);
 
 /// The holder of a task token.
 pub(crate) struct TaskHolder(pub(crate) Agent);
+
+/// The same, even if the token has ended.
+pub(crate) struct TaskWaiter(pub(crate) Waiter);
 
 impl FromRequestParts<App> for Teammate {
     type Rejection = HttpError;
@@ -96,12 +99,23 @@ impl FromRequestParts<App> for TaskHolder {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
-        let token = bearer_or_basic(&parts.headers).ok_or_else(|| {
-            Error::new(ErrorKind::Unauthenticated, "this needs a task token")
-                .with_hint("Use the URL that `holdbay task new` printed.")
-        })?;
-        Ok(Self(app.gateway.agent_with_token(&token).await?))
+        Ok(Self(app.gateway.agent_with_token(&task_token(&parts.headers)?).await?))
     }
+}
+
+impl FromRequestParts<App> for TaskWaiter {
+    type Rejection = HttpError;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
+        Ok(Self(app.gateway.waiter_with_token(&task_token(&parts.headers)?).await?))
+    }
+}
+
+pub(crate) fn task_token(headers: &HeaderMap) -> Result<Token, Error> {
+    bearer_or_basic(headers).ok_or_else(|| {
+        Error::new(ErrorKind::Unauthenticated, "this needs a task token")
+            .with_hint("Use the URL that `holdbay task new` printed.")
+    })
 }
 
 pub(crate) fn no_credential() -> Error {

@@ -13,9 +13,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use futures_util::TryStreamExt;
 use holdbay_gateway::model::ChangeId;
-use holdbay_gateway::{
-    Agent, Error, ErrorKind, FetchSource, Member, ProtocolVersion, describe_changes,
-};
+use holdbay_gateway::{Agent, Error, ErrorKind, FetchSource, Member, ProtocolVersion};
 use serde::Deserialize;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio_util::io::{ReaderStream, StreamReader};
@@ -36,7 +34,6 @@ pub(crate) fn routes() -> Router<App> {
         .route("/{repo}/info/refs", get(advertise_task))
         .route("/{repo}/git-upload-pack", post(fetch_from_task))
         .route("/{repo}/git-receive-pack", post(push))
-        .route("/{repo}/status", get(status))
         .route("/changes/{id}/info/refs", get(advertise_change))
         .route("/changes/{id}/git-upload-pack", post(fetch_from_change))
 }
@@ -128,11 +125,6 @@ async fn push(
 ) -> GitResult {
     let outcome = app.gateway.receive_push(agent, decoded(&headers, body)).await?;
     Ok(reply(RECEIVE_PACK, "result", outcome.into()))
-}
-
-/// For an agent that has only its remote's URL and `curl`.
-async fn status(State(app): State<App>, InOwnRepo(agent): InOwnRepo) -> GitResult {
-    Ok(describe_changes(&app.gateway.agents_changes(&agent).await?).into_response())
 }
 
 /// An agent, at the address of its own task's repo. The token alone selects the storage.

@@ -41,7 +41,11 @@ pub async fn serve(
     gateway: Gateway,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<()> {
-    let app = App { gateway, address: listener.local_addr()? };
+    let app = App { gateway: gateway.clone(), address: listener.local_addr()? };
+    let stop = async move {
+        stop.await;
+        gateway.dismiss_waiters();
+    };
     // Git's exchanges are short and in lockstep, so a delayed packet would stall each one.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     axum::serve(listener, router(app)).with_graceful_shutdown(stop).await
@@ -52,6 +56,7 @@ fn router(app: App) -> Router {
         .route("/healthz", get(|| async { "ok\n" }))
         .nest("/api/v1", api::routes(&app))
         .nest("/git", git::routes().merge(lfs::routes()))
+        .merge(api::agent::other_routes())
         .merge(webhook::routes())
         .merge(session::routes())
         .merge(pages::routes())

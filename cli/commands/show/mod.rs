@@ -1,7 +1,10 @@
 //! `holdbay show`
 
+mod agent;
 mod model;
 mod threads;
+
+pub(super) use agent::why_stuck;
 
 use holdbay_gateway::model::Wording;
 use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, TestChange, Threads};
@@ -50,7 +53,9 @@ fn describe(Shown { detail, threads }: &Shown, origin: &str) -> String {
     let (id, title) = (change.summary.id, &change.summary.title);
     let sections = [
         (format!("Change {id}: {title}"), overview(detail, origin)),
+        ("Stuck".to_owned(), change.summary.stuck.as_ref().map(why_stuck).unwrap_or_default()),
         ("Task".to_owned(), detail.description.clone()),
+        ("The agent's summary, not verified".to_owned(), agent::summary(detail)),
         ("Findings".to_owned(), columns(change.findings.iter().map(finding_row))),
         ("Tests".to_owned(), columns(detail.tests.iter().map(test_row))),
         ("The model's view".to_owned(), model::view(detail)),
@@ -189,6 +194,9 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
     let id = change.id;
     let only_lacks_approval = change.blockers.iter().all(|blocker| blocker.kind == "not-approved");
     let step = match change.state.as_str() {
+        _ if change.stuck.is_some() => {
+            Some(format!("Answer the agent with: holdbay request-changes {id} -m TEXT"))
+        }
         "ready" | "reviewing" if only_lacks_approval => Some(format!(
             "Read it with `holdbay diff {id}`, then: holdbay promote {id} --approve {:.12}",
             change.commit

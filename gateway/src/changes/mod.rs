@@ -14,11 +14,11 @@ use holdbay_reviewer::TestChange;
 use holdbay_reviewer::text::safe_lines;
 
 use crate::model::{
-    BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event, ModelReview,
-    PullRequestRecord, Repo, Revision, SharedCommits, Task, Wording,
+    AgentSummary, BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event,
+    ModelReview, PullRequestRecord, Repo, Revision, SharedCommits, Task, Wording,
 };
 use crate::store::{ChangeFilter, Tx};
-use crate::{Agent, Error, Gateway, Result, State};
+use crate::{Error, Gateway, Result, State};
 
 const LONGEST_NOTE: usize = 20_000;
 
@@ -28,6 +28,7 @@ pub struct ChangeDetail {
     pub change: Change,
     pub repo: Repo,
     pub task: Task,
+    pub agent_summary: Option<AgentSummary>,
     /// Oldest first.
     pub revisions: Vec<Revision>,
     pub tests: Vec<TestChange>,
@@ -58,6 +59,7 @@ impl Gateway {
         let repo = tx.repo(change.summary.repo_id).await?;
         Ok(ChangeDetail {
             task: tx.task(change.summary.task_id).await?,
+            agent_summary: tx.agent_summary(id).await?,
             revisions: tx.revisions(id).await?,
             tests: tx.test_changes(change.facts.revision.id).await?,
             shared_commits: tx.shared_commits(&change.summary, change.facts.revision.id).await?,
@@ -70,16 +72,6 @@ impl Gateway {
             repo,
             change,
         })
-    }
-
-    /// The changes of the agent's own task.
-    pub async fn agents_changes(&self, agent: &Agent) -> Result<Vec<Change>> {
-        let mut tx = self.0.store.read().await?;
-        let mut changes = Vec::new();
-        for summary in tx.changes(ChangeFilter::Of(agent.task().id)).await? {
-            changes.push(tx.change(summary.id).await?);
-        }
-        Ok(changes)
     }
 
     /// The newest entries of the audit log, oldest first.

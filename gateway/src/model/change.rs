@@ -5,8 +5,8 @@ use holdbay_reviewer::{Check, CheckStatus, Finding};
 use strum::{Display, EnumString};
 
 use super::{
-    BranchName, ChangeId, CiResult, CiStatus, CommitId, Promotion, RepoId, RepoName, RevisionId,
-    TaskId, TaskName, Timestamp, Way,
+    BranchName, ChangeId, CiResult, CiStatus, CommitId, Effort, Promotion, RepoId, RepoName,
+    RevisionId, Stuck, TaskId, TaskName, Timestamp, Way,
 };
 use crate::policy::{Blocker, State};
 use crate::store::Json;
@@ -30,6 +30,8 @@ pub struct ChangeSummary {
     pub branch: BranchName,
     pub target: BranchName,
     pub state: State,
+    /// Why it is a person's turn though the agent is not done. The state is then `Ready`.
+    pub stuck: Option<Stuck>,
     #[sqlx(try_from = "Json")]
     pub blockers: Vec<Blocker>,
     /// The number of the newest revision.
@@ -61,7 +63,7 @@ impl ChangeSummary {
     }
 }
 
-/// All that the policy looks at. Everything but `ending` is about the newest revision.
+/// All that the policy looks at. Everything but `ending` and `effort` is about the newest revision.
 #[derive(Clone, Debug)]
 pub struct Facts {
     pub ending: Option<Ending>,
@@ -70,6 +72,7 @@ pub struct Facts {
     pub findings: Vec<FindingRecord>,
     /// A person's latest word.
     pub decision: Option<Decision>,
+    pub(crate) effort: Effort,
     /// The latest attempt.
     pub promotion: Option<Promotion>,
     /// The way that was approved, or else the repo's usual one.

@@ -1,5 +1,6 @@
 //! The things that the gateway keeps records of. Plain data, with no input or output.
 
+mod agent;
 mod change;
 mod event;
 mod git_identity;
@@ -14,6 +15,8 @@ mod task;
 mod thread;
 mod time;
 
+pub(crate) use agent::Effort;
+pub use agent::{AgentSummary, Answer, Stuck, StuckCause};
 pub use change::{
     Change, ChangeSummary, CheckRecord, Decision, DecisionKind, Ending, Facts, FindingRecord,
     Footing, Reason, Revision, SharedCommits,

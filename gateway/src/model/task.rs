@@ -1,6 +1,6 @@
 //! One piece of work given to one agent.
 
-use super::{BranchName, RepoId, RepoName, TaskId, TaskName, Timestamp};
+use super::{Answer, BranchName, RepoId, RepoName, Stuck, TaskId, TaskName, Timestamp};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Task {
@@ -11,6 +11,10 @@ pub struct Task {
     pub name: TaskName,
     pub description: String,
     pub base: BranchName,
+    /// Its agent needs a person, and has no change under review to say so on.
+    pub stuck: Option<Stuck>,
+    /// What a person said the last time that it did.
+    pub answer: Option<Answer>,
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
     pub(crate) revoked_at: Option<Timestamp>,
@@ -29,6 +33,11 @@ pub enum TaskStatus {
 }
 
 impl Task {
+    /// The answer, until the agent pushes.
+    pub(crate) fn fresh_answer(&self) -> Option<&Answer> {
+        self.answer.as_ref().filter(|answer| answer.is_news)
+    }
+
     pub fn status(&self) -> TaskStatus {
         if self.revoked_at.is_some() {
             TaskStatus::Revoked

@@ -60,7 +60,7 @@ impl Gateway {
         let change = tx.change_summary(revision.change_id).await?;
         let Some(subject) = tx.model_subject(id).await? else { return Ok(None) };
         // The server may have been restarted with other settings.
-        if subject != self.subject(&change, &revision)? {
+        if subject != self.subject(&mut tx, &change, &revision).await? {
             let job = self.plan_model_check(&mut tx, id).await?;
             tx.settle(change.id).await?;
             tx.commit().await?;
@@ -97,6 +97,8 @@ impl Gateway {
 
         let mut tx = self.0.store.read().await?;
         let task = tx.task(run.change.task_id).await?.description;
+        // Also one that was written for an earlier revision, since a person still reads it.
+        let summary = tx.agent_summary(run.change.id).await?.map(|summary| summary.text);
         let report = rules_report(&mut tx, &run.revision).await?;
         let earlier = earlier_findings(&mut tx, run).await?;
         drop(tx);
@@ -110,7 +112,8 @@ impl Gateway {
             let repository = storage.open()?;
             let change = Change::read(&repository, base.0, revision.commit_id.0);
             let change = change.map_err(Error::internal)?;
-            let brief = Brief { task: &task, summary: None, report: &report, earlier: &earlier };
+            let summary = summary.as_deref();
+            let brief = Brief { task: &task, summary, report: &report, earlier: &earlier };
             let settings = Settings { model: settings, review: &review };
             Ok(Ok(agent::review(&repository, &change, brief, settings, &session, &session)))
         })

@@ -1,7 +1,8 @@
 //! The model's check: a stored job of its own, which follows the rules.
 //!
-//! It is run for a *subject*, a digest of the diff and of the settings that shape the result. The
-//! rules run again at each promotion, and leave the check alone while its subject stays the same.
+//! It is run for a *subject*, a digest of the diff, the agent's summary and the settings that shape
+//! the result. The rules run again at each promotion, and leave the check alone while its subject
+//! stays the same.
 
 mod job;
 mod session;
@@ -71,8 +72,9 @@ impl Gateway {
         change: &ChangeSummary,
         revision: &Revision,
     ) -> Result<bool> {
-        let stored = self.0.store.read().await?.model_subject(revision.id).await?;
-        Ok(stored != Some(self.subject(change, revision)?))
+        let mut tx = self.0.store.read().await?;
+        let stored = tx.model_subject(revision.id).await?;
+        Ok(stored != Some(self.subject(&mut tx, change, revision).await?))
     }
 
     /// Brings the check in line with the rules' review. The caller starts the job after its commit.
@@ -83,7 +85,7 @@ impl Gateway {
     ) -> Result<Option<Job>> {
         let revision = tx.revision(id).await?;
         let change = tx.change_summary(revision.change_id).await?;
-        let subject = self.subject(&change, &revision)?;
+        let subject = self.subject(tx, &change, &revision).await?;
         if tx.model_subject(id).await?.as_ref() == Some(&subject) {
             // Whether it is required may have changed.
             if let Some(check) = stored_check(tx, id).await? {
@@ -139,13 +141,21 @@ impl Gateway {
     }
 
     /// Limits and the key are left out: a finished review would not gain from others.
-    fn subject(&self, change: &ChangeSummary, revision: &Revision) -> Result<String> {
+    async fn subject(
+        &self,
+        tx: &mut Tx,
+        change: &ChangeSummary,
+        revision: &Revision,
+    ) -> Result<String> {
         let (config, repo) = (&self.0.config, change.repo.as_str());
-        let inputs = config.model_for(repo).map(|model| {
+        let model = config.model_for(repo);
+        let summary = if model.is_some() { tx.agent_summary(change.id).await? } else { None };
+        let inputs = model.map(|model| {
             let review = config.review_for(repo);
             let diff = (revision.footing.to_string(), revision.merge_base.map(|it| it.to_string()));
             let reviewer = (model.provider.to_string(), model.name, model.url);
-            (diff, reviewer, model.hidden_paths, review.leave_alone, review.severity)
+            let claims = summary.map(|summary| summary.text);
+            (diff, claims, reviewer, model.hidden_paths, review.leave_alone, review.severity)
         });
         Ok(hex::encode(&Sha256::digest(serde_json::to_vec(&inputs)?)[..8]))
     }

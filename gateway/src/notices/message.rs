@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::{Notice, Occasion};
-use crate::model::{ChangeSummary, Revision, Timestamp};
+use crate::model::{ChangeSummary, Revision, Task, Timestamp};
 use crate::token::random_text;
 
 pub(super) struct Message {
@@ -25,6 +25,7 @@ impl Message {
     ) -> Self {
         let (kind, news) = match notice.occasion {
             Occasion::Ready => ("change.ready", "is waiting for a person"),
+            Occasion::Stuck => ("change.stuck", "has an agent that is stuck and needs a person"),
             Occasion::PromotionFailed => ("promotion.failed", "could not be promoted"),
             Occasion::CiFailed => ("ci.failed", "fails CI on the forge"),
         };
@@ -42,6 +43,20 @@ impl Message {
             text: format!("Change {id} ({repo}, {task}), revision {}, {news}.", revision.number),
             link,
             event: event(kind, notice.created_at, &data),
+        }
+    }
+
+    pub(super) fn of_stuck_task(notice: Notice, task: &Task, link: String) -> Self {
+        let Task { id, repo, name, .. } = task;
+        let data =
+            json!({ "task_id": id.0, "repo": repo.as_str(), "task": name.as_str(), "url": link });
+        Self {
+            id: notice.message_id,
+            text: format!(
+                "Task {id} ({repo}, {name}) has an agent that is stuck and needs a person."
+            ),
+            link,
+            event: event("task.stuck", notice.created_at, &data),
         }
     }
 

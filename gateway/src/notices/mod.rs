@@ -13,7 +13,10 @@ use holdbay_config::Receiver;
 use holdbay_reviewer::text::safe_line;
 use strum::{Display, EnumString};
 
-use crate::model::{Action, Actor, ChangeSummary, NoticeId, Revision, RevisionId, Timestamp};
+use crate::model::{
+    Action, Actor, ChangeSummary, NewEvent, NoticeId, RepoName, Revision, RevisionId, Task, TaskId,
+    Timestamp,
+};
 use crate::{Admin, Error, Gateway, Result};
 use message::Message;
 
@@ -29,17 +32,44 @@ pub(crate) const PAUSES: &[Duration] = &[
 #[strum(serialize_all = "kebab-case")]
 pub(crate) enum Occasion {
     Ready,
+    Stuck,
     PromotionFailed,
     CiFailed,
 }
 
 #[derive(Debug, sqlx::FromRow)]
 pub(crate) struct Notice {
-    revision_id: RevisionId,
+    revision_id: Option<RevisionId>,
+    task_id: Option<TaskId>,
     occasion: Occasion,
     /// The same at each attempt, so that a receiver can tell a repeat.
     message_id: String,
     created_at: Timestamp,
+}
+
+/// What a notice is about.
+enum Subject {
+    Revision(Box<ChangeSummary>, Revision),
+    Task(Task),
+}
+
+impl Subject {
+    fn repo(&self) -> &RepoName {
+        match self {
+            Self::Revision(change, _) => &change.repo,
+            Self::Task(task) => &task.repo,
+        }
+    }
+
+    fn event(&self, action: Action, detail: String) -> NewEvent<'_> {
+        let event = Actor::GATEWAY.did(action, detail);
+        match self {
+            Self::Revision(change, revision) => {
+                event.in_change(change).at_commit(revision.commit_id)
+            }
+            Self::Task(task) => event.in_task(task),
+        }
+    }
 }
 
 impl Gateway {
@@ -74,16 +104,21 @@ impl Gateway {
     }
 
     pub(crate) async fn send_notice(&self, id: NoticeId, attempt: i64) -> Result<()> {
-        let (notice, revision, change) = self.notice_with_subject(id).await?;
-        let message = Message::of(notice, &change, &revision, self.link_to(change.id));
+        let (notice, subject) = self.notice_with_subject(id).await?;
+        let message = match &subject {
+            Subject::Revision(change, revision) => {
+                Message::of(notice, change, revision, self.link_to(change.id))
+            }
+            Subject::Task(task) => Message::of_stuck_task(notice, task, self.link_to_inbox()),
+        };
         let receipts = self.0.store.read().await?.notice_receipts(id).await?;
         let waiting = self.0.config.notices.iter().filter(|receiver| {
-            receiver.hears_of(change.repo.as_str())
+            receiver.hears_of(subject.repo().as_str())
                 && !receipts.iter().any(|name| name == receiver.name())
         });
         let outcomes = join_all(waiting.map(async |receiver| {
             let outcome = self.deliver(&message, receiver).await;
-            self.record_delivery(id, &change, receiver, attempt, &outcome).await?;
+            self.record_delivery(id, &subject, receiver, attempt, &outcome).await?;
             outcome.map_err(|error| Error::internal(format_args!("{}: {error}", receiver.name())))
         }))
         .await;
@@ -93,11 +128,14 @@ impl Gateway {
     }
 
     pub(crate) async fn give_up_notice(&self, id: NoticeId, cause: &Error) -> Result<()> {
-        let (_, revision, change) = self.notice_with_subject(id).await?;
-        let detail = format!("gave up a notice about revision {}: {cause}", revision.number);
-        let event = Actor::GATEWAY.did(Action::NoticeFailed, detail).in_change(&change);
+        let (_, subject) = self.notice_with_subject(id).await?;
+        let about = match &subject {
+            Subject::Revision(_, revision) => format!("revision {}", revision.number),
+            Subject::Task(task) => format!("task {}", task.id),
+        };
+        let detail = format!("gave up a notice about {about}: {cause}");
         let mut tx = self.0.store.write().await?;
-        tx.log(event.at_commit(revision.commit_id)).await?;
+        tx.log(subject.event(Action::NoticeFailed, detail)).await?;
         tx.commit().await
     }
 
@@ -105,18 +143,18 @@ impl Gateway {
     async fn record_delivery(
         &self,
         id: NoticeId,
-        change: &ChangeSummary,
+        subject: &Subject,
         receiver: &Receiver,
         attempt: i64,
         outcome: &Result<()>,
     ) -> Result<()> {
         let name = receiver.name();
         let event = match (outcome, attempt) {
-            (Err(error), 1) => Some(Actor::GATEWAY.did(
+            (Err(error), 1) => Some(subject.event(
                 Action::NoticeFailed,
                 format!("could not send a notice to {name}, and will try again: {error}"),
             )),
-            (Ok(()), 2..) => Some(Actor::GATEWAY.did(
+            (Ok(()), 2..) => Some(subject.event(
                 Action::NoticeSent,
                 format!("sent the notice to {name} at attempt {attempt}"),
             )),
@@ -127,16 +165,22 @@ impl Gateway {
             tx.insert_notice_receipt(id, name).await?;
         }
         if let Some(event) = event {
-            tx.log(event.in_change(change)).await?;
+            tx.log(event).await?;
         }
         tx.commit().await
     }
 
-    async fn notice_with_subject(&self, id: NoticeId) -> Result<(Notice, Revision, ChangeSummary)> {
+    async fn notice_with_subject(&self, id: NoticeId) -> Result<(Notice, Subject)> {
         let mut tx = self.0.store.read().await?;
         let notice = tx.notice(id).await?;
-        let revision = tx.revision(notice.revision_id).await?;
-        let change = tx.change_summary(revision.change_id).await?;
-        Ok((notice, revision, change))
+        let subject = match (notice.revision_id, notice.task_id) {
+            (Some(revision), _) => {
+                let revision = tx.revision(revision).await?;
+                Subject::Revision(Box::new(tx.change_summary(revision.change_id).await?), revision)
+            }
+            (None, Some(task)) => Subject::Task(tx.task(task).await?),
+            (None, None) => return Err(Error::internal("the notice is about nothing")),
+        };
+        Ok((notice, subject))
     }
 }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use crate::model::{
-    CheckRecord, Decision, DecisionKind, Ending, Facts, Footing, PromotionStatus, Revision,
+    CheckRecord, Decision, DecisionKind, Effort, Ending, Facts, Footing, PromotionStatus, Revision,
+    Stuck, StuckCause,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
@@ -52,23 +53,50 @@ impl BlockerKind {
 
 pub(crate) fn state(facts: &Facts) -> State {
     let blockers = blockers(facts);
-    let stopped_by = |kind: BlockerKind| blockers.iter().any(|blocker| blocker.kind == kind);
+    let is_asked = blockers.iter().any(|blocker| blocker.kind == BlockerKind::ChangesRequested);
     let is_running = facts.checks.iter().any(|record| record.check.status == CheckStatus::Running);
     match (facts.ending, facts.promotion.as_ref().map(|promotion| promotion.status)) {
         (Some(Ending::Merged), _) => State::Merged,
         (Some(Ending::Closed), _) => State::Closed,
         (_, Some(PromotionStatus::Pending)) => State::Promoting,
-        _ if stopped_by(BlockerKind::ChangesRequested) => State::NeedsWork,
+        _ if stuck(facts, &blockers).is_some() => State::Ready,
+        // Not every request calls for a push: a question is met by a reply.
+        _ if is_asked && facts.effort.has_replied && !is_blocked(&blockers) => State::Ready,
+        _ if is_asked => State::NeedsWork,
         (_, Some(PromotionStatus::Done)) => State::Promoted,
         _ if facts.is_running(CheckName::Rules) => State::Reviewing,
-        _ if stopped_by(BlockerKind::Finding) || stopped_by(BlockerKind::Footing) => {
-            State::NeedsWork
-        }
+        _ if is_blocked(&blockers) => State::NeedsWork,
         _ if blockers.is_empty() => State::Approved,
         // An optional check stops nobody, but a person is called only once it has had its say.
         _ if is_running => State::Reviewing,
         _ => State::Ready,
     }
+}
+
+/// Why the agent cannot go on without a person, given the change's blockers. They all still stand.
+pub(crate) fn stuck(facts: &Facts, blockers: &[Blocker]) -> Option<Stuck> {
+    let is_promoting =
+        facts.promotion.as_ref().is_some_and(|it| it.status == PromotionStatus::Pending);
+    if facts.ending.is_some() || is_promoting || blockers.is_empty() {
+        return None;
+    }
+    let Effort { plea, tries, most_tries, .. } = &facts.effort;
+    let is_out_of_tries = most_tries.is_some_and(|most| *tries >= most) && is_blocked(blockers);
+    plea.clone().or_else(|| {
+        is_out_of_tries.then(|| Stuck {
+            cause: StuckCause::Blocked,
+            reason: match tries {
+                1 => "1 revision was blocked".to_owned(),
+                _ => format!("{tries} revisions in a row were blocked"),
+            },
+            since: facts.revision.pushed_at,
+        })
+    })
+}
+
+/// Whether the review has found something that the agent must mend.
+pub(crate) fn is_blocked(blockers: &[Blocker]) -> bool {
+    blockers.iter().any(|it| matches!(it.kind, BlockerKind::Finding | BlockerKind::Footing))
 }
 
 /// All that stops the newest revision from being promoted. An empty list opens the gate.

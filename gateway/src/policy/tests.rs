@@ -3,8 +3,8 @@ use holdbay_reviewer::{Check, Confidence, Finding, Side};
 
 use super::*;
 use crate::model::{
-    ChangeId, CommitId, Destination, FindingRecord, Identity, Plan, Promotion, PromotionId, Reason,
-    RevisionId, Timestamp, Way,
+    ChangeId, CommitId, Destination, Effort, FindingRecord, Identity, Plan, Promotion, PromotionId,
+    Reason, RevisionId, Timestamp, Way,
 };
 
 fn commit(digit: &str) -> CommitId {
@@ -57,6 +57,7 @@ fn promotion(status: PromotionStatus) -> Promotion {
 fn after(change: impl FnOnce(&mut Facts)) -> (State, Vec<BlockerKind>) {
     let mut facts = Facts {
         ending: None,
+        effort: Effort::default(),
         revision: Revision {
             id: RevisionId(1),
             change_id: ChangeId(1),

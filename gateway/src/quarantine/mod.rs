@@ -3,15 +3,14 @@
 //! Follows `gitprotocol-pack(5)` and `gitprotocol-http(5)`. Git itself reads and writes every pack.
 
 mod fetch;
+mod options;
 mod push;
 mod receive_pack;
 mod refusal;
 mod reply;
 mod request;
 mod storage;
-mod verdict;
 mod vet;
 
 pub use fetch::{FetchSource, ProtocolVersion};
 pub(crate) use storage::{PINS, TaskStorage};
-pub use verdict::describe_changes;

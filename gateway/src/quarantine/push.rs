@@ -9,14 +9,15 @@ use tracing::Instrument;
 
 use super::receive_pack::{STALL_LIMIT, drain, receive_pack};
 use super::refusal::Refusal;
+use super::reply;
 use super::request::PushRequest;
 use super::storage::TaskStorage;
 use super::vet::{self, Ruling, Tip};
-use super::{reply, verdict};
 use crate::access::ensure_active;
+use crate::agents::{SummaryText, after_push};
 use crate::model::{Action, Revision};
 use crate::store::{Job, Lock, Tx};
-use crate::{Agent, Error, Gateway, Result, blocking};
+use crate::{Agent, Error, Gateway, Result, blocking, policy};
 
 const LONGEST_TITLE: usize = 200;
 const REFUSALS_LOGGED: usize = 5;
@@ -63,7 +64,9 @@ impl Gateway {
         let admitted = self.admit(agent, &request, &mut body).await;
         drain(&mut body).await;
         let (mut rulings, mut message) = admitted?;
-        let held = self.hold(agent, &mut rulings).await?;
+        let (summary, remarks) = request.options.vet();
+        message.push_str(&remarks);
+        let held = self.hold(agent, &mut rulings, summary.as_ref()).await?;
         drop(lock);
 
         let reviews: Vec<_> =
@@ -75,12 +78,9 @@ impl Gateway {
         };
         tokio::time::timeout(self.0.config.server.review_wait, all_reviewed).await.ok();
 
-        if request.has_options {
-            message.push_str("Push options are ignored, and none goes to the forge.\n");
-        }
         let mut tx = self.0.store.read().await?;
         for Held { revision, .. } in &held {
-            message.push_str(&verdict::after_push(&mut tx, revision.change_id).await?);
+            message.push_str(&after_push(&mut tx, revision.change_id).await?);
         }
         Ok(reply::outcome(&rulings, &message, request.has_side_band))
     }
@@ -123,14 +123,20 @@ impl Gateway {
     }
 
     /// Makes a revision of each tip that was let in.
-    async fn hold(&self, agent: &Agent, rulings: &mut [Ruling]) -> Result<Vec<Held>> {
+    async fn hold(
+        &self,
+        agent: &Agent,
+        rulings: &mut [Ruling],
+        summary: Option<&SummaryText>,
+    ) -> Result<Vec<Held>> {
         let storage = self.storage_of(agent);
         let tips: Vec<Tip> = rulings.iter().filter_map(Ruling::tip).cloned().collect();
         let mut titled = blocking(move || with_titles(&storage, tips)).await?;
 
         let mut tx = self.0.store.write().await?;
+        let task = tx.task(agent.task().id).await?;
         // An upload can outlast its token.
-        if let Err(error) = ensure_active(&tx.task(agent.task().id).await?) {
+        if let Err(error) = ensure_active(&task) {
             let refusal = Refusal::TokenEnded { reason: error.explained().replace('\n', ". ") };
             for ruling in rulings.iter_mut() {
                 ruling.refuse(refusal.clone());
@@ -140,6 +146,16 @@ impl Gateway {
         let mut held = Vec::new();
         for (tip, title) in titled {
             held.push(self.record(&mut tx, agent, tip, &title).await?);
+        }
+        for Held { revision, review, .. } in &held {
+            // A push that only repeats another changes nothing.
+            if review.is_none() {
+                continue;
+            }
+            task.note_push(&mut tx).await?;
+            if let Some(summary) = summary {
+                tx.store_agent_summary(revision, summary.as_str()).await?;
+            }
         }
         log_refusals(&mut tx, agent, rulings).await?;
         tx.commit().await?;
@@ -158,14 +174,15 @@ impl Gateway {
 
     async fn record(&self, tx: &mut Tx, agent: &Agent, tip: Tip, title: &str) -> Result<Held> {
         let task = agent.task();
-        let change = match tx.open_change_on(task.id, &tip.branch).await? {
+        let (change, was_blocked) = match tx.open_change_on(task.id, &tip.branch).await? {
             Some(change) if change.commit_id == tip.commit => {
                 let revision = tx.revision_numbered(change.id, change.revision).await?;
                 return Ok(Held { tip, revision, review: None });
             }
-            Some(change) => change.id,
-            None => tx.insert_change(task.id, &tip.branch).await?,
+            Some(change) => (change.id, policy::is_blocked(&change.blockers)),
+            None => (tx.insert_change(task.id, &tip.branch).await?, false),
         };
+        tx.count_try(change, was_blocked, self.0.config.stuck_after(task.repo.as_str())).await?;
         let revision = tx.insert_revision(change, tip.commit, title).await?;
         let review = self.queue_review(tx, &task.repo, &revision).await?;
         let summary = tx.settle(change).await?.summary;

@@ -2,6 +2,7 @@
 
 use tokio::io::AsyncRead;
 
+use super::options::PushOptions;
 use crate::git::pktline::{self, PacketError};
 use crate::model::CommitId;
 use crate::{Error, Result};
@@ -18,7 +19,7 @@ pub(super) struct PushRequest {
     /// All of the commands take effect, or none.
     pub(super) is_atomic: bool,
     pub(super) has_side_band: bool,
-    pub(super) has_options: bool,
+    pub(super) options: PushOptions,
 }
 
 /// A wish to move one ref. `None` stands for a ref that is absent.
@@ -48,7 +49,9 @@ impl PushRequest {
                 options_follow |= capability == b"push-options";
             }
         }
-        request.has_options = options_follow && !read_section(body).await?.is_empty();
+        if options_follow {
+            request.options = PushOptions::read(body).await?;
+        }
         Ok(request)
     }
 }
@@ -125,10 +128,11 @@ mod tests {
         let flags = PushRequest {
             is_atomic: true,
             has_side_band: true,
-            has_options: true,
+            options: PushOptions::read(&mut section(&["ci.skip"]).as_slice()).await.unwrap(),
             ..<_>::default()
         };
         assert_eq!(request, PushRequest { shallow: vec![id], commands, ..flags });
+        assert_ne!(request.options, PushOptions::default());
         assert_eq!(body, b"PACK");
     }
 

@@ -5,8 +5,8 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::{Json, Tx};
 use crate::model::{
-    BranchName, Change, ChangeId, ChangeSummary, CommitId, Ending, Facts, FindingRecord, Footing,
-    RepoId, Revision, RevisionId, TaskId, Timestamp,
+    Action, Actor, BranchName, Change, ChangeId, ChangeSummary, CommitId, Effort, Ending, Facts,
+    FindingRecord, Footing, RepoId, Revision, RevisionId, Stuck, StuckCause, TaskId, Timestamp,
 };
 use crate::notices::Occasion;
 use crate::policy::{self, State};
@@ -42,6 +42,14 @@ pub(crate) enum ChangeFilter {
     Of(TaskId),
 }
 
+/// The facts that a change's own row holds.
+#[derive(sqlx::FromRow)]
+struct OwnFacts {
+    ending: Option<Ending>,
+    #[sqlx(flatten)]
+    effort: Effort,
+}
+
 impl Tx {
     pub(crate) async fn changes(&mut self, filter: ChangeFilter) -> Result<Vec<ChangeSummary>> {
         let found = match filter {
@@ -66,14 +74,16 @@ impl Tx {
     pub(crate) async fn change(&mut self, id: ChangeId) -> Result<Change> {
         let summary = self.change_summary(id).await?;
         let revision = self.revision_numbered(id, summary.revision).await?;
-        let ending = query_scalar("SELECT ending FROM changes WHERE id = $1").bind(id);
+        let own = query_as("SELECT * FROM changes WHERE id = $1").bind(id);
+        let OwnFacts { ending, effort } = own.fetch_one(self.connection()).await?;
         let decision = self.latest_decision(revision.id).await?;
         let way = match decision.as_ref().and_then(|decision| decision.way) {
             Some(approved) => approved,
             None => self.standing_way(&summary).await?,
         };
         let facts = Facts {
-            ending: ending.fetch_one(self.connection()).await?,
+            ending,
+            effort,
             checks: self.checks(revision.id).await?,
             findings: self.findings(&revision).await?,
             promotion: self.latest_promotion(revision.id).await?,
@@ -92,6 +102,8 @@ impl Tx {
         };
         summary.state = policy::state(&facts);
         summary.blockers = policy::blockers(&facts);
+        let was_stuck = summary.stuck.is_some();
+        summary.stuck = policy::stuck(&facts, &summary.blockers);
         summary.blocks = facts.blocking_findings().map(|_| 1).sum();
         summary.warnings = facts.findings.iter().filter(is_open_warning).map(|_| 1).sum();
         summary.updated_at = Timestamp::now();
@@ -107,10 +119,33 @@ impl Tx {
         .bind(summary.updated_at)
         .execute(self.connection())
         .await?;
-        if summary.state == State::Ready {
+        if summary.stuck.is_some() || was_stuck {
+            self.store_stuck(&summary, facts.revision.id, was_stuck).await?;
+        }
+        if summary.state == State::Ready && summary.stuck.is_none() {
             self.queue_notice(facts.revision.id, Occasion::Ready).await?;
         }
+        self.touch(summary.task_id);
         Ok(Change { summary, facts })
+    }
+
+    /// Also tells people, unless they know.
+    async fn store_stuck(
+        &mut self,
+        change: &ChangeSummary,
+        revision: RevisionId,
+        is_known: bool,
+    ) -> Result<()> {
+        let update = query("UPDATE changes SET stuck = $2 WHERE id = $1");
+        update.bind(change.id).bind(&change.stuck).execute(self.connection()).await?;
+        if is_known {
+            return Ok(());
+        }
+        if let Some(Stuck { cause: StuckCause::Blocked, reason, .. }) = &change.stuck {
+            let detail = format!("made it a person's turn, as {reason}");
+            self.log(Actor::GATEWAY.did(Action::Stuck, detail).in_change(change)).await?;
+        }
+        self.queue_notice(revision, Occasion::Stuck).await
     }
 
     pub(crate) async fn is_change_of(&mut self, id: ChangeId, task: TaskId) -> Result<bool> {

@@ -9,6 +9,7 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
 use crate::model::{
+    Answer, Stuck,
     Action, ActorKind, BranchName, BranchPattern, ChangeId, Column, CommentId, CommitId,
     DecisionKind, Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, NoticeId, Plan,
     PostId, PromotionId, PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName,
@@ -68,7 +69,7 @@ columns! {
 }
 columns! {
     String, |ours| serde_json::to_string(ours)?, |stored| serde_json::from_str(&stored)?,
-    Plan, PromotionSettings, Way, Wording
+    Answer, Plan, PromotionSettings, Stuck, Way, Wording
 }
 columns! { i64, |ours| i64::from(ours.0), |stored| Self(stored != 0), Flag }
 columns! {

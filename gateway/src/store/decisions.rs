@@ -51,7 +51,7 @@ impl Tx {
         .bind(Timestamp::now())
         .execute(self.connection())
         .await?;
-        Ok(())
+        self.end_stuck(revision.change_id).await
     }
 
     pub(crate) async fn latest_decision(

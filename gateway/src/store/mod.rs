@@ -1,6 +1,7 @@
 //! All of the gateway's SQL, written to suit both SQLite and PostgreSQL.
 
 mod access;
+mod agents;
 mod changes;
 mod columns;
 mod decisions;
@@ -15,6 +16,7 @@ mod promotions;
 mod pull_requests;
 mod repos;
 mod reviews;
+mod signals;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -36,7 +38,9 @@ pub(crate) use repos::NewRepo;
 pub(crate) use reviews::Review;
 pub(crate) use tasks::TaskRow;
 
+use crate::model::TaskId;
 use crate::{Error, Result};
+use signals::Signals;
 
 /// Never edit one that was released: each database keeps its checksum.
 const MIGRATIONS: &[(&str, &str)] =
@@ -49,10 +53,15 @@ pub(crate) struct Store {
     writer: AnyPool,
     readers: AnyPool,
     locks: locks::Locks,
+    signals: Signals,
 }
 
 /// A transaction. The queries are its methods, and dropping it undoes them.
-pub(crate) struct Tx(Transaction<'static, Any>);
+pub(crate) struct Tx {
+    transaction: Transaction<'static, Any>,
+    signals: Signals,
+    touched: Vec<TaskId>,
+}
 
 impl Store {
     pub(crate) async fn open_file(path: &Path) -> Result<Self> {
@@ -73,17 +82,28 @@ impl Store {
         let writer = pool(1).connect(url).await?;
         migrate(&writer, dialect).await?;
         let readers = pool(4).connect_lazy(url)?;
-        Ok(Self { dialect, writer, readers, locks: locks::Locks::default() })
+        Ok(Self {
+            dialect,
+            writer,
+            readers,
+            locks: locks::Locks::default(),
+            signals: Signals::default(),
+        })
     }
 
     /// A consistent view for reading.
     pub(crate) async fn read(&self) -> Result<Tx> {
-        Ok(Tx(self.readers.begin_with(self.dialect.begin_reading()).await?))
+        self.begin(&self.readers, self.dialect.begin_reading()).await
     }
 
     /// Writers take turns, so what one has read is still true when it commits.
     pub(crate) async fn write(&self) -> Result<Tx> {
-        Ok(Tx(self.writer.begin_with(self.dialect.begin_writing()).await?))
+        self.begin(&self.writer, self.dialect.begin_writing()).await
+    }
+
+    async fn begin(&self, pool: &AnyPool, statement: &'static str) -> Result<Tx> {
+        let transaction = pool.begin_with(statement).await?;
+        Ok(Tx { transaction, signals: self.signals.clone(), touched: Vec::new() })
     }
 
     pub(crate) async fn close(&self) {
@@ -95,11 +115,21 @@ impl Store {
 impl Tx {
     /// Returns once the transaction is on disk.
     pub(crate) async fn commit(self) -> Result<()> {
-        Ok(self.0.commit().await?)
+        let Self { transaction, signals, touched } = self;
+        if touched.is_empty() {
+            return Ok(transaction.commit().await?);
+        }
+        // A commit goes through even if its caller is dropped, and so must its signal.
+        let commit = tokio::spawn(async move {
+            let outcome = transaction.commit().await;
+            signals.raise(&touched);
+            outcome
+        });
+        Ok(commit.await??)
     }
 
     fn connection(&mut self) -> &mut AnyConnection {
-        &mut self.0
+        &mut self.transaction
     }
 }
 

@@ -3,7 +3,7 @@
 use sqlx::{query, query_as, query_scalar};
 
 use super::{Tx, Work};
-use crate::model::{NoticeId, RevisionId, Timestamp};
+use crate::model::{NoticeId, RevisionId, TaskId, Timestamp};
 use crate::notices::{Notice, Occasion};
 use crate::token::random_text;
 use crate::{Error, Result};
@@ -15,11 +15,25 @@ impl Tx {
         revision: RevisionId,
         occasion: Occasion,
     ) -> Result<()> {
+        self.insert_notice(Some(revision), None, occasion).await
+    }
+
+    /// That a task is stuck as a whole.
+    pub(crate) async fn queue_task_notice(&mut self, task: TaskId) -> Result<()> {
+        self.insert_notice(None, Some(task), Occasion::Stuck).await
+    }
+
+    async fn insert_notice(
+        &mut self,
+        revision: Option<RevisionId>,
+        task: Option<TaskId>,
+        occasion: Occasion,
+    ) -> Result<()> {
         let insert = query_scalar(
-            "INSERT INTO notices (revision_id, occasion, message_id, created_at)
-             VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING id",
+            "INSERT INTO notices (revision_id, task_id, occasion, message_id, created_at)
+             VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING RETURNING id",
         );
-        let insert = insert.bind(revision).bind(occasion).bind(random_text(24));
+        let insert = insert.bind(revision).bind(task).bind(occasion).bind(random_text(24));
         if let Some(id) = insert.bind(Timestamp::now()).fetch_optional(self.connection()).await? {
             let job = self.queue_job(Work::Notify(id), Timestamp::now()).await?;
             self.release_job(&job).await?;

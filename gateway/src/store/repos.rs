@@ -1,6 +1,6 @@
 //! Repos.
 
-use sqlx::{query, query_as};
+use sqlx::{query, query_as, query_scalar};
 
 use super::{Json, Tx};
 use crate::model::{
@@ -100,6 +100,10 @@ impl Tx {
 
     /// Takes its tasks and changes with it. The audit log stays.
     pub(crate) async fn delete_repo(&mut self, id: RepoId) -> Result<()> {
+        let tasks = query_scalar("SELECT id FROM tasks WHERE repo_id = $1").bind(id);
+        for task in tasks.fetch_all(self.connection()).await? {
+            self.touch(task);
+        }
         query("DELETE FROM repos WHERE id = $1").bind(id).execute(self.connection()).await?;
         Ok(())
     }

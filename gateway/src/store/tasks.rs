@@ -61,15 +61,25 @@ impl Tx {
         Ok(query_as(select_tasks!("ORDER BY t.id")).fetch_all(self.connection()).await?)
     }
 
+    /// An expired token can be renewed, so its task is among them.
+    pub(crate) async fn stuck_tasks(&mut self) -> Result<Vec<Task>> {
+        let found = query_as(select_tasks!(
+            "WHERE t.stuck IS NOT NULL AND t.revoked_at IS NULL AND t.ended_at IS NULL"
+        ));
+        Ok(found.fetch_all(self.connection()).await?)
+    }
+
     pub(crate) async fn renew_task(&mut self, id: TaskId, expires_at: Timestamp) -> Result<()> {
         let update = query("UPDATE tasks SET expires_at = $2, ended_at = NULL WHERE id = $1");
         update.bind(id).bind(expires_at).execute(self.connection()).await?;
+        self.touch(id);
         Ok(())
     }
 
     pub(crate) async fn revoke_task(&mut self, id: TaskId) -> Result<()> {
         let update = query("UPDATE tasks SET revoked_at = $2 WHERE id = $1");
         update.bind(id).bind(Timestamp::now()).execute(self.connection()).await?;
+        self.touch(id);
         Ok(())
     }
 

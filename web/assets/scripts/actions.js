@@ -84,6 +84,8 @@ function take(step, { repo, change, commit, mergeBase }, form) {
       return call("promote", { ...promotion, new_branch: true });
     case "forward":
       return call(step, { comments: data.getAll("comments").map(Number) });
+    case "answer":
+      return post(`/api/v1/tasks/${fields.task}/answer`, { message: fields.message });
     case "sync":
       return post(`/api/v1/repos/${repo}/sync`, {});
     case "override":

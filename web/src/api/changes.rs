@@ -35,7 +35,11 @@ async fn list(
     Options(which): Options<v1::Which>,
 ) -> ApiResult<v1::Changes> {
     let changes = app.gateway.changes(which.all).await?;
-    Ok(Json(v1::Changes { changes: changes.into_iter().map(Into::into).collect() }))
+    let stuck_tasks = app.gateway.stuck_tasks().await?;
+    Ok(Json(v1::Changes {
+        changes: changes.into_iter().map(Into::into).collect(),
+        stuck_tasks: stuck_tasks.into_iter().map(Into::into).collect(),
+    }))
 }
 
 async fn show(State(app): State<App>, Segment(id): Segment<i64>) -> Reply {

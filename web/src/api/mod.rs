@@ -1,7 +1,7 @@
 //! The JSON API. `docs/api.md` describes it.
 
 mod account;
-mod agent;
+pub(crate) mod agent;
 mod changes;
 mod diff;
 mod notices;

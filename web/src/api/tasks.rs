@@ -18,6 +18,7 @@ use crate::extract::{Body, Host, Segment};
 pub(super) fn routes() -> Router<App> {
     Router::new()
         .route("/tasks", get(list).post(create))
+        .route("/tasks/{id}/answer", post(answer))
         .route("/tasks/{id}/renew", post(renew))
         .route("/tasks/{id}/revoke", post(revoke))
 }
@@ -43,7 +44,21 @@ async fn create(
     let (task, token) = app.gateway.new_task(&person, new).await?;
     let token = token.expose().to_owned();
     let clone_url = format!("http://agent:{token}@{host}/git/{}.git", task.repo);
-    Ok(Json(v1::CreatedTask { task: task.into(), token, clone_url }))
+    Ok(Json(v1::CreatedTask {
+        prompt: holdbay_gateway::prompt(&task),
+        task: task.into(),
+        token,
+        clone_url,
+    }))
+}
+
+async fn answer(
+    State(app): State<App>,
+    Decider(person): Decider,
+    Segment(id): Segment<i64>,
+    Body(request): Body<v1::AnswerTask>,
+) -> ApiResult<v1::Task> {
+    Ok(Json(app.gateway.answer_task(&person, TaskId(id), &request.message).await?.into()))
 }
 
 async fn renew(

@@ -37,6 +37,7 @@ const ASSETS: &[(&str, &str)] = embedded![
     "scripts/scope.js",
     "scripts/tokens.js",
     "scripts/viewed.js",
+    "styles/agent.css",
     "styles/base.css",
     "styles/change.css",
     "styles/controls.css",

@@ -24,6 +24,7 @@ pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
     let (label, tone) = match change.state {
         State::Reviewing => ("Reviewing", "quiet"),
         State::NeedsWork => ("Needs work", "bad"),
+        State::Ready if change.stuck.is_some() => ("Stuck", "caution"),
         State::Ready => ("Ready", "info"),
         State::Approved if change.promotion_error.is_some() => ("Promotion failed", "bad"),
         State::Approved => ("Approved", "good"),

@@ -66,7 +66,7 @@ async fn a_cached_answer_is_one_tasks_until_it_is_old() {
     tx.cache_answer(task, "key", "second").await.unwrap();
     tx.drop_cached_answers(Timestamp(0)).await.unwrap();
     assert_eq!(tx.cached_answer(task, "key").await.unwrap().as_deref(), Some("second"));
-    assert_eq!(tx.cached_answer(crate::model::TaskId(task.0 + 1), "key").await.unwrap(), None);
+    assert_eq!(tx.cached_answer(TaskId(task.0 + 1), "key").await.unwrap(), None);
     tx.drop_cached_answers(in_an_hour()).await.unwrap();
     assert_eq!(tx.cached_answer(task, "key").await.unwrap(), None);
 }

@@ -3,12 +3,13 @@
 use holdbay_gateway::model;
 use serde::{Deserialize, Serialize};
 
-use super::TestChange;
-use super::{ModelReview, Promotion, Proposal, PullRequest, Task, Way};
+use super::{AgentSummary, ModelReview, Promotion, Proposal, PullRequest, Stuck, Task, TestChange, Way};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Changes {
     pub changes: Vec<Change>,
+    /// Those whose agent needs a person, and has no change under review.
+    pub stuck_tasks: Vec<Task>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -20,6 +21,7 @@ pub struct Change {
     pub branch: String,
     pub target: String,
     pub state: String,
+    pub stuck: Option<Stuck>,
     pub revision: i64,
     pub commit: String,
     pub title: String,
@@ -57,6 +59,8 @@ pub struct ChangeDetail {
     #[serde(flatten)]
     pub change: ReviewedChange,
     pub description: String,
+    /// The agent's own account.
+    pub summary: Option<AgentSummary>,
     pub revisions: Vec<Revision>,
     pub tests: Vec<TestChange>,
     pub shared_commits: Vec<SharedCommits>,
@@ -71,14 +75,6 @@ pub struct ChangeDetail {
     /// Of the newest revision, if a model was asked.
     pub model_review: Option<ModelReview>,
     pub timeline: Vec<Event>,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct AgentStatus {
-    pub task: Task,
-    pub changes: Vec<ReviewedChange>,
-    /// The same for reading, with the next step.
-    pub text: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -178,6 +174,7 @@ impl From<model::ChangeSummary> for Change {
             branch: change.branch.to_string(),
             target: change.target.to_string(),
             state: change.state.to_string(),
+            stuck: change.stuck.map(Into::into),
             revision: change.revision,
             commit: change.commit_id.to_string(),
             title: change.title,
@@ -219,6 +216,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             promotion: detail.change.facts.promotion.take().map(Into::into),
             change: detail.change.into(),
             description: detail.task.description,
+            summary: detail.agent_summary.map(Into::into),
             revisions: converted(detail.revisions),
             tests: converted(detail.tests),
             shared_commits: converted(detail.shared_commits),

@@ -3,6 +3,7 @@
 //! Scripts depend on these names, so they are types of their own and not the gateway's. Add
 //! fields freely; never rename or remove one.
 
+mod agent;
 mod change;
 mod model;
 mod notices;
@@ -15,9 +16,13 @@ mod thread;
 
 use serde::{Deserialize, Serialize};
 
+pub use agent::{
+    AgentMessage, AgentStatus, AgentSummary, AgentsChange, Answer, AnswerTask, Receipt, Stuck,
+    Wake, Worded, parse_timeout,
+};
 pub use change::{
-    AgentStatus, Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events,
-    Finding, Reason, ReviewedChange, Revision, SharedCommits,
+    Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events, Finding, Reason,
+    ReviewedChange, Revision, SharedCommits,
 };
 pub use model::{Conversation, Message, ModelReview, Pointer, Transcript, Usage};
 pub use notices::{Deliveries, Delivery, TestNotice};

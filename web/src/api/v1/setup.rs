@@ -3,7 +3,7 @@
 use holdbay_gateway::{Token, model};
 use serde::{Deserialize, Serialize};
 
-use super::Problem;
+use super::{Answer, Problem, Stuck};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Repos {
@@ -78,6 +78,9 @@ pub struct Task {
     pub base: String,
     /// `active`, `expired`, `ended` or `revoked`.
     pub status: String,
+    /// Its agent needs a person, and has no change under review.
+    pub stuck: Option<Stuck>,
+    pub answer: Option<Answer>,
     pub created_at: String,
     pub expires_at: String,
 }
@@ -88,6 +91,8 @@ pub struct CreatedTask {
     pub task: Task,
     pub token: String,
     pub clone_url: String,
+    /// A paragraph for the agent's prompt. It holds no token.
+    pub prompt: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -143,6 +148,8 @@ impl From<model::Task> for Task {
             name: task.name.to_string(),
             description: task.description,
             base: task.base.to_string(),
+            stuck: task.stuck.map(Into::into),
+            answer: task.answer.map(Into::into),
             created_at: task.created_at.to_string(),
             expires_at: task.expires_at.to_string(),
         }

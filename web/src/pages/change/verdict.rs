@@ -27,12 +27,15 @@ impl<'a> Verdict<'a> {
         let Change { summary, facts } = &detail.change;
         let failure = failure(&detail.change).map(sentence);
         let (branch, target) = (&detail.forge_branch, &summary.target);
+        let request = facts.decision.as_ref().filter(|it| it.kind == DecisionKind::ChangeRequest);
         let headline = match summary.state {
             State::Reviewing if !facts.is_running(CheckName::Rules) => {
                 format!("The model is reviewing revision {}", summary.revision)
             }
             State::Reviewing => format!("Revision {} is being reviewed", summary.revision),
             State::NeedsWork => "Waiting for the agent".to_owned(),
+            State::Ready if summary.stuck.is_some() => "The agent is stuck".to_owned(),
+            State::Ready if request.is_some() => "The agent has replied".to_owned(),
             State::Ready if awaits_only_approval(&detail.change) => {
                 "Ready for your decision".to_owned()
             }
@@ -53,7 +56,6 @@ impl<'a> Verdict<'a> {
             State::Merged => format!("Merged into {target}"),
             State::Closed => "Closed".to_owned(),
         };
-        let request = facts.decision.as_ref().filter(|it| it.kind == DecisionKind::ChangeRequest);
         Self {
             tone: if failure.is_some() { "bad" } else { state_badge(summary).tone },
             headline,

@@ -1,0 +1,89 @@
+//! The agent's side: reading where its work stands, waiting for its turn, and speaking up.
+//!
+//! The command, plain HTTP and MCP all end here, and all show the same words.
+
+mod stuck;
+mod summary;
+mod wait;
+mod wording;
+
+pub(crate) use summary::SummaryText;
+pub use wait::{DEFAULT_WAIT, LONGEST_WAIT, Next, Waiter, Wake, WakeReason};
+pub(crate) use wording::after_push;
+pub use wording::prompt;
+
+use holdbay_reviewer::text::safe_lines;
+
+use crate::model::{AgentSummary, Change, ChangeId, ChangeSummary, CommentRecord, Task, TaskId};
+use crate::store::{ChangeFilter, Tx};
+use crate::{Agent, Error, Gateway, Result, State};
+
+/// All that an agent may know of its task.
+#[derive(Clone, Debug)]
+pub struct AgentStatus {
+    pub task: Task,
+    /// Oldest first.
+    pub changes: Vec<AgentsChange>,
+}
+
+#[derive(Clone, Debug)]
+pub struct AgentsChange {
+    pub change: Change,
+    pub summary: Option<AgentSummary>,
+    /// Only those that a person has passed on.
+    pub forge_comments: Vec<CommentRecord>,
+}
+
+impl Gateway {
+    pub async fn agent_status(&self, agent: &Agent) -> Result<AgentStatus> {
+        let mut tx = self.0.store.read().await?;
+        let task = tx.task(agent.task().id).await?;
+        let mut changes = Vec::new();
+        for ChangeSummary { id, .. } in tx.changes(ChangeFilter::Of(task.id)).await? {
+            let mut forge_comments = tx.forge_comments(id).await?;
+            forge_comments.retain(|record| record.forwarded_by.is_some());
+            let (change, summary) = (tx.change(id).await?, tx.agent_summary(id).await?);
+            changes.push(AgentsChange { change, summary, forge_comments });
+        }
+        Ok(AgentStatus { task, changes })
+    }
+}
+
+/// The change that an agent speaks of: the one that it names, or else the one under review that
+/// it pushed to last. Another task's change is as unknown as one that does not exist.
+async fn meant_change(
+    tx: &mut Tx,
+    task: TaskId,
+    named: Option<ChangeId>,
+) -> Result<Option<Change>> {
+    let own = tx.changes(ChangeFilter::Of(task)).await?;
+    if let Some(id) = named {
+        if !own.iter().any(|change| change.id == id) {
+            return Err(Error::not_found(format!("this task has no change {id}"))
+                .with_hint("`holdbay agent status` lists its changes."));
+        }
+        return tx.change(id).await.map(Some);
+    }
+    let mut changes = Vec::new();
+    for summary in own {
+        changes.push(tx.change(summary.id).await?);
+    }
+    let rank = |it: &Change| (is_under_review(it.summary.state), it.facts.revision.id);
+    Ok(changes.into_iter().max_by_key(rank))
+}
+
+fn is_under_review(state: State) -> bool {
+    matches!(state, State::Reviewing | State::NeedsWork | State::Ready)
+}
+
+/// An agent's words, made safe to store and to show.
+fn agents_words(text: &str, what: &str, longest: usize) -> Result<String> {
+    match text.trim() {
+        "" => Err(Error::invalid(format!("{what} is empty")).with_hint("Write a few words.")),
+        text if text.len() > longest => {
+            Err(Error::invalid(format!("{what} is longer than {longest} bytes"))
+                .with_hint("Shorten it, and send it again."))
+        }
+        text => Ok(safe_lines(text)),
+    }
+}

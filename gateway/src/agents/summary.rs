@@ -1,0 +1,69 @@
+//! The agent's own account of a change, which a person reads and the model checks.
+
+use holdbay_config::CheckName;
+
+use super::{agents_words, is_under_review, meant_change};
+use crate::access::ensure_active;
+use crate::model::{Action, Change, ChangeId, Footing};
+use crate::{Agent, Error, Gateway, Result};
+
+/// A summary that is fit to store.
+#[derive(Debug)]
+pub(crate) struct SummaryText(String);
+
+impl SummaryText {
+    pub(crate) const LONGEST: usize = 10_000;
+
+    pub(crate) fn new(text: &str) -> Result<Self> {
+        agents_words(text, "the summary", Self::LONGEST).map(Self)
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Gateway {
+    /// Replaces a change's summary, and returns which change that is.
+    pub async fn set_agent_summary(
+        &self,
+        agent: &Agent,
+        named: Option<ChangeId>,
+        text: &str,
+    ) -> Result<ChangeId> {
+        let text = SummaryText::new(text)?;
+        let mut tx = self.0.store.write().await?;
+        ensure_active(&tx.task(agent.task().id).await?)?;
+        let Some(Change { summary: change, facts }) =
+            meant_change(&mut tx, agent.task().id, named).await?
+        else {
+            return Err(Error::refused("a summary belongs to a change, and nothing is pushed yet")
+                .with_hint("Push first, or send both at once: git push -o summary=\"…\""));
+        };
+        let (id, revision) = (change.id, &facts.revision);
+        let stored = tx.agent_summary(id).await?;
+        if stored.is_some_and(|it| it.text == text.as_str() && it.revision == revision.number) {
+            return Ok(id);
+        }
+        // What a person approved must not read differently afterwards.
+        if !is_under_review(change.state) {
+            return Err(Error::refused(format!(
+                "change {id} is {}, so its summary stays as it is",
+                change.state
+            ))
+            .with_hint("A new revision can have a new one."));
+        }
+        tx.store_agent_summary(revision, text.as_str()).await?;
+        let detail = format!("wrote a summary of revision {}", revision.number);
+        tx.log(agent.actor().did(Action::Summarized, detail).in_change(&change)).await?;
+        // Rules that have yet to finish will plan the model's check themselves.
+        let is_reviewed =
+            revision.footing != Footing::Unknown && !facts.is_running(CheckName::Rules);
+        let job =
+            if is_reviewed { self.plan_model_check(&mut tx, revision.id).await? } else { None };
+        tx.settle(id).await?;
+        tx.commit().await?;
+        drop(job.map(|job| self.start(job)));
+        Ok(id)
+    }
+}

@@ -1,0 +1,161 @@
+//! Waiting until it is the agent's turn, or until no turn will come.
+//!
+//! The outcome depends on how things stand and not on what has just happened, so an agent that
+//! was not listening at the time misses nothing. Between looks, a waiter holds only a listener.
+
+use std::time::Duration;
+
+use strum::Display;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use super::AgentStatus;
+use crate::model::{ChangeId, ChangeSummary, Task, TaskId, TaskStatus, Timestamp};
+use crate::store::{ChangeFilter, Tx};
+use crate::{Agent, BlockerKind, Error, Gateway, Result, State};
+
+/// Under the minute that MCP clients commonly give a tool.
+pub const DEFAULT_WAIT: Duration = Duration::from_secs(50);
+pub const LONGEST_WAIT: Duration = Duration::from_hours(1);
+
+/// The holder of a task's token, live or not. With one that has ended, it learns only why.
+#[derive(Clone, Copy, Debug)]
+pub struct Waiter(pub(crate) TaskId);
+
+#[derive(Clone, Debug)]
+pub struct Wake {
+    pub reason: WakeReason,
+    /// The change that the reason is about.
+    pub change: Option<ChangeId>,
+    /// Unless the wait timed out, or the token no longer works.
+    pub status: Option<AgentStatus>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum WakeReason {
+    NothingPushed,
+    /// A person has answered a task that was stuck.
+    Answered,
+    ChangesRequested,
+    Blocked,
+    Comment,
+    Promoted,
+    Merged,
+    Closed,
+    Revoked,
+    Expired,
+    /// Also when the server stops.
+    Timeout,
+}
+
+/// What an agent should do once its wait is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Next {
+    Work,
+    Wait,
+    Stop,
+}
+
+impl WakeReason {
+    pub fn next(self) -> Next {
+        match self {
+            Self::NothingPushed
+            | Self::Answered
+            | Self::ChangesRequested
+            | Self::Blocked
+            | Self::Comment => Next::Work,
+            Self::Promoted | Self::Merged | Self::Closed | Self::Revoked | Self::Expired => {
+                Next::Stop
+            }
+            Self::Timeout => Next::Wait,
+        }
+    }
+}
+
+type News = (WakeReason, Option<ChangeId>);
+
+impl Gateway {
+    pub async fn wait(&self, Waiter(id): Waiter, timeout: Duration) -> Result<Wake> {
+        if timeout > LONGEST_WAIT {
+            return Err(Error::invalid("one wait lasts at most an hour")
+                .with_hint("Give a shorter timeout, and wait again when it has passed."));
+        }
+        let deadline = Instant::now() + timeout;
+        let mut listener = self.0.store.listen(id);
+        loop {
+            let mut tx = self.0.store.read().await?;
+            let task = tx.task(id).await?;
+            let news = news(&mut tx, &task).await?;
+            drop(tx);
+            if let Some((reason, change)) = news {
+                let status = match Agent::of(task) {
+                    Ok(agent) => Some(self.agent_status(&agent).await?),
+                    Err(_) => None,
+                };
+                return Ok(Wake { reason, change, status });
+            }
+            tracing::debug!(task = %id, "an agent waits");
+            tokio::select! {
+                () = listener.touched() => {}
+                () = sleep(task.expires_at.since(Timestamp::now())) => {}
+                () = sleep_until(deadline) => break,
+                () = self.0.dismissing.cancelled() => break,
+            }
+        }
+        Ok(Wake { reason: WakeReason::Timeout, change: None, status: None })
+    }
+
+    /// Ends every wait, now and from now on, so that none holds up a server that is stopping.
+    pub fn dismiss_waiters(&self) {
+        self.0.dismissing.cancel();
+    }
+}
+
+/// `None` while it is someone else's turn.
+async fn news(tx: &mut Tx, task: &Task) -> Result<Option<News>> {
+    let changes = tx.changes(ChangeFilter::Of(task.id)).await?;
+    let reason = match task.status() {
+        TaskStatus::Revoked => WakeReason::Revoked,
+        TaskStatus::Ended => return Ok(ending(&changes)),
+        TaskStatus::Expired => WakeReason::Expired,
+        TaskStatus::Active if task.fresh_answer().is_some() => WakeReason::Answered,
+        TaskStatus::Active => {
+            for change in &changes {
+                if let Some(reason) = work_on(change) {
+                    return Ok(Some((reason, Some(change.id))));
+                }
+            }
+            match task.stuck {
+                Some(_) => return Ok(None),
+                None if changes.is_empty() => WakeReason::NothingPushed,
+                None => return Ok(ending(&changes)),
+            }
+        }
+    };
+    Ok(Some((reason, None)))
+}
+
+fn work_on(change: &ChangeSummary) -> Option<WakeReason> {
+    if change.state == State::NeedsWork {
+        let is_asked = change.blockers.iter().any(|it| it.kind == BlockerKind::ChangesRequested);
+        return Some(if is_asked { WakeReason::ChangesRequested } else { WakeReason::Blocked });
+    }
+    None
+}
+
+/// What became of the change that ended last, once all have.
+fn ending(changes: &[ChangeSummary]) -> Option<News> {
+    let endings: Option<Vec<_>> = changes.iter().map(|it| Some((outcome(it.state)?, it))).collect();
+    let (reason, change) = endings?.into_iter().max_by_key(|(_, change)| change.updated_at)?;
+    Some((reason, Some(change.id)))
+}
+
+fn outcome(state: State) -> Option<WakeReason> {
+    match state {
+        State::Promoted => Some(WakeReason::Promoted),
+        State::Merged => Some(WakeReason::Merged),
+        State::Closed => Some(WakeReason::Closed),
+        _ => None,
+    }
+}
