@@ -1,5 +1,6 @@
 //! Stories told with the real binary and real git, linked as one test program.
 
+mod agents;
 mod commands;
 mod demo;
 mod flow;

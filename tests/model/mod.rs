@@ -11,6 +11,7 @@ mod gate;
 mod job;
 mod privacy;
 mod scan;
+mod summary;
 mod wire;
 
 use serde_json::{Value, json};

@@ -3,6 +3,7 @@
 mod browser;
 mod gitea;
 mod lfs;
+mod mcp;
 mod openapi;
 mod signing;
 mod terminal;

@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
 
+mod agent;
 mod clone;
 mod delivery;
 pub(crate) mod fake;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use holdbay_gateway::Token;
-use holdbay_web::api::v1::{AgentMessage, AgentStatus, Receipt, Worded};
+use holdbay_web::api::v1::{AgentMessage, AgentReply, AgentStatus, Receipt, Worded};
 use serde::Serialize;
 use url::Url;
 
@@ -23,6 +23,15 @@ pub(crate) enum Agent {
     /// Show the task, its findings with advice, a person's comments, and what to do next
     Status,
     Wait(wait::Wait),
+    /// Reply to a person's comment
+    ///
+    /// Push any fix first: once every comment has a reply, it is a person's turn again.
+    Reply {
+        /// The thread's number, as `status` shows it
+        thread: i64,
+        #[command(flatten)]
+        words: Words,
+    },
     /// Say what you did, what you tested, and what you left undone
     ///
     /// A person reads it beside the change, and a model may check it against the diff.
@@ -64,6 +73,10 @@ impl Agent {
         match self {
             Self::Status => show::<AgentStatus>(context, &client.get("agent/status")?),
             Self::Wait(wait) => show(context, &wait.run(&client)?),
+            Self::Reply { thread, words } => {
+                let reply = AgentReply { thread, message: words.read()? };
+                show::<Receipt>(context, &client.post("agent/reply", &reply)?)
+            }
             Self::Summary(about) => say("agent/summary", about),
             Self::Stuck(about) => say("agent/stuck", about),
         }

@@ -14,7 +14,9 @@ pub use wording::prompt;
 
 use holdbay_reviewer::text::safe_lines;
 
-use crate::model::{AgentSummary, Change, ChangeId, ChangeSummary, CommentRecord, Task, TaskId};
+use crate::model::{
+    AgentSummary, Change, ChangeId, ChangeSummary, CommentRecord, Task, TaskId, Thread,
+};
 use crate::store::{ChangeFilter, Tx};
 use crate::{Agent, Error, Gateway, Result, State};
 
@@ -30,6 +32,8 @@ pub struct AgentStatus {
 pub struct AgentsChange {
     pub change: Change,
     pub summary: Option<AgentSummary>,
+    /// Resolved ones too, and never a draft.
+    pub threads: Vec<Thread>,
     /// Only those that a person has passed on.
     pub forge_comments: Vec<CommentRecord>,
 }
@@ -43,7 +47,12 @@ impl Gateway {
             let mut forge_comments = tx.forge_comments(id).await?;
             forge_comments.retain(|record| record.forwarded_by.is_some());
             let (change, summary) = (tx.change(id).await?, tx.agent_summary(id).await?);
-            changes.push(AgentsChange { change, summary, forge_comments });
+            changes.push(AgentsChange { change, summary, threads: Vec::new(), forge_comments });
+        }
+        // Placing a thread reads git, for which no connection should be held.
+        drop(tx);
+        for own in &mut changes {
+            own.threads = self.agents_threads(agent, own.change.summary.id).await?;
         }
         Ok(AgentStatus { task, changes })
     }

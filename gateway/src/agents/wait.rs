@@ -122,7 +122,7 @@ async fn news(tx: &mut Tx, task: &Task) -> Result<Option<News>> {
         TaskStatus::Active if task.fresh_answer().is_some() => WakeReason::Answered,
         TaskStatus::Active => {
             for change in &changes {
-                if let Some(reason) = work_on(change) {
+                if let Some(reason) = work_on(tx, change).await? {
                     return Ok(Some((reason, Some(change.id))));
                 }
             }
@@ -136,12 +136,17 @@ async fn news(tx: &mut Tx, task: &Task) -> Result<Option<News>> {
     Ok(Some((reason, None)))
 }
 
-fn work_on(change: &ChangeSummary) -> Option<WakeReason> {
+async fn work_on(tx: &mut Tx, change: &ChangeSummary) -> Result<Option<WakeReason>> {
     if change.state == State::NeedsWork {
         let is_asked = change.blockers.iter().any(|it| it.kind == BlockerKind::ChangesRequested);
-        return Some(if is_asked { WakeReason::ChangesRequested } else { WakeReason::Blocked });
+        return Ok(Some(if is_asked { WakeReason::ChangesRequested } else { WakeReason::Blocked }));
     }
-    None
+    // An agent that is stuck has spoken last, since any comment after that would have ended it.
+    if change.stuck.is_some() || outcome(change.state).is_some() {
+        return Ok(None);
+    }
+    let threads = tx.threads_awaiting_agent(change.id).await?;
+    Ok((!threads.is_empty()).then_some(WakeReason::Comment))
 }
 
 /// What became of the change that ended last, once all have.

@@ -7,7 +7,8 @@ use holdbay_reviewer::CheckStatus;
 
 use super::{AgentStatus, AgentsChange, Next, Wake, WakeReason, is_under_review};
 use crate::model::{
-    AgentSummary, Change, ChangeId, Decision, DecisionKind, FindingRecord, Stuck, StuckCause, Task,
+    AgentSummary, Change, ChangeId, Column, Decision, DecisionKind, FindingRecord, Stuck,
+    StuckCause, Task, Thread,
 };
 use crate::store::Tx;
 use crate::{BlockerKind, Result, State};
@@ -101,7 +102,7 @@ impl AgentStatus {
     }
 }
 
-fn describe(AgentsChange { change, summary: own_words, .. }: &AgentsChange) -> String {
+fn describe(AgentsChange { change, summary: own_words, threads, .. }: &AgentsChange) -> String {
     let summary = &change.summary;
     let mut lines = vec![format!(
         "Change {} ({}), revision {} at {}: {}",
@@ -116,8 +117,42 @@ fn describe(AgentsChange { change, summary: own_words, .. }: &AgentsChange) -> S
     if is_under_review(summary.state) {
         lines.extend(summary_line(own_words.as_ref(), summary.revision));
     }
-    lines.push(next_step(change));
+    let open = threads.iter().filter(|thread| thread.is_open() && change.facts.ending.is_none());
+    lines.extend(open.clone().flat_map(thread_lines));
+    let unanswered = open.filter(|thread| thread.awaits_agent());
+    let unanswered: Vec<String> = unanswered.map(|thread| thread.id.to_string()).collect();
+    // What else is said of a person's turn would tell the agent to wait instead.
+    let only_comments =
+        summary.state == State::Ready && summary.stuck.is_none() && !unanswered.is_empty();
+    if !only_comments {
+        lines.push(next_step(change));
+    }
+    if !unanswered.is_empty() {
+        lines.push(format!(
+            "Threads to answer: {}. Push any fix first, then: holdbay agent reply THREAD -m \"…\"",
+            unanswered.join(", ")
+        ));
+    }
     lines.join("\n")
+}
+
+fn thread_lines(thread: &Thread) -> Vec<String> {
+    let place = match &thread.place {
+        None => "the change".to_owned(),
+        Some(place) if place.is_outdated => format!("{place}, which has changed since"),
+        Some(place) if place.side == Column::Old => {
+            format!("{place}, as it was before your change")
+        }
+        Some(place) => place.to_string(),
+    };
+    let mut lines = vec![format!("  thread {}, on {place}", thread.id)];
+    let excerpt = thread.anchor.iter().flat_map(|anchor| anchor.excerpt.lines());
+    lines.extend(excerpt.map(|line| format!("    > {line}")));
+    for post in &thread.posts {
+        let author = if post.is_by_agent() { "you" } else { &post.author };
+        lines.push(format!("    {author} wrote:\n{}", quoted(&post.body, "    ")));
+    }
+    lines
 }
 
 fn summary_line(summary: Option<&AgentSummary>, newest: i64) -> Option<String> {

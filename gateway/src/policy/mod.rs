@@ -60,8 +60,8 @@ pub(crate) fn state(facts: &Facts) -> State {
         (Some(Ending::Closed), _) => State::Closed,
         (_, Some(PromotionStatus::Pending)) => State::Promoting,
         _ if stuck(facts, &blockers).is_some() => State::Ready,
-        // Not every request calls for a push: a question is met by a reply.
-        _ if is_asked && facts.effort.has_replied && !is_blocked(&blockers) => State::Ready,
+        // Not every request calls for a push: a reply can answer it, or dispute a finding.
+        _ if is_asked && facts.effort.has_replied => State::Ready,
         _ if is_asked => State::NeedsWork,
         (_, Some(PromotionStatus::Done)) => State::Promoted,
         _ if facts.is_running(CheckName::Rules) => State::Reviewing,

@@ -52,6 +52,12 @@ impl Tx {
         Ok(())
     }
 
+    pub(crate) async fn mark_replied(&mut self, change: ChangeId) -> Result<()> {
+        let update = query("UPDATE changes SET has_replied = 1 WHERE id = $1");
+        update.bind(change).execute(self.connection()).await?;
+        Ok(())
+    }
+
     /// For whenever a person speaks to the agent, which then has all its tries again.
     pub(crate) async fn end_stuck(&mut self, change: ChangeId) -> Result<()> {
         let update =

@@ -9,11 +9,10 @@ use sqlx::error::BoxDynError;
 use sqlx::{Any, Database, Decode, Encode, Type};
 
 use crate::model::{
-    Answer, Stuck,
-    Action, ActorKind, BranchName, BranchPattern, ChangeId, Column, CommentId, CommitId,
+    Action, ActorKind, Answer, BranchName, BranchPattern, ChangeId, Column, CommentId, CommitId,
     DecisionKind, Destination, Ending, Footing, ForgeKind, GitIdentity, Identity, NoticeId, Plan,
     PostId, PromotionId, PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName,
-    RevisionId, TaskId, TaskName, ThreadId, Timestamp, Way, Wording,
+    RevisionId, Stuck, TaskId, TaskName, ThreadId, Timestamp, Way, Wording,
 };
 use crate::model::{Email, PersonId, PersonName, Role, TokenName};
 use crate::notices::Occasion;

@@ -44,6 +44,9 @@ impl Gateway {
         tx.insert_post(id, agent.actor(), &body, false).await?;
         let event = agent.actor().did(Action::Commented, format!("replied in thread {id}"));
         tx.log(event.in_change(&change.summary)).await?;
+        if tx.threads_awaiting_agent(change.summary.id).await?.is_empty() {
+            tx.mark_replied(change.summary.id).await?;
+        }
         tx.settle(change.summary.id).await?;
         tx.commit().await?;
         self.thread(&change, id, None).await

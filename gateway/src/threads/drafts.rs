@@ -130,6 +130,7 @@ async fn send(tx: &mut Tx, person: &Person, change: &ChangeSummary, drafts: &[Po
     let noun = if numbers.len() == 1 { "thread" } else { "threads" };
     let detail = format!("commented in {noun} {}", numbers.join(", "));
     tx.log(person.actor().did(Action::Commented, detail).in_change(change)).await?;
+    tx.end_stuck(change.id).await?;
     tx.settle(change.id).await.map(drop)
 }
 

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use holdbay_gateway::model::ChangeId;
+use holdbay_gateway::model::{ChangeId, ThreadId};
 use holdbay_gateway::{Agent, Gateway, Result, Waiter};
 
-use crate::api::v1::{AgentMessage, AgentStatus, Receipt, Wake};
+use crate::api::v1::{AgentMessage, AgentReply, AgentStatus, Receipt, Wake};
 
 pub(super) async fn status(gateway: &Gateway, agent: &Agent) -> Result<AgentStatus> {
     Ok(gateway.agent_status(agent).await?.into())
@@ -13,6 +13,12 @@ pub(super) async fn status(gateway: &Gateway, agent: &Agent) -> Result<AgentStat
 
 pub(super) async fn wait(gateway: &Gateway, waiter: Waiter, timeout: Duration) -> Result<Wake> {
     Ok(gateway.wait(waiter, timeout).await?.into())
+}
+
+pub(super) async fn reply(gateway: &Gateway, agent: &Agent, said: AgentReply) -> Result<Receipt> {
+    let thread = gateway.agent_replies(agent, ThreadId(said.thread), &said.message).await?;
+    let text = format!("Your reply is in thread {}. Next: holdbay agent wait\n", thread.id);
+    Ok(Receipt { change: Some(thread.change.0), text })
 }
 
 pub(super) async fn summary(

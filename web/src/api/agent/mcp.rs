@@ -20,7 +20,7 @@ use serde::Deserialize;
 
 use super::actions;
 use crate::App;
-use crate::api::v1::{AgentMessage, Worded};
+use crate::api::v1::{AgentMessage, AgentReply, Worded};
 use crate::auth::task_token;
 use crate::error::HttpError;
 
@@ -80,6 +80,13 @@ impl Tools {
         // rmcp lets a tool run on when its caller has hung up.
         let outcome = context.ct.run_until_cancelled(wait).await;
         outcome.map_or_else(|| CallToolResult::error(Vec::new()), result)
+    }
+
+    /// Reply to a person's comment. Push any fix first: once every comment has a reply, it is a
+    /// person's turn again.
+    #[tool(annotations(destructive_hint = false, open_world_hint = false))]
+    async fn reply(&self, Parameters(said): Parameters<AgentReply>) -> CallToolResult {
+        self.as_agent(async |agent| actions::reply(&self.gateway, &agent, said).await).await
     }
 
     /// Set the summary of what you pushed: what you did, what you tested, and what you left

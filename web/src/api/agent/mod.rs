@@ -38,6 +38,7 @@ fn actions() -> Router<App> {
     Router::new()
         .route("/status", get(status))
         .route("/wait", get(wait))
+        .route("/reply", post(reply))
         .route("/summary", post(summary))
         .route("/stuck", post(stuck))
 }
@@ -69,6 +70,15 @@ async fn wait(
         Ok::<_, HttpError>(actions::wait(&app.gateway, waiter, timeout).await?)
     };
     form.reply(wait.await)
+}
+
+async fn reply(
+    State(app): State<App>,
+    form: Form,
+    Caller(agent): Caller,
+    Said(said): Said<v1::AgentReply>,
+) -> Response {
+    form.reply(actions::reply(&app.gateway, &agent, said).await)
 }
 
 async fn summary(

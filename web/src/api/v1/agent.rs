@@ -7,7 +7,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 
 use super::change::converted;
-use super::{ForgeComment, ReviewedChange, Task};
+use super::{ForgeComment, ReviewedChange, Task, Thread};
 
 /// A reply to an agent, which says the same in words as in its other fields.
 pub trait Worded {
@@ -27,6 +27,7 @@ pub struct AgentsChange {
     #[serde(flatten)]
     pub change: ReviewedChange,
     pub summary: Option<AgentSummary>,
+    pub threads: Vec<Thread>,
     /// Only those that a person has passed on.
     pub forge_comments: Vec<ForgeComment>,
 }
@@ -56,6 +57,15 @@ pub struct AgentMessage {
     pub message: String,
     /// The change's number. Without it, the change that you pushed to last.
     pub change: Option<i64>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AgentReply {
+    /// The thread's number, as the status shows it.
+    pub thread: i64,
+    /// Your reply, in Markdown.
+    pub message: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -115,6 +125,7 @@ impl From<holdbay_gateway::AgentsChange> for AgentsChange {
         Self {
             change: own.change.into(),
             summary: own.summary.map(Into::into),
+            threads: own.threads.iter().map(Into::into).collect(),
             forge_comments: converted(own.forge_comments),
         }
     }

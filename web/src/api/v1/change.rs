@@ -3,7 +3,9 @@
 use holdbay_gateway::model;
 use serde::{Deserialize, Serialize};
 
-use super::{AgentSummary, ModelReview, Promotion, Proposal, PullRequest, Stuck, Task, TestChange, Way};
+use super::{
+    AgentSummary, ModelReview, Promotion, Proposal, PullRequest, Stuck, Task, TestChange, Way,
+};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Changes {

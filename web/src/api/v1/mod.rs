@@ -17,8 +17,8 @@ mod thread;
 use serde::{Deserialize, Serialize};
 
 pub use agent::{
-    AgentMessage, AgentStatus, AgentSummary, AgentsChange, Answer, AnswerTask, Receipt, Stuck,
-    Wake, Worded, parse_timeout,
+    AgentMessage, AgentReply, AgentStatus, AgentSummary, AgentsChange, Answer, AnswerTask, Receipt,
+    Stuck, Wake, Worded, parse_timeout,
 };
 pub use change::{
     Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events, Finding, Reason,
