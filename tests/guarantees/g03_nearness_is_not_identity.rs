@@ -33,6 +33,7 @@ const WRITES: &[&str] = &[
     "/api/v1/repos",
     "/api/v1/repos/app/sync",
     "/api/v1/tasks",
+    "/api/v1/tasks/1/answer",
     "/api/v1/tasks/1/renew",
     "/api/v1/tasks/1/revoke",
     "/api/v1/sign-in-links",

@@ -89,6 +89,29 @@ fn after(change: impl FnOnce(&mut Facts)) -> (State, Vec<BlockerKind>) {
 }
 
 #[test]
+fn being_stuck_calls_a_person_and_lifts_nothing() {
+    let plea = || Some(Stuck { cause: StuckCause::Said, reason: "no".into(), since: Timestamp(0) });
+    let blocked = |effort: Effort| {
+        after(|facts| {
+            facts.findings.push(finding(Severity::Block, None));
+            facts.effort = effort;
+        })
+    };
+    let tries = |tries| Effort { tries, most_tries: Some(3), ..Effort::default() };
+    let handed_over = (State::Ready, vec![BlockerKind::Finding]);
+    assert_eq!(blocked(Effort { plea: plea(), ..Effort::default() }), handed_over);
+    assert_eq!(blocked(tries(3)), handed_over);
+    assert_eq!(blocked(tries(2)).0, State::NeedsWork);
+    assert_eq!(blocked(Effort { has_replied: true, ..Effort::default() }).0, State::NeedsWork);
+    assert_eq!(after(|facts| facts.effort.plea = plea()).0, State::Approved);
+    let closed = after(|facts| {
+        facts.effort.plea = plea();
+        facts.ending = Some(Ending::Closed);
+    });
+    assert_eq!(closed.0, State::Closed);
+}
+
+#[test]
 fn only_an_approval_of_this_very_diff_opens_the_gate() {
     let unapproved = (State::Ready, vec![BlockerKind::NotApproved]);
     assert_eq!(after(|_| {}), (State::Approved, vec![]));
