@@ -61,6 +61,17 @@ fn replying_to_every_comment_of_a_request_hands_the_turn_back() {
 }
 
 #[test]
+fn disputing_a_finding_that_was_sent_hands_the_turn_back_and_lifts_nothing() {
+    let world = World::new();
+    let agent = blocked(&world, "fix");
+    world.holdbay(&format!("comment 1 --finding {}", world.fingerprint(1))).ok();
+    agent.holdbay("wait").ok().says("asks for changes").says("Threads to answer: 1.");
+    agent.tells("reply 1", "The task asks for that.").ok();
+    assert_eq!((world.state(1), agent.news()), ("ready".into(), "timeout".into()));
+    world.holdbay(&format!("approve 1 {}", agent.id("HEAD"))).exits(1).says("is now ignored");
+}
+
+#[test]
 fn only_a_later_comment_wakes_an_agent_that_is_stuck() {
     let world = World::new();
     let agent = blocked(&world, "fix");

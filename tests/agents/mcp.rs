@@ -32,6 +32,8 @@ fn each_older_handshake_is_answered_in_its_own_version() {
         let names: Vec<_> =
             list["tools"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
         assert_eq!(names, ["reply", "status", "stuck", "summary", "wait"]);
+        assert_eq!(list["tools"][2]["inputSchema"]["required"], json!(["message"]));
+        assert!(!list.to_string().contains("null"), "{list:#}");
     }
 }
 

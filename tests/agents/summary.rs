@@ -22,7 +22,9 @@ fn people_read_it_as_unverified_and_learn_when_it_is_out_of_date() {
     agent.holdbay("status").says("summary: none");
 
     fs::write(world.path("summary.md"), "Added a file.\nRan the tests.\n").unwrap();
+    let pulse = world.page("/changes/1/pulse");
     agent.holdbay("summary --file ../summary.md").ok().says("The summary of change 1 is set");
+    assert_ne!(world.page("/changes/1/pulse"), pulse, "an open page hears of it");
     world.holdbay("show 1").says("not verified").says("| Ran the tests.").omits("Written for");
     let page = world.page("/changes/1");
     assert!(page.contains("not verified") && page.contains("Ran the tests."));

@@ -48,7 +48,8 @@ pub async fn serve(
     };
     // Git's exchanges are short and in lockstep, so a delayed packet would stall each one.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    axum::serve(listener, router(app)).with_graceful_shutdown(stop).await
+    // Given the router itself, axum would copy every route for each connection.
+    axum::serve(listener, router(app).into_make_service()).with_graceful_shutdown(stop).await
 }
 
 fn router(app: App) -> Router {

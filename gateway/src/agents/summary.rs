@@ -4,7 +4,7 @@ use holdbay_config::CheckName;
 
 use super::{agents_words, is_under_review, meant_change};
 use crate::access::ensure_active;
-use crate::model::{Action, Change, ChangeId, Footing};
+use crate::model::{Action, AgentSummary, Change, ChangeId, Footing};
 use crate::{Agent, Error, Gateway, Result};
 
 /// A summary that is fit to store.
@@ -24,6 +24,10 @@ impl SummaryText {
 }
 
 impl Gateway {
+    pub async fn agent_summary(&self, id: ChangeId) -> Result<Option<AgentSummary>> {
+        self.0.store.read().await?.agent_summary(id).await
+    }
+
     /// Replaces a change's summary, and returns which change that is.
     pub async fn set_agent_summary(
         &self,

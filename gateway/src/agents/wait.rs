@@ -3,6 +3,7 @@
 //! The outcome depends on how things stand and not on what has just happened, so an agent that
 //! was not listening at the time misses nothing. Between looks, a waiter holds only a listener.
 
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use strum::Display;
@@ -84,26 +85,35 @@ impl Gateway {
         let deadline = Instant::now() + timeout;
         let mut listener = self.0.store.listen(id);
         loop {
-            let mut tx = self.0.store.read().await?;
-            let task = tx.task(id).await?;
-            let news = news(&mut tx, &task).await?;
-            drop(tx);
-            if let Some((reason, change)) = news {
-                let status = match Agent::of(task) {
-                    Ok(agent) => Some(self.agent_status(&agent).await?),
-                    Err(_) => None,
-                };
-                return Ok(Wake { reason, change, status });
-            }
+            // Boxed, so that its large state is given back while the agent waits.
+            let expires_at = match Box::pin(self.look(id)).await? {
+                ControlFlow::Break(wake) => return Ok(wake),
+                ControlFlow::Continue(expires_at) => expires_at,
+            };
             tracing::debug!(task = %id, "an agent waits");
             tokio::select! {
                 () = listener.touched() => {}
-                () = sleep(task.expires_at.since(Timestamp::now())) => {}
+                () = sleep(expires_at.since(Timestamp::now())) => {}
                 () = sleep_until(deadline) => break,
                 () = self.0.dismissing.cancelled() => break,
             }
         }
         Ok(Wake { reason: WakeReason::Timeout, change: None, status: None })
+    }
+
+    /// The end of the wait, or else when the token expires, of which no transaction will tell.
+    async fn look(&self, id: TaskId) -> Result<ControlFlow<Wake, Timestamp>> {
+        let mut tx = self.0.store.read().await?;
+        let task = tx.task(id).await?;
+        let Some((reason, change)) = news(&mut tx, &task).await? else {
+            return Ok(ControlFlow::Continue(task.expires_at));
+        };
+        drop(tx);
+        let status = match Agent::of(task) {
+            Ok(agent) => Some(self.agent_status(&agent).await?),
+            Err(_) => None,
+        };
+        Ok(ControlFlow::Break(Wake { reason, change, status }))
     }
 
     /// Ends every wait, now and from now on, so that none holds up a server that is stopping.

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use axum::Json;
 use axum::extract::State;
-use holdbay_gateway::model::{Change, ChangeId, ChangeSummary};
+use holdbay_gateway::model::{AgentSummary, Change, ChangeId, ChangeSummary};
 use serde::Serialize;
 
 use crate::App;
@@ -43,7 +43,8 @@ pub(super) async fn of_change(
     let post = app.gateway.newest_post_for(&viewer, ChangeId(id)).await?;
     let post =
         post.map(|it| NewestPost { id: it.id.0, person: (!it.is_by_agent()).then_some(it.author) });
-    Ok(Json(Pulse { stamp: change_stamp(&change), revision: Some(change.summary.revision), post }))
+    let stamp = change_stamp(&change, app.gateway.agent_summary(ChangeId(id)).await?.as_ref());
+    Ok(Json(Pulse { stamp, revision: Some(change.summary.revision), post }))
 }
 
 pub(super) fn inbox_stamp<'a>(open: impl IntoIterator<Item = &'a ChangeSummary>) -> String {
@@ -54,9 +55,13 @@ pub(super) fn inbox_stamp<'a>(open: impl IntoIterator<Item = &'a ChangeSummary>)
     stamp(changes)
 }
 
-pub(super) fn change_stamp(Change { summary, facts }: &Change) -> String {
+pub(super) fn change_stamp(
+    Change { summary, facts }: &Change,
+    account: Option<&AgentSummary>,
+) -> String {
     let checks: Vec<&str> = facts.checks.iter().map(|record| record.check.status.into()).collect();
-    stamp((essentials(summary), facts.revision.merge_base, checks, summary.forge_news_at))
+    let said = (&summary.stuck, account.map(|account| account.written_at));
+    stamp((essentials(summary), facts.revision.merge_base, checks, said, summary.forge_news_at))
 }
 
 fn essentials(change: &ChangeSummary) -> (ChangeId, i64, String, i64, i64) {

@@ -53,8 +53,13 @@ struct Tools {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Patience {
-    /// How long to wait: 50 unless given, and at most 3600. Keep it under your limit for a tool.
-    timeout_seconds: Option<u32>,
+    /// How long to wait, and at most 3600. Keep it under your limit for a tool.
+    #[serde(default = "usual_seconds")]
+    timeout_seconds: u64,
+}
+
+fn usual_seconds() -> u64 {
+    DEFAULT_WAIT.as_secs()
 }
 
 #[tool_router]
@@ -74,8 +79,7 @@ impl Tools {
         Parameters(patience): Parameters<Patience>,
         context: RequestContext<RoleServer>,
     ) -> CallToolResult {
-        let seconds = patience.timeout_seconds.map(u64::from);
-        let timeout = seconds.map_or(DEFAULT_WAIT, Duration::from_secs);
+        let timeout = Duration::from_secs(patience.timeout_seconds);
         let wait = actions::wait(&self.gateway, self.waiter, timeout);
         // rmcp lets a tool run on when its caller has hung up.
         let outcome = context.ct.run_until_cancelled(wait).await;

@@ -56,6 +56,9 @@ pub struct AgentMessage {
     /// Your words, for a person to read.
     pub message: String,
     /// The change's number. Without it, the change that you pushed to last.
+    // Not every model's provider takes a schema with a list of types.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "i64")]
     pub change: Option<i64>,
 }
 

@@ -97,7 +97,7 @@ pub(super) async fn page(
     let section = |(index, file)| FileSection::new(index, file, &cards);
     render(&ChangePage {
         viewer: &viewer,
-        stamp: pulse::change_stamp(change),
+        stamp: pulse::change_stamp(change, detail.agent_summary.as_ref()),
         detail: &detail,
         summary: &change.summary,
         revision: &change.facts.revision,
