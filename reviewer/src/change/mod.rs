@@ -14,7 +14,7 @@ mod trees;
 
 use std::sync::Once;
 
-use git2::{ErrorCode, Oid, Repository, Sort};
+use git2::{ErrorCode, Odb, Oid, Repository, Sort};
 
 pub use content::{Content, Edit, FileDiff, SIZE_LIMIT};
 pub(crate) use content::{decode_utf16, read_blob};
@@ -131,7 +131,7 @@ impl From<&git2::Commit<'_>> for Commit {
 }
 
 /// A file that was added, deleted, edited or renamed. At least one side is present.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FileChange {
     pub old: Option<Entry>,
     pub new: Option<Entry>,
@@ -144,9 +144,13 @@ impl FileChange {
     }
 
     pub fn load(&self, repo: &Repository) -> Result<FileDiff, git2::Error> {
-        let odb = repo.odb()?;
-        let old = Content::read(&odb, self.old.as_ref())?;
-        let new = Content::read(&odb, self.new.as_ref())?;
+        self.load_from(&repo.odb()?)
+    }
+
+    /// Threads can share a repository's objects, but not the repository.
+    pub fn load_from(&self, odb: &Odb<'_>) -> Result<FileDiff, git2::Error> {
+        let old = Content::read(odb, self.old.as_ref())?;
+        let new = Content::read(odb, self.new.as_ref())?;
         Ok(FileDiff::between(old, new))
     }
 

@@ -28,6 +28,7 @@ use holdbay_config::Category;
 
 use crate::change::ChangeError;
 use crate::review::{Evidence, Observation};
+pub(crate) use sensitive_file::is_sensitive;
 
 /// Every rule, in the order in which they run.
 pub static RULES: &[Rule] = &[

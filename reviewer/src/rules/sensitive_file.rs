@@ -147,7 +147,7 @@ fn check(evidence: &Evidence<'_>) -> Outcome {
 }
 
 /// Whether tools or agents obey the file at this path.
-pub(super) fn is_sensitive(path: &str) -> bool {
+pub(crate) fn is_sensitive(path: &str) -> bool {
     kind_of(path).is_some()
 }
 
