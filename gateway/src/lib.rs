@@ -88,6 +88,7 @@ struct Parts {
     discovery: oidc::Discovery,
     /// Which forges have told us to stay away for a while.
     pauses: forge::api::Pauses,
+    shown_files: diff::FileCache,
     /// Bounds the memory that reviews take together.
     review_slots: Semaphore,
     /// Bounds the reviews that the model has before it at once.
@@ -115,6 +116,7 @@ impl Gateway {
             config,
             git,
             pauses: forge::api::Pauses::default(),
+            shown_files: diff::FileCache::default(),
             review_slots: Semaphore::new(cores * 2),
             model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),
             background: TaskTracker::new(),
@@ -128,6 +130,7 @@ impl Gateway {
         gateway.warn_of_unusable_provider();
         gateway.start_jobs().await?;
         gateway.in_background(gateway.clone().sweep_all_tasks());
+        gateway.in_background(gateway.clone().forget_unused_diffs());
         gateway.in_background(gateway.clone().keep_mirrors_fresh());
         Ok(gateway)
     }

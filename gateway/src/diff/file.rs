@@ -1,23 +1,32 @@
 //! One file of a diff: what became of it, and its lines.
 
-use holdbay_reviewer::Side;
-use holdbay_reviewer::change::{Entry, FileChange};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::hunks::{self, Marks};
-use super::source::Source;
-use super::{Comparison, Hunk, Line, LineKind, Note, notes};
-use crate::Result;
+use holdbay_reviewer::change::FileChange;
+
+use super::{Comparison, Gap, Group, Hunk, Line, LineKind, Note, notes};
+use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct File {
+    /// Its place among the diff's files, by which more of it is asked for.
+    pub index: usize,
     /// The new path, or the old one of a deleted file.
     pub path: String,
     pub renamed_from: Option<String>,
     pub status: Status,
+    pub group: Group,
+    /// Indexes into the revision's findings.
+    pub findings: Vec<usize>,
     /// What the trees alone tell: modes, links and submodules.
     pub notes: Vec<Note>,
-    /// `None` for a file that was left for [`crate::Gateway::diff_of_file`].
-    pub body: Option<Body>,
+    /// `None` until its two versions have been compared.
+    pub tally: Option<Tally>,
+    /// Whether its lines are too many to show unasked.
+    pub is_long: bool,
+    /// `None` for a file that was left for [`crate::Gateway::diff_of_files`].
+    pub body: Option<Arc<Body>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -29,24 +38,23 @@ pub enum Status {
     Renamed,
 }
 
+/// How many lines a file gains and loses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub added: usize,
+    pub removed: usize,
+}
+
 #[derive(Clone, Debug)]
 pub struct Body {
     /// What the lines cannot show.
     pub notes: Vec<Note>,
     pub hunks: Vec<Hunk>,
-}
-
-impl File {
-    pub(super) fn named(file: &FileChange) -> Self {
-        let (status, renamed_from) = match (&file.old, &file.new) {
-            (None, _) => (Status::Added, None),
-            (_, None) => (Status::Deleted, None),
-            (Some(old), Some(new)) if old.path == new.path => (Status::Modified, None),
-            (Some(old), Some(_)) => (Status::Renamed, Some(old.display_path())),
-        };
-        let notes = notes::on_modes(file).into_iter().collect();
-        Self { path: file.display_path(), renamed_from, status, notes, body: None }
-    }
+    /// The lines after the last hunk, or all of them where there is none.
+    pub last_gap: Option<Gap>,
+    /// The size in bytes of each version that [`crate::Gateway::image`] would give.
+    pub old_image: Option<usize>,
+    pub new_image: Option<usize>,
 }
 
 impl Body {
@@ -65,30 +73,50 @@ impl Body {
 }
 
 impl Comparison<'_> {
-    pub(super) fn body(&self, file: &FileChange) -> Result<Body> {
-        let contents = file.load(self.repository)?;
-        let path = |entry: &Option<Entry>| entry.as_ref().map(Entry::display_path);
-        let (old_path, new_path) = (path(&file.old), path(&file.new));
-
-        let mut marks = Marks::default();
-        for (index, record) in self.findings.iter().enumerate() {
-            let finding = &record.finding;
-            let (Some(path), Some(line)) = (&finding.path, finding.line) else { continue };
-            let is_at = |other: &Option<String>| other.as_ref() == Some(path);
-            let side = match finding.side {
-                Side::New if is_at(&new_path) => &mut marks.new,
-                Side::Old if !self.starts_at_merge_base() => continue,
-                Side::Old if is_at(&old_path) || is_at(&new_path) => &mut marks.old,
-                _ => continue,
-            };
-            side.entry(line).or_default().push(index);
-        }
-
-        let old = Source::new(contents.old.text().unwrap_or(""), self.base(), old_path);
-        let new = Source::new(contents.new.text().unwrap_or(""), self.head(), new_path);
-        Ok(Body {
-            notes: notes::on_contents(&contents),
-            hunks: hunks::build(&old, &new, &contents.edits, &marks),
+    pub(super) fn file(&self, index: usize) -> Result<&FileChange> {
+        self.change.files.get(index).ok_or_else(|| {
+            Error::not_found("the diff has no such file").with_hint("Load the page again.")
         })
+    }
+
+    /// All that can be said of some files without reading them.
+    pub(super) fn name(&self, indexes: impl IntoIterator<Item = usize>) -> Result<Vec<File>> {
+        let mut by_path: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (index, record) in self.findings.iter().enumerate() {
+            if let Some(path) = &record.finding.path {
+                by_path.entry(path).or_default().push(index);
+            }
+        }
+        indexes
+            .into_iter()
+            .map(|index| Ok(File::named(index, self.file(index)?, &by_path)))
+            .collect()
+    }
+}
+
+impl File {
+    fn named(index: usize, file: &FileChange, findings: &HashMap<&str, Vec<usize>>) -> Self {
+        let (status, renamed_from) = match (&file.old, &file.new) {
+            (None, _) => (Status::Added, None),
+            (_, None) => (Status::Deleted, None),
+            (Some(old), Some(new)) if old.path == new.path => (Status::Modified, None),
+            (Some(old), Some(_)) => (Status::Renamed, Some(old.display_path())),
+        };
+        let path = file.display_path();
+        let paths = renamed_from.iter().chain([&path]);
+        let findings: Vec<usize> =
+            paths.filter_map(|path| findings.get(path.as_str())).flatten().copied().collect();
+        Self {
+            index,
+            path,
+            renamed_from,
+            status,
+            group: Group::of(file, !findings.is_empty()),
+            findings,
+            notes: notes::on_modes(file).into_iter().collect(),
+            tally: None,
+            is_long: false,
+            body: None,
+        }
     }
 }

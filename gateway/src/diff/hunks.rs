@@ -1,10 +1,11 @@
 //! Groups changed lines, and lines that have findings, into hunks with their context.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use holdbay_reviewer::change::Edit;
+use holdbay_reviewer::colour::Painter;
 
 use super::source::Source;
 use super::{LineEnding, Span};
@@ -20,7 +21,18 @@ pub struct Hunk {
     new: Range<u32>,
     /// The definition that it probably lies in.
     heading: String,
+    /// The lines between it and the hunk before it.
+    pub gap: Option<Gap>,
     pub lines: Vec<Line>,
+}
+
+/// Unchanged lines that no hunk shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    /// The number of the first, in each version.
+    pub old_number: u32,
+    pub new_number: u32,
+    pub count: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -43,13 +55,22 @@ pub enum LineKind {
 }
 
 /// The findings of each version of a file, by line number.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Marks {
-    pub(super) old: HashMap<u32, Vec<usize>>,
-    pub(super) new: HashMap<u32, Vec<usize>>,
+    pub(super) old: BTreeMap<u32, Vec<usize>>,
+    pub(super) new: BTreeMap<u32, Vec<usize>>,
 }
 
-/// A line of the two versions laid over each other, with how many lines of each come before it.
+/// The two versions laid over each other.
+pub(super) struct Overlay<'a> {
+    old: Source<'a>,
+    new: Source<'a>,
+    edits: &'a [Edit],
+    marks: &'a Marks,
+    rows: Vec<Row>,
+}
+
+/// A line of an overlay, with how many lines of each version come before it.
 #[derive(Clone, Copy)]
 struct Row {
     kind: LineKind,
@@ -57,29 +78,71 @@ struct Row {
     new: u32,
 }
 
-pub(super) fn build(
-    old: &Source<'_>,
-    new: &Source<'_>,
-    edits: &[Edit],
-    marks: &Marks,
-) -> Vec<Hunk> {
-    let rows = align(edits, old.line_count());
-    let (mut heading, mut searched) = (String::new(), 0);
-    let hunk = |range: Range<usize>| {
-        let (first, last) = (rows[range.start], rows[range.end - 1]);
-        if let Some(line) = (searched + 1..=first.old).rfind(|&line| old.is_heading(line)) {
-            let text: String = old.spans(line).iter().map(Span::to_string).collect();
-            heading = text.trim_end().chars().take(LONGEST_HEADING).collect();
+impl<'a> Overlay<'a> {
+    pub(super) fn new(
+        old: Source<'a>,
+        new: Source<'a>,
+        edits: &'a [Edit],
+        marks: &'a Marks,
+    ) -> Self {
+        Self { rows: align(edits, old.line_count()), old, new, edits, marks }
+    }
+
+    /// The hunks, and the gap after the last. Without a painter their text has no styles.
+    pub(super) fn hunks(mut self, painter: Option<&Painter>) -> (Vec<Hunk>, Option<Gap>) {
+        let ranges = shown_ranges(&self.rows, self.marks);
+        if let Some(painter) = painter {
+            let shown: Vec<Row> =
+                ranges.iter().flat_map(|it| &self.rows[it.clone()]).copied().collect();
+            self.colour(painter, &shown);
+            for edit in self.edits {
+                Source::mark_changed_words(&mut self.old, &mut self.new, edit);
+            }
         }
-        searched = first.old;
-        Hunk {
-            old: first.old..last.old_number().unwrap_or(last.old),
-            new: first.new..last.new_number().unwrap_or(last.new),
-            heading: heading.clone(),
-            lines: rows[range].iter().map(|row| row.to_line(old, new, marks)).collect(),
-        }
-    };
-    shown_ranges(&rows, marks).into_iter().map(hunk).collect()
+        let Self { old, rows, .. } = &self;
+        let (mut heading, mut searched, mut done) = (String::new(), 0, 0);
+        let hunk = |range: Range<usize>| {
+            let (first, last) = (rows[range.start], rows[range.end - 1]);
+            if let Some(line) = (searched + 1..=first.old).rfind(|&line| old.is_heading(line)) {
+                let text: String = old.spans(line).iter().map(Span::to_string).collect();
+                heading = text.trim_end().chars().take(LONGEST_HEADING).collect();
+            }
+            searched = first.old;
+            Hunk {
+                old: first.old..last.old_number().unwrap_or(last.old),
+                new: first.new..last.new_number().unwrap_or(last.new),
+                heading: heading.clone(),
+                gap: gap(&rows[std::mem::replace(&mut done, range.end)..range.start]),
+                lines: self.lines(&rows[range]),
+            }
+        };
+        let hunks = ranges.into_iter().map(hunk).collect();
+        (hunks, gap(&rows[done..]))
+    }
+
+    pub(super) fn context(mut self, numbers: &RangeInclusive<u32>, painter: &Painter) -> Vec<Line> {
+        let is_wanted =
+            |row: &Row| row.kind == LineKind::Context && numbers.contains(&(row.new + 1));
+        let shown: Vec<Row> = self.rows.iter().copied().filter(is_wanted).collect();
+        self.colour(painter, &shown);
+        self.lines(&shown)
+    }
+
+    fn colour(&mut self, painter: &Painter, shown: &[Row]) {
+        let (removed, others): (Vec<Row>, Vec<Row>) =
+            shown.iter().partition(|row| row.kind == LineKind::Removed);
+        self.old.colour(painter, &removed.iter().map(|row| row.old as usize).collect::<Vec<_>>());
+        self.new.colour(painter, &others.iter().map(|row| row.new as usize).collect::<Vec<_>>());
+    }
+
+    fn lines(&self, rows: &[Row]) -> Vec<Line> {
+        rows.iter().map(|row| row.to_line(&self.old, &self.new, self.marks)).collect()
+    }
+}
+
+fn gap(rows: &[Row]) -> Option<Gap> {
+    let first = rows.first()?;
+    Some(Gap { old_number: first.old + 1, new_number: first.new + 1, count: rows.len() })
 }
 
 fn align(edits: &[Edit], old_count: u32) -> Vec<Row> {

@@ -3,33 +3,45 @@
 //! All text that leaves this module is masked and printable, except what
 //! [`Gateway::reveal`] returns.
 
+mod attention;
 mod budget;
+mod cache;
 mod excerpt;
 mod file;
 mod hunks;
+mod image;
+mod more;
 mod notes;
+mod pair;
 mod patch;
 mod reveal;
 mod scope;
 mod source;
 #[cfg(test)]
 mod tests;
+mod text;
+mod words;
 
 use git2::Repository;
 use holdbay_reviewer::change;
 use holdbay_reviewer::text::{safe_line, safe_lines};
 
+pub use attention::{Fold, Group};
+pub(crate) use cache::FileCache;
 pub(crate) use excerpt::{find_file, masked_lines};
-pub use file::{Body, File, Status};
-pub use hunks::{Hunk, Line, LineKind};
+pub use file::{Body, File, Status, Tally};
+pub use hunks::{Gap, Hunk, Line, LineKind};
+pub use image::Image;
+pub use more::{Extent, Version};
 pub use notes::Note;
 pub use reveal::{SecretPlace, WantedSecret};
 pub(crate) use scope::unshowable;
 pub use scope::{Ends, Part, Scope, Sides, View};
 pub use source::{LineEnding, Span};
+pub use text::{Style, Text};
 
 use crate::model::{Change, CommitId, FindingRecord, Timestamp};
-use crate::{Error, Gateway, Result, blocking};
+use crate::{Gateway, Result, blocking};
 use budget::Budget;
 
 #[derive(Clone, Debug, Default)]
@@ -62,14 +74,11 @@ pub struct Patch {
 }
 
 impl Gateway {
-    /// Names every file, and reads as many as a page can show at once, those with findings first.
+    /// Names every file, and reads as many as a page can show at once, the riskiest first.
     pub async fn diff(&self, change: &Change, view: View) -> Result<Diff> {
-        self.with_comparison(change, view, |comparison| comparison.diff(Budget::PAGE)).await
-    }
-
-    /// One file of [`Self::diff`], however long it is.
-    pub async fn diff_of_file(&self, change: &Change, view: View, index: usize) -> Result<File> {
-        self.with_comparison(change, view, move |comparison| comparison.whole_file(index)).await
+        let gateway = self.clone();
+        self.with_comparison(change, view, move |it| it.diff(Budget::PAGE, &gateway.0.shown_files))
+            .await
     }
 
     pub async fn patch(&self, change: &Change, view: View) -> Result<Patch> {
@@ -94,7 +103,6 @@ impl Gateway {
 }
 
 /// The two sides of a view, with the findings that point into them.
-#[derive(Clone)]
 struct Comparison<'a> {
     repository: &'a Repository,
     view: View,
@@ -122,17 +130,11 @@ impl<'a> Comparison<'a> {
         CommitId(self.change.head)
     }
 
-    fn diff(&self, budget: Budget) -> Result<Diff> {
-        let mut files: Vec<File> = self.change.files.iter().map(File::named).collect();
-        budget.fill(self, &mut files)?;
+    fn diff(&self, budget: Budget, cache: &FileCache) -> Result<Diff> {
+        let mut files = self.name(0..self.change.files.len())?;
+        budget.fill(self, cache, &mut files)?;
         let commits = self.change.commits.iter().map(Commit::from).collect();
         Ok(Diff { sides: self.sides.clone(), commits, files })
-    }
-
-    fn whole_file(&self, index: usize) -> Result<File> {
-        let file = self.change.files.get(index);
-        let file = file.ok_or_else(|| Error::not_found("the diff has no such file"))?;
-        Ok(File { body: Some(self.body(file)?), ..File::named(file) })
     }
 }
 

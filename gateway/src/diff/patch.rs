@@ -13,16 +13,14 @@ use super::{Body, Comparison, Line, LineEnding, LineKind, Note};
 use crate::Result;
 
 pub(super) fn write(comparison: &Comparison<'_>) -> Result<String> {
-    // A hunk of nothing but context, as a finding would bring, is an error to `git apply`.
-    let comparison = Comparison { findings: &[], ..comparison.clone() };
     let mut text = String::new();
     for file in &comparison.change.files {
-        let body = comparison.body(file)?;
+        let body = comparison.plain_body(file)?;
         if is_replaced_by_another_kind(file, &body) {
             let deleted = FileChange { old: file.old.clone(), new: None };
             let added = FileChange { old: None, new: file.new.clone() };
             for file in [&deleted, &added] {
-                text += &Section { file, body: &comparison.body(file)? }.to_string();
+                text += &Section { file, body: &comparison.plain_body(file)? }.to_string();
             }
         } else {
             text += &Section { file, body: &body }.to_string();

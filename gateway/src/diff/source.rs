@@ -3,15 +3,18 @@
 use std::fmt;
 use std::ops::Range;
 
+use holdbay_reviewer::change::Edit;
+use holdbay_reviewer::colour::Painter;
 use holdbay_reviewer::secrets;
 use holdbay_reviewer::text::is_hidden;
 
-use super::SecretPlace;
+use super::text::Styles;
+use super::{SecretPlace, Text, words};
 use crate::model::CommitId;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Span {
-    Plain(String),
+    Plain(Text),
     /// A secret, or one line's share of it.
     Secret {
         mask: String,
@@ -24,7 +27,8 @@ pub enum Span {
 impl fmt::Display for Span {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Plain(text) | Self::Secret { mask: text, .. } => f.write_str(text),
+            Self::Plain(text) => text.fmt(f),
+            Self::Secret { mask, .. } => f.write_str(mask),
             Self::Hidden(character) => character.escape_default().fmt(f),
         }
     }
@@ -45,6 +49,7 @@ pub(super) struct Source<'a> {
     bounds: Vec<usize>,
     /// Found in the whole text, since a line of a private key looks like nothing on its own.
     secrets: Vec<Range<usize>>,
+    styles: Styles,
     commit: CommitId,
     path: Option<String>,
 }
@@ -56,7 +61,30 @@ impl<'a> Source<'a> {
             *end += line.len();
             Some(*end)
         }));
-        Self { text, bounds, secrets: secrets::locate(text), commit, path }
+        Self {
+            text,
+            bounds,
+            secrets: secrets::locate(text),
+            styles: Styles::default(),
+            commit,
+            path,
+        }
+    }
+
+    /// Colours at least these lines, which are sorted indexes from 0.
+    pub(super) fn colour(&mut self, painter: &Painter, lines: &[usize]) {
+        let path = self.path.as_deref().unwrap_or_default();
+        self.styles.colours = painter.colours(path, self.text, lines);
+    }
+
+    /// Edits must come in their order.
+    pub(super) fn mark_changed_words(old: &mut Self, new: &mut Self, edit: &Edit) {
+        let (before, after) = (old.bytes_of(&edit.old), new.bytes_of(&edit.new));
+        let [removed, added] = words::changed(&old.text[before.clone()], &new.text[after.clone()]);
+        for (source, start, marks) in [(old, before.start, removed), (new, after.start, added)] {
+            let marks = marks.into_iter().map(|bytes| start + bytes.start..start + bytes.end);
+            source.styles.changed.extend(marks);
+        }
     }
 
     pub(super) fn line_count(&self) -> u32 {
@@ -69,9 +97,9 @@ impl<'a> Source<'a> {
 
     pub(super) fn spans(&self, line: u32) -> Vec<Span> {
         let mut rest = self.split(line).0;
-        let mut spans = Vec::new();
+        let mut spans = Vec::with_capacity(1);
         for (index, secret) in self.secrets_within(&rest).iter().enumerate() {
-            push_visible(&mut spans, &self.text[rest.start..secret.start.max(rest.start)]);
+            self.push_visible(&mut spans, rest.start..secret.start.max(rest.start));
             let (commit, path) = (self.commit, self.path.clone());
             spans.push(Span::Secret {
                 mask: secrets::abbreviate(&self.text[secret.clone()]).replace(is_hidden, "?"),
@@ -79,7 +107,7 @@ impl<'a> Source<'a> {
             });
             rest.start = secret.end.min(rest.end);
         }
-        push_visible(&mut spans, &self.text[rest]);
+        self.push_visible(&mut spans, rest);
         spans
     }
 
@@ -104,6 +132,10 @@ impl<'a> Source<'a> {
         self.text[self.split(line).0].starts_with(|c: char| c.is_alphabetic() || "_$".contains(c))
     }
 
+    fn bytes_of(&self, lines: &Range<u32>) -> Range<usize> {
+        self.bounds[lines.start as usize]..self.bounds[lines.end as usize]
+    }
+
     fn split(&self, line: u32) -> (Range<usize>, LineEnding) {
         let (start, end) = (self.bounds[line as usize - 1], self.bounds[line as usize]);
         match self.text.as_bytes()[start..end] {
@@ -117,15 +149,17 @@ impl<'a> Source<'a> {
         let later = &self.secrets[self.secrets.partition_point(|it| it.end <= bytes.start)..];
         &later[..later.partition_point(|it| it.start < bytes.end)]
     }
-}
 
-fn push_visible(spans: &mut Vec<Span>, text: &str) {
-    for piece in text.split_inclusive(is_hidden) {
-        let hidden = piece.chars().next_back().filter(|&last| is_hidden(last));
-        let plain = &piece[..piece.len() - hidden.map_or(0, char::len_utf8)];
-        if !plain.is_empty() {
-            spans.push(Span::Plain(plain.to_owned()));
+    fn push_visible(&self, spans: &mut Vec<Span>, bytes: Range<usize>) {
+        let mut start = bytes.start;
+        for piece in self.text[bytes].split_inclusive(is_hidden) {
+            let hidden = piece.chars().next_back().filter(|&last| is_hidden(last));
+            let plain = start..start + piece.len() - hidden.map_or(0, char::len_utf8);
+            if !plain.is_empty() {
+                spans.push(Span::Plain(self.styles.apply(self.text, plain)));
+            }
+            spans.extend(hidden.map(Span::Hidden));
+            start += piece.len();
         }
-        spans.extend(hidden.map(Span::Hidden));
     }
 }

@@ -1,5 +1,9 @@
 //! Diffs of small repositories, as data and as patches.
 
+mod reading;
+
+use std::sync::Arc;
+
 use git2::{IndexEntry, IndexTime, Oid, Signature};
 use holdbay_config::ReviewSettings;
 use sha2::{Digest, Sha256};
@@ -87,11 +91,11 @@ impl History {
     }
 
     fn diff(&self) -> Diff {
-        self.comparison().diff(Budget::PAGE).unwrap()
+        self.comparison().diff(Budget::PAGE, &FileCache::default()).unwrap()
     }
 
     fn body(&self) -> Body {
-        self.diff().files.remove(0).body.unwrap()
+        Arc::unwrap_or_clone(self.diff().files.remove(0).body.unwrap())
     }
 
     fn patch(&self) -> String {
@@ -174,7 +178,7 @@ fn a_key_stays_masked_when_its_header_is_deleted() {
 fn hidden_characters_are_made_visible() {
     let history = History::edit("", "a\u{202e}b\x1b[2J\rc\n");
     let spans = &history.body().hunks[0].lines[0].spans;
-    assert_eq!(spans[..2], [Span::Plain("a".to_owned()), Span::Hidden('\u{202e}')]);
+    assert!(matches!(&spans[..2], [Span::Plain(a), Span::Hidden('\u{202e}')] if a.as_str() == "a"));
     assert!(history.patch().ends_with("+a\\u{202e}b\\u{1b}[2J\\rc\n"));
 }
 
@@ -192,7 +196,7 @@ fn what_lines_cannot_show_is_named() {
         ],
     ]);
     let describe = |file: File| {
-        let notes = file.notes.into_iter().chain(file.body.unwrap().notes);
+        let notes = file.notes.into_iter().chain(file.body.unwrap().notes.clone());
         notes.map(|note| format!("{}: {note}", file.path)).collect::<Vec<_>>()
     };
     assert_eq!(
@@ -265,11 +269,15 @@ fn past_the_budget_files_are_named_and_those_with_findings_go_first() {
     let history = History::of(&[&[], &files]).reviewed();
     let comparison = history.comparison();
 
-    let diff = comparison.diff(Budget { files: 3, rows: 50, ..Budget::PAGE }).unwrap();
+    let cache = FileCache::default();
+    let diff =
+        comparison.diff(Budget { files: 3, longest: Some(50), ..Budget::PAGE }, &cache).unwrap();
     let loaded: Vec<_> = diff.files.iter().map(|it| (&*it.path, it.body.is_some())).collect();
     assert_eq!(loaded, [("a", false), ("b", true), ("c", false), ("d", true)]);
-    assert_eq!(comparison.whole_file(0).unwrap().body.unwrap().count(LineKind::Added), 100);
-    assert!(comparison.whole_file(4).is_err());
+    assert!(diff.files[0].is_long && !diff.files[2].is_long);
+    let whole = comparison.diff(Budget::WHOLE_FILES, &cache).unwrap().files.remove(0);
+    assert_eq!(whole.body.unwrap().count(LineKind::Added), 100);
+    assert!(comparison.name([4]).is_err());
 }
 
 #[test]

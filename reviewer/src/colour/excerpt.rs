@@ -71,9 +71,12 @@ fn paragraph<'a>(
     next_wanted: Option<usize>,
 ) -> Option<&'a [&'a str]> {
     let follows_blank = |at: usize| at == 0 || indentation(lines[at - 1]).is_none();
-    let depth = indentation(lines[start]).filter(|&it| it <= DEEPEST_CUT && follows_blank(start))?;
+    let depth =
+        indentation(lines[start]).filter(|&it| it <= DEEPEST_CUT && follows_blank(start))?;
     let is_past = |&at: &usize| match lines.get(at) {
-        Some(line) => indentation(line).is_some_and(|it| it < depth || it == depth && follows_blank(at)),
+        Some(line) => {
+            indentation(line).is_some_and(|it| it < depth || it == depth && follows_blank(at))
+        }
         None => true,
     };
     let end = (start + 1..=next_wanted.unwrap_or(lines.len()).min(lines.len())).find(is_past)?;

@@ -68,8 +68,11 @@ impl Painter {
     pub fn colours(&self, path: &str, text: &str, wanted: &[usize]) -> Colours {
         let grammar = Grammar::of(path).filter(|_| !wanted.is_empty() && !self.has_expired());
         let Some(grammar) = grammar else { return Colours::new() };
-        let excerpt =
-            if grammar.has_here_documents { Excerpt::whole(text) } else { Excerpt::of(text, wanted) };
+        let excerpt = if grammar.has_here_documents {
+            Excerpt::whole(text)
+        } else {
+            Excerpt::of(text, wanted)
+        };
         self.paint(grammar, &excerpt).unwrap_or_default()
     }
 

@@ -52,7 +52,10 @@ fn code_within_a_string_does_not_look_like_text() {
 fn an_excerpt_keeps_what_encloses_its_lines() {
     let text = "use a;\n\nimpl B {\n    const C: u8 = 1;\n\n    fn d() {\n        e();\n\n        \
                 f();\n    }\n\n    fn g() {}\n}\n\nfn h() {}\n";
-    assert_eq!(Excerpt::of(text, &[11]).text, "impl B {\n    const C: u8 = 1;\n\n    fn g() {}\n}\n\n");
+    assert_eq!(
+        Excerpt::of(text, &[11]).text,
+        "impl B {\n    const C: u8 = 1;\n\n    fn g() {}\n}\n\n"
+    );
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 import { enableActions } from "./actions.js";
 import { enableComments } from "./comments.js";
+import { enableDiff } from "./diff.js";
 import { keepDrafts } from "./drafts.js";
-import { loadFilesOnDemand } from "./files.js";
 import { watchForNews } from "./pulse.js";
 import { enableReveal } from "./reveal.js";
 import { enableScope } from "./scope.js";
@@ -15,6 +15,6 @@ enableComments(page);
 enableReveal(page);
 enableScope();
 enableTicks(page);
-loadFilesOnDemand(page);
+enableDiff();
 keepDrafts();
 watchForNews(page);

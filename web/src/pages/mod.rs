@@ -34,7 +34,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/pulse", get(pulse::of_inbox))
         .route("/changes/{id}", get(change::page))
         .route("/changes/{id}/conversation", get(change::conversation::section))
-        .route("/changes/{id}/files/{index}", get(change::file))
+        .merge(change::more::routes())
         .route("/changes/{id}/pulse", get(pulse::of_change))
         .route("/changes/{id}/revisions/{number}/transcript", get(transcript::page))
         .route("/people", get(team::people))

@@ -5,59 +5,162 @@ use std::collections::HashSet;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use holdbay_gateway::diff::{Body, File, Line, LineEnding, LineKind, Note, Span, Status};
+use holdbay_gateway::diff::{Body, File, Fold, Gap, Group, Note, Status, Tally, View};
+use holdbay_gateway::model::ChangeId;
+use holdbay_reviewer::Side;
+use url::form_urlencoded;
 
 use super::FindingCard;
-use crate::pages::words::Badge;
+use super::lines::Rows;
+use crate::pages::words::{self, Badge};
+use crate::scope::ScopeQuery;
+
+/// What the sections of one diff share.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub(super) change: ChangeId,
+    pub(super) view: View,
+    pub(super) cards: &'a [FindingCard<'a>],
+}
 
 #[derive(Template)]
 #[template(path = "change/file.html")]
 pub(super) struct FileSection<'a> {
-    pub(super) index: usize,
     pub(super) file: &'a File,
-    pub(super) added: usize,
-    pub(super) removed: usize,
-    badge: Option<Badge>,
-    notes: Vec<&'a Note>,
-    marks_crlf: bool,
-    cards: &'a [FindingCard<'a>],
+    setting: Setting<'a>,
 }
 
 impl HtmlSafe for FileSection<'_> {}
 
+/// One version of an image.
+struct Figure {
+    caption: &'static str,
+    tone: &'static str,
+    address: String,
+    size: usize,
+}
+
 impl<'a> FileSection<'a> {
-    pub(super) fn new(index: usize, file: &'a File, cards: &'a [FindingCard<'a>]) -> Self {
-        let body = file.body.as_ref();
-        let count = |kind| body.map_or(0, |body| body.count(kind));
-        let badge = match file.status {
+    /// In the order in which they should be read.
+    pub(super) fn all(files: &'a [File], setting: Setting<'a>) -> Vec<Self> {
+        let mut sections: Vec<_> = files.iter().map(|file| Self { file, setting }).collect();
+        sections.sort_by_key(|section| section.file.group);
+        sections
+    }
+
+    pub(super) fn size(&self) -> Option<Size> {
+        self.file.tally.map(Size)
+    }
+
+    /// The cards of the file's findings, the gravest first.
+    pub(super) fn cards(&self) -> Vec<&'a FindingCard<'a>> {
+        let cards = self.file.findings.iter().filter_map(|&index| self.setting.cards.get(index));
+        let mut cards: Vec<_> = cards.collect();
+        let tones = ["bad", "caution", "info", "quiet"];
+        cards.sort_by_key(|card| tones.iter().position(|&tone| tone == card.badge.tone));
+        cards
+    }
+
+    /// Why its lines wait until it is opened, if they do.
+    fn held_back(&self) -> Option<&'static str> {
+        match self.file.group {
+            _ if self.file.body.is_some() => None,
+            Group::Folded(Fold::Lockfile) => Some("Folded: a lockfile"),
+            Group::Folded(Fold::Generated) => Some("Folded: named as generated"),
+            Group::Folded(Fold::Minified) => Some("Folded: named as minified"),
+            _ => self.file.is_long.then_some("Long: open to load"),
+        }
+    }
+
+    fn badge(&self) -> Option<Badge> {
+        match self.file.status {
             Status::Added => Some(Badge { label: "Added", tone: "good" }),
             Status::Deleted => Some(Badge { label: "Deleted", tone: "bad" }),
             Status::Renamed => Some(Badge { label: "Renamed", tone: "info" }),
             Status::Modified => None,
-        };
-        Self {
-            index,
-            file,
-            added: count(LineKind::Added),
-            removed: count(LineKind::Removed),
-            badge,
-            notes: file.notes.iter().chain(body.into_iter().flat_map(|it| &it.notes)).collect(),
-            marks_crlf: body.is_some_and(Body::endings_matter),
-            cards,
         }
     }
 
-    fn cards_on(&self, line: &Line) -> Vec<&FindingCard<'a>> {
-        line.findings.iter().filter_map(|&index| self.cards.get(index)).collect()
+    fn notes(&self) -> Vec<&Note> {
+        let of_body = self.file.body.iter().flat_map(|body| {
+            body.notes.iter().filter(|note| match note {
+                Note::Binary { old, new } => {
+                    old.is_some() != body.old_image.is_some()
+                        || new.is_some() != body.new_image.is_some()
+                }
+                _ => true,
+            })
+        });
+        self.file.notes.iter().chain(of_body).collect()
+    }
+
+    fn figures(&self, body: &Body) -> Vec<Figure> {
+        let Setting { change, view, .. } = self.setting;
+        let index = self.file.index;
+        let figure = |(version, caption, tone, size): (&str, _, _, Option<usize>)| {
+            let (size, scope) = (size?, ScopeQuery::pinning(view));
+            let address = format!("/changes/{change}/files/{index}/images/{version}?{scope}");
+            Some(Figure { caption, tone, address, size })
+        };
+        let versions =
+            [("old", "Before", "bad", body.old_image), ("new", "After", "good", body.new_image)];
+        versions.into_iter().filter_map(figure).collect()
+    }
+}
+
+/// Lines gained and lost.
+#[derive(Clone, Copy, Template)]
+#[template(path = "change/size.html")]
+pub(super) struct Size(Tally);
+
+impl HtmlSafe for Size {}
+
+impl Size {
+    /// `None` until every file has been counted.
+    pub(super) fn of_all(sections: &[FileSection<'_>]) -> Option<Self> {
+        let add = |sum: Tally, section: &FileSection<'_>| {
+            let Tally { added, removed } = section.file.tally?;
+            Some(Tally { added: sum.added + added, removed: sum.removed + removed })
+        };
+        sections.iter().try_fold(Tally::default(), add).map(Self)
+    }
+}
+
+/// The row that stands for unchanged lines, and expands to them.
+#[derive(Template)]
+#[template(path = "change/gap.html")]
+struct GapRow {
+    gap: Gap,
+    /// The header of the hunk below it, if there is one.
+    heading: Option<String>,
+}
+
+impl HtmlSafe for GapRow {}
+
+impl GapRow {
+    fn new(gap: impl Borrow<Gap>, heading: Option<String>) -> Self {
+        Self { gap: *gap.borrow(), heading }
     }
 }
 
 /// The indexes of the findings that stand on a line of a loaded file.
 pub(super) fn placed_findings(files: &[File]) -> HashSet<usize> {
-    let lines = files.iter().filter_map(|file| file.body.as_ref()).flat_map(Body::lines);
+    let lines = files.iter().filter_map(|file| file.body.as_deref()).flat_map(Body::lines);
     lines.flat_map(|line| line.findings.iter().copied()).collect()
 }
 
-fn code_point(character: &impl Borrow<char>) -> String {
-    format!("U+{:04X}", u32::from(*character.borrow()))
+/// How many files have no lines yet, unless all of those are folded and so expected to have none.
+pub(super) fn unloaded(sections: &[FileSection<'_>]) -> Option<usize> {
+    let unloaded = || sections.iter().map(|it| it.file).filter(|file| file.body.is_none());
+    unloaded().any(|file| !matches!(file.group, Group::Folded(_))).then(|| unloaded().count())
+}
+
+/// A link to a file or to one of its lines, which `address.js` follows.
+pub(super) fn address(path: &str, side: Side, line: Option<u32>) -> String {
+    let file: String = form_urlencoded::byte_serialize(path.as_bytes()).collect();
+    match (side, line) {
+        (Side::New, Some(line)) => format!("#file={file}&new={line}"),
+        (Side::Old, Some(line)) => format!("#file={file}&old={line}"),
+        _ => format!("#file={file}"),
+    }
 }

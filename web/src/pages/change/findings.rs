@@ -6,6 +6,7 @@ use holdbay_config::{Category, CheckName, Severity};
 use holdbay_gateway::model::{Change, FindingRecord, Reason};
 use holdbay_reviewer::{Finding, Side};
 
+use super::files::address;
 use crate::pages::words::Badge;
 
 #[derive(Template)]
@@ -14,6 +15,8 @@ pub(super) struct FindingCard<'a> {
     pub(super) finding: &'a Finding,
     pub(super) badge: Badge,
     pub(super) place: String,
+    /// Its line in the diff.
+    address: Option<String>,
     waiver: Option<&'a Reason>,
     /// The short id of the commit that has it, if the diff does not.
     only_in_commit: Option<String>,
@@ -40,11 +43,13 @@ impl<'a> FindingCard<'a> {
             Severity::Note => ("Note", "info"),
         };
         let is_in_old_file = finding.side == Side::History && finding.path.is_some();
+        let path_in_diff = finding.path.as_ref().filter(|_| !is_in_old_file);
         let commit = finding.commit.as_ref().filter(|_| is_in_old_file);
         Self {
             finding,
             badge: Badge { label, tone },
             place: record.place(),
+            address: path_in_diff.map(|path| address(path, finding.side, finding.line)),
             waiver: waiver.as_ref(),
             only_in_commit: commit.map(|id| format!("{id:.7}")),
             is_from_model: record.check == CheckName::Model,

@@ -5,9 +5,12 @@ pub(super) mod conversation;
 mod files;
 mod findings;
 mod forge;
+mod lines;
 mod model;
+pub(super) mod more;
 mod scope;
 mod tests_table;
+mod tree;
 mod verdict;
 
 use askama::Template;
@@ -25,12 +28,13 @@ use crate::extract::{Options, Segment};
 use crate::scope::ScopeQuery;
 use checks::CheckRow;
 use conversation::Conversation;
-use files::FileSection;
+use files::{FileSection, Setting, Size};
 use findings::FindingCard;
 use forge::WayForm;
 use model::ModelSection;
 use scope::ScopeBar;
 use tests_table::TestsTable;
+use tree::Tree;
 use verdict::{MainAction, Offers, Verdict};
 
 #[derive(Template)]
@@ -57,8 +61,7 @@ struct ChangePage<'a> {
     scope: Option<ScopeBar<'a>>,
     /// The revision that the diff shows, if it is not the newest.
     replaced: Option<i64>,
-    files: Vec<FileSection<'a>>,
-    unloaded_files: usize,
+    files: &'a [FileSection<'a>],
     /// Why there is no diff, if there is none.
     missing_diff: Option<String>,
 }
@@ -94,7 +97,8 @@ pub(super) async fn page(
     let conversation = Conversation::load(&app.gateway, &viewer, change, columns).await?;
     let cards = FindingCard::all(change);
     let placed = files::placed_findings(&diff.files);
-    let section = |(index, file)| FileSection::new(index, file, &cards);
+    let setting = chosen.map(|(view, _)| Setting { change: ChangeId(id), view, cards: &cards });
+    let sections = setting.map(|it| FileSection::all(&diff.files, it)).unwrap_or_default();
     render(&ChangePage {
         viewer: &viewer,
         stamp: pulse::change_stamp(change, detail.agent_summary.as_ref()),
@@ -123,25 +127,10 @@ pub(super) async fn page(
             last_reviewed,
         }),
         replaced,
-        files: diff.files.iter().enumerate().map(section).collect(),
-        unloaded_files: diff.files.iter().filter(|file| file.body.is_none()).count(),
+        files: &sections,
         offers,
         missing_diff,
     })
-}
-
-/// One file's section, for a page that left it out.
-pub(super) async fn file(
-    State(app): State<App>,
-    reader: Checked<Reader>,
-    place: Checked<Segment<(i64, usize)>>,
-    shown: Checked<Options<ScopeQuery>>,
-) -> Page {
-    let (_, Segment((id, index)), Options(shown)) = (reader?, place?, shown?);
-    let change = app.gateway.change(ChangeId(id)).await?;
-    let view = shown.view(&app.gateway, &change).await?;
-    let file = app.gateway.diff_of_file(&change, view, index).await?;
-    render(&FileSection::new(index, &file, &FindingCard::all(&change)))
 }
 
 fn explain(error: Error) -> String {

@@ -5,6 +5,7 @@ use holdbay_gateway::model::ModelReview;
 use holdbay_reviewer::Side;
 use holdbay_reviewer::agent::Pointer;
 
+use super::files::address;
 use crate::pages::words::tokens;
 
 pub(super) struct ModelSection<'a> {
@@ -15,8 +16,8 @@ pub(super) struct ModelSection<'a> {
 
 pub(super) struct PointerRow<'a> {
     pub(super) place: String,
-    /// Its file's index in the diff, if the change touches that file.
-    pub(super) file: Option<usize>,
+    /// Its line in the diff, if the change touches that file.
+    pub(super) address: Option<String>,
     pub(super) reason: &'a str,
 }
 
@@ -24,9 +25,10 @@ impl<'a> ModelSection<'a> {
     pub(super) fn new(review: &'a ModelReview, files: &[File]) -> Self {
         let row = |Pointer { path, line, side, reason }: &'a Pointer| PointerRow {
             place: format!("{path}:{line}{}", if *side == Side::Old { " (before)" } else { "" }),
-            file: files
+            address: files
                 .iter()
-                .position(|file| file.path == *path || file.renamed_from.as_ref() == Some(path)),
+                .any(|file| file.path == *path || file.renamed_from.as_ref() == Some(path))
+                .then(|| address(path, *side, Some(*line))),
             reason,
         };
         let cost = review.cost.map(|cost| format!(", costing {cost:.4}")).unwrap_or_default();
