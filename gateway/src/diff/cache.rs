@@ -14,7 +14,6 @@ use crate::Gateway;
 
 /// About two full pages.
 const CAPACITY_BYTES: u64 = 4 << 20;
-const EXPECTED_FILES: usize = 256;
 /// An idle server holds none of it.
 const KEPT_UNUSED: Duration = Duration::from_mins(5);
 
@@ -49,7 +48,7 @@ impl FileCache {
             return;
         }
         let empty = || InUse {
-            files: Cache::with_weighter(EXPECTED_FILES, CAPACITY_BYTES, Bytes),
+            files: Cache::with_weighter(CAPACITY_BYTES, Bytes),
             last_used: Instant::now(),
         };
         self.lock().get_or_insert_with(empty).files.insert(key, outcome);

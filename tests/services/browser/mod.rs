@@ -4,6 +4,7 @@
 
 mod comments;
 mod decisions;
+mod diff;
 mod driver;
 mod proposing;
 mod reading;
