@@ -192,6 +192,8 @@ fn a_large_change_loads_files_as_they_come_near_or_an_address_names_them() {
     browser.sees("#file-400 .code", "file 400");
     browser.sees("#file-403 .code", "file 403");
     browser.sees("#tree a[href='#file-400']", "+1");
+    let top = "Math.abs(document.getElementById('file-400').getBoundingClientRect().top)";
+    assert!(browser.evaluate(top).as_f64().unwrap() < 5.0, "files above it have pushed it away");
     has(&browser, "#file-300[data-unloaded]", 1);
 
     browser.open("/");

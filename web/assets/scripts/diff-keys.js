@@ -3,7 +3,7 @@
 import { openFile } from "./files.js";
 import { bindKeys } from "./keys.js";
 import { switchLayout } from "./layout.js";
-import { all, fileOf, files } from "./rows.js";
+import { all, fileOf, files, topFile } from "./rows.js";
 import { comment, cursor, deselect, extendTo, onSide, select } from "./selection.js";
 import { focusFilter } from "./tree.js";
 
@@ -46,7 +46,7 @@ function focusedFile() {
 }
 
 function currentFile() {
-  return focusedFile() ?? shownFiles().find((file) => file.getBoundingClientRect().bottom > HEADER / 2);
+  return focusedFile() ?? topFile();
 }
 
 function currentLine() {

@@ -15,6 +15,15 @@ export const files = (condition = "") => /** @type {File[]} */ (all(document, `d
 /** @param {Element} inside */
 export const fileOf = (inside) => /** @type {File} */ (inside.closest("details.file"));
 
+/** The first file that reaches well into the window, or lies below it. */
+export function topFile() {
+  const reachesIn = (/** @type {Element} */ part) => part.getBoundingClientRect().bottom > 24;
+  // Bundle by bundle, since measuring a file would make the browser lay out its whole bundle.
+  const bundle = all(document, ".file-list > div").find(reachesIn);
+  const file = bundle && (all(bundle, ".file").find(reachesIn) ?? bundle.nextElementSibling?.querySelector(".file:not([hidden])"));
+  return /** @type {File | undefined} */ (file ?? undefined);
+}
+
 /** @param {File} file */
 export const indexOf = (file) => file.id.replace("file-", "");
 

@@ -1,6 +1,6 @@
 // The tree beside the diff: its filter, and which file it marks as the one being read.
 
-import { all, fileOf, files } from "./rows.js";
+import { all, fileOf, files, topFile } from "./rows.js";
 
 const CHOICE = "holdbay-tree";
 const isBeside = matchMedia("(width >= 62rem)");
@@ -15,10 +15,13 @@ const links = new Map();
 /** @param {HTMLElement} diff */
 export function enableTree(diff) {
   for (const link of all(tree(), "a")) links.set(link.getAttribute("href")?.slice(1) ?? "", link);
-  // Above the diff it would be in the way, so there it starts out closed.
+  // Where it covers the diff it starts out closed, and closes once a file is chosen.
   const restore = () => show(isBeside.matches && localStorage.getItem(CHOICE) !== "closed");
   isBeside.addEventListener("change", restore);
   restore();
+  tree().addEventListener("click", ({ target }) => {
+    if (!isBeside.matches && target instanceof Element && target.closest("a")) show(false);
+  });
   toggle().addEventListener("click", () => {
     show(toggle().ariaExpanded !== "true");
     if (isBeside.matches) localStorage.setItem(CHOICE, toggle().ariaExpanded === "true" ? "open" : "closed");
@@ -34,7 +37,7 @@ export function enableTree(diff) {
     const size = file.querySelector(".size")?.cloneNode(true);
     if (size && !links.get(file.id)?.querySelector(".size")) links.get(file.id)?.append(size);
   });
-  addEventListener("scroll", () => markCurrent(diff), { passive: true });
+  addEventListener("scroll", markCurrent, { passive: true });
 }
 
 export function focusFilter() {
@@ -67,15 +70,14 @@ function applyFilter() {
     branch.hidden = !branch.querySelector("li:not([hidden])");
     branch.querySelector("details")?.toggleAttribute("open", true);
   }
+  for (const bundle of all(document, ".file-list > div")) bundle.hidden = !bundle.querySelector(".file:not([hidden])");
   const shown = every.filter((file) => !file.hidden).length;
   const notice = shown === every.length ? "" : `The filter shows ${shown} of ${every.length} files.`;
   document.getElementById("filtered")?.replaceChildren(notice);
 }
 
-/** @param {HTMLElement} diff */
-function markCurrent(diff) {
-  const inside = document.elementFromPoint(diff.getBoundingClientRect().right - 20, 20);
-  const link = inside && links.get(fileOf(inside)?.id);
+function markCurrent() {
+  const link = links.get(topFile()?.id ?? "");
   if (!link || link.ariaCurrent) return;
   tree().querySelector("[aria-current]")?.removeAttribute("aria-current");
   link.ariaCurrent = "true";

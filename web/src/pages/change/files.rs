@@ -8,10 +8,11 @@ use askama::filters::HtmlSafe;
 use holdbay_gateway::diff::{Body, File, Fold, Gap, Group, Note, Status, Tally, View};
 use holdbay_gateway::model::ChangeId;
 use holdbay_reviewer::Side;
+use holdbay_reviewer::change::Mode;
 use url::form_urlencoded;
 
 use super::FindingCard;
-use super::lines::Rows;
+use super::lines::{Endings, Rows};
 use crate::pages::words::{self, Badge};
 use crate::scope::ScopeQuery;
 
@@ -92,6 +93,20 @@ impl<'a> FileSection<'a> {
             })
         });
         self.file.notes.iter().chain(of_body).collect()
+    }
+
+    fn endings(&self, body: &Body) -> Endings {
+        let is_link = |note: &Note| match *note {
+            Note::Mode { old, new } => old.into_iter().chain(new).all(|mode| mode == Mode::Symlink),
+            _ => false,
+        };
+        if body.endings_matter() {
+            Endings::MissingAndCrLf
+        } else if self.file.notes.iter().any(is_link) {
+            Endings::None
+        } else {
+            Endings::Missing
+        }
     }
 
     fn figures(&self, body: &Body) -> Vec<Figure> {

@@ -12,15 +12,33 @@ use super::FindingCard;
 #[template(path = "change/lines.html")]
 pub(super) struct Rows<'a> {
     lines: &'a [Line],
-    marks_crlf: bool,
+    endings: Endings,
     cards: &'a [FindingCard<'a>],
+}
+
+/// Which line endings are worth a mark.
+#[derive(Clone, Copy)]
+pub(super) enum Endings {
+    None,
+    Missing,
+    MissingAndCrLf,
 }
 
 impl HtmlSafe for Rows<'_> {}
 
 impl<'a> Rows<'a> {
-    pub(super) fn new(lines: &'a [Line], marks_crlf: bool, cards: &'a [FindingCard<'a>]) -> Self {
-        Self { lines, marks_crlf, cards }
+    pub(super) fn new(lines: &'a [Line], endings: Endings, cards: &'a [FindingCard<'a>]) -> Self {
+        Self { lines, endings, cards }
+    }
+
+    fn ending(&self, line: &Line) -> Option<&'static str> {
+        match (line.ending, self.endings) {
+            (LineEnding::Missing, Endings::Missing | Endings::MissingAndCrLf) => {
+                Some("no final newline")
+            }
+            (LineEnding::CrLf, Endings::MissingAndCrLf) => Some("CRLF"),
+            _ => None,
+        }
     }
 
     fn cards_on(&self, line: &Line) -> Vec<&FindingCard<'a>> {

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::FindingCard;
 use super::files::{FileSection, Setting};
-use super::lines::Rows;
+use super::lines::{Endings, Rows};
 use crate::App;
 use crate::auth::Reader;
 use crate::extract::{Options, Segment};
@@ -86,7 +86,7 @@ async fn lines(
     let Options(WantedLines { first, last }) = wanted?;
     let (change, view) = shown(&app, id, &scope).await?;
     let lines = app.gateway.context(&change, view, index, first..=last).await?;
-    render(&Context { rows: Rows::new(&lines, false, &[]) })
+    render(&Context { rows: Rows::new(&lines, Endings::Missing, &[]) })
 }
 
 #[derive(Deserialize)]
