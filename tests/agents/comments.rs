@@ -77,6 +77,7 @@ fn only_a_later_comment_wakes_an_agent_that_is_stuck() {
     let agent = blocked(&world, "fix");
     comment(&world, &json!({ "body": "Why?" }));
     agent.tells("stuck", "I do not know.").ok();
+    agent.holdbay("status").says("| Why?").omits("Threads to answer");
 
     let waiting = agent.starts_waiting(&world);
     comment(&world, &json!({ "body": "Try jam." }));

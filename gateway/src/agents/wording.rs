@@ -121,13 +121,12 @@ fn describe(AgentsChange { change, summary: own_words, threads, .. }: &AgentsCha
     lines.extend(open.clone().flat_map(thread_lines));
     let unanswered = open.filter(|thread| thread.awaits_agent());
     let unanswered: Vec<String> = unanswered.map(|thread| thread.id.to_string()).collect();
-    // What else is said of a person's turn would tell the agent to wait instead.
-    let only_comments =
-        summary.state == State::Ready && summary.stuck.is_none() && !unanswered.is_empty();
-    if !only_comments {
+    let owes_replies = !unanswered.is_empty() && summary.stuck.is_none();
+    // Never both "wait" and "answer".
+    if !(owes_replies && matches!(summary.state, State::Ready | State::Reviewing)) {
         lines.push(next_step(change));
     }
-    if !unanswered.is_empty() {
+    if owes_replies {
         lines.push(format!(
             "Threads to answer: {}. Push any fix first, then: holdbay agent reply THREAD -m \"…\"",
             unanswered.join(", ")

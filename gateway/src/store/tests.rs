@@ -1,5 +1,6 @@
 //! These run on SQLite, or on the PostgreSQL server that `HOLDBAY_TEST_POSTGRES` names.
 
+mod agents;
 mod model_reviews;
 mod people;
 mod threads;
