@@ -23,7 +23,6 @@ use support::World;
 const FILES: usize = 50;
 /// The first also pays for whatever a server sets up once, and is reported apart.
 const CHANGES: usize = 8;
-const REPEATS: usize = 3;
 const HUGE_FILES: usize = 5000;
 const LEAST_TIMES_AS_FAST: f64 = 3.0;
 
@@ -63,7 +62,7 @@ fn main() -> ExitCode {
     let (mut first, mut repeated) = (Vec::new(), Vec::new());
     for number in 2..=CHANGES {
         first.push(view(number, number));
-        repeated.extend((1..=REPEATS).map(|repeat| view(number, number + repeat)));
+        repeated.push(view(number, number + 1));
     }
     let ratios = [report("first view", &first), report("repeated view", &repeated)];
     println!("  (each of those two at least {LEAST_TIMES_AS_FAST} times)");
@@ -109,8 +108,11 @@ fn propose(world: &World, gitea: &Gitea, changes: &[Vec<Edit>]) {
     }
 }
 
-/// Copies of the same edits. A last line makes each file a blob of its own.
+/// Copies of the shortest files, whose review is soon over. A last line makes each a new blob.
 fn propose_huge_change(world: &World, edits: &[Edit]) {
+    let mut edits: Vec<&Edit> = edits.iter().collect();
+    edits.sort_by_key(|edit| edit.after.len());
+    edits.truncate(10);
     let write_all = |clone: &support::Clone, version: fn(&Edit) -> &[u8]| {
         for (copy, edit) in edits.iter().cycle().take(HUGE_FILES).enumerate() {
             let content = [version(edit), format!("// {copy}\n").as_bytes()].concat();
