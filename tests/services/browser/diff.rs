@@ -109,6 +109,9 @@ fn risky_files_come_first_and_a_lockfile_is_folded_last() {
     browser.sees(".file:not([open])", "Folded: a lockfile");
     has(&browser, ".file:not([open])", 1);
 
+    browser.press("File tree");
+    has(&browser, "#tree[hidden]", 1);
+    has(&browser, "#files form.note:not([hidden])", 0);
     browser.type_text("/");
     browser.type_text("YARN");
     browser.sees("#filtered", "1 of 4 files");

@@ -3,7 +3,7 @@
 import { report } from "./api.js";
 import { restoreDrafts } from "./drafts.js";
 import { arrange } from "./layout.js";
-import { announceRows, fetchMore, fileOf, files, indexOf, topFile } from "./rows.js";
+import { announceRows, fetchMore, fileOf, files, indexOf, keepStill, topFile } from "./rows.js";
 
 /** @typedef {import("./rows.js").File} File */
 
@@ -92,7 +92,7 @@ function load(batch, whole) {
   const request = async () => {
     try {
       const reply = await fetchMore("files", { indexes: batch.map(indexOf).join(), whole: String(whole) });
-      keepingStill(() => {
+      keepStill(topFile(), () => {
         for (const file of batch) fill(file, /** @type {File} */ (reply.getElementById(file.id)));
         countUnloaded();
       });
@@ -126,18 +126,6 @@ function fill(file, fetched) {
   file.open &&= !isHeld;
   restoreDrafts(file);
   announceRows(file);
-}
-
-/**
- * Files that grow above the one being read must not push it away.
- * @param {() => void} update
- */
-function keepingStill(update) {
-  const file = topFile();
-  const top = () => file?.getBoundingClientRect().top ?? 0;
-  const before = top();
-  update();
-  if (before < innerHeight / 2) scrollBy(0, top() - before);
 }
 
 function countUnloaded() {

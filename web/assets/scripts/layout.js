@@ -2,7 +2,7 @@
 //
 // Cells are moved and not made anew, so a selection and whatever is being typed stay as they are.
 
-import { all, announceRows, codeOf, files } from "./rows.js";
+import { all, announceRows, codeOf, files, keepStill, topFile } from "./rows.js";
 
 /**
  * @typedef {object} Line
@@ -35,7 +35,9 @@ export function switchLayout() {
 /** @param {boolean} split */
 function choose(split) {
   localStorage.setItem(CHOICE, split ? "split" : "unified");
-  arrangeAll();
+  const file = topFile();
+  const line = file && all(file, "td[data-line]").find((cell) => cell.getBoundingClientRect().top > 0);
+  keepStill(line ?? file, arrangeAll);
 }
 
 function arrangeAll() {
@@ -44,7 +46,7 @@ function arrangeAll() {
   }
   const focused = document.activeElement;
   for (const file of files(":not([data-unloaded])")) if (arrange(file)) announceRows(file);
-  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus();
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
 /**

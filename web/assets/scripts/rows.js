@@ -24,6 +24,19 @@ export function topFile() {
   return /** @type {File | undefined} */ (file ?? undefined);
 }
 
+/**
+ * Changes the diff so that what is being read stays in place, whatever grows or shrinks above it.
+ * @param {Element | undefined} anchor
+ * @param {() => void} update
+ */
+export function keepStill(anchor, update) {
+  const top = () => anchor?.getBoundingClientRect().top ?? 0;
+  const before = top();
+  update();
+  // One that lies further down is not being read yet.
+  if (before < innerHeight / 2) scrollBy(0, top() - before);
+}
+
 /** @param {File} file */
 export const indexOf = (file) => file.id.replace("file-", "");
 

@@ -16,7 +16,7 @@ export function enableTicks({ change, commit, mergeBase }) {
     const box = Object.assign(document.createElement("input"), { type: "checkbox", className: "viewed" });
     const label = Object.assign(document.createElement("label"), { className: "tick" });
     label.append(box, "Viewed");
-    file.querySelector("summary")?.append(label);
+    file.querySelector("summary")?.after(label);
     box.checked = ticks.get(path) === true;
     box.addEventListener("change", () => void save(file, box, path));
   };
