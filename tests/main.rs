@@ -19,5 +19,6 @@ mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
 mod support;
+mod teams;
 mod threads;
 mod ways;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Run, World, isolated};
+use crate::support::{HttpForge, Run, World, isolated};
 
 fn run(world: &World, program: &str, arguments: &[&str]) -> Run {
     Run::of(isolated(program, &world.path("")).args(arguments)).ok()
@@ -57,4 +57,17 @@ fn a_commit_that_gpg_signed_is_made_once() {
     assert_eq!(offered, format!("{sent}\n{sent}\n"));
     run(&world, "git", &["--git-dir=forge.git", "verify-commit", "agent/fix"]);
     run(&world, "gpgconf", &["--kill", "gpg-agent"]);
+}
+
+#[test]
+fn an_admin_cannot_have_the_servers_key_sign_for_someone_else_or_somewhere_else() {
+    let world = World::new();
+    run(&world, "ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", "key"]);
+    sign_with(&world, "key");
+    let (ada, elsewhere) = (world.teammate("ada", "admin"), HttpForge::start(&world.path(""), None));
+    fs::write(ada.machine.0.join("bot.token"), "any").unwrap();
+    let moved = format!("--url {}/forge.git --token-file bot.token", elsewhere.url);
+    for change in ["--committer Ada<ada@example.org>", &moved] {
+        ada.holdbay(&format!("repo set app {change}")).exits(1).says("a key on the server signs");
+    }
 }

@@ -19,6 +19,13 @@ pub(crate) struct Gitea {
     name: String,
 }
 
+/// Holdbay, as Gitea's OpenID provider knows it.
+pub(crate) struct OpenIdClient {
+    pub(crate) issuer: String,
+    pub(crate) id: String,
+    pub(crate) secret: String,
+}
+
 struct Server {
     url: String,
     /// Of every account.
@@ -33,6 +40,25 @@ impl Gitea {
         text(
             &SERVER.call(account, Method::POST, &format!("users/{account}/tokens"), &token)["sha1"],
         )
+    }
+
+    pub(crate) fn openid_client(callback: &str) -> OpenIdClient {
+        let new = json!({
+            "name": random_text(12),
+            "redirect_uris": [callback],
+            "confidential_client": true,
+        });
+        let made = SERVER.call(MAINTAINER, Method::POST, "user/applications/oauth2", &new);
+        let discovery =
+            SERVER.client.get(format!("{}/.well-known/openid-configuration", SERVER.url));
+        let discovery: Value = discovery.send().unwrap().json().unwrap();
+        let (id, secret) = (text(&made["client_id"]), text(&made["client_secret"]));
+        OpenIdClient { issuer: text(&discovery["issuer"]), id, secret }
+    }
+
+    /// Of every account.
+    pub(crate) fn password() -> &'static str {
+        &SERVER.password
     }
 
     pub(crate) fn delete_pull_request(&self, number: u64) {

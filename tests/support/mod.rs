@@ -14,9 +14,11 @@ mod lfs_forge;
 mod listener;
 pub(crate) mod model;
 mod plain_git;
+pub(crate) mod provider;
 mod proxy;
 mod run;
 mod server;
+mod team;
 mod world;
 
 use std::time::{Duration, Instant};
@@ -31,6 +33,7 @@ pub(crate) use run::Run;
 #[cfg(feature = "service-tests")]
 pub(crate) use run::isolated;
 pub(crate) use server::Server;
+pub(crate) use team::{Machine, Session};
 pub(crate) use world::{Agent, World};
 
 /// The project that every forge starts with.

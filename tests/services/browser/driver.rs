@@ -33,6 +33,13 @@ pub(super) struct Browser {
 impl Browser {
     /// Follows the link that the server printed, and arrives at the inbox.
     pub(super) fn signed_in(world: &World) -> Self {
+        let browser = Self::signed_out(world);
+        browser.go_to(&world.server.sign_in_link);
+        browser.sees("h1", "Inbox");
+        browser
+    }
+
+    pub(super) fn signed_out(world: &World) -> Self {
         let (driver, address) = Driver::start();
         let profile = TempDir::new().unwrap();
         let mut flags = FLAGS.map(str::to_owned).to_vec();
@@ -43,17 +50,20 @@ impl Browser {
         let runtime = Runtime::new().unwrap();
         let options = ("goog:chromeOptions".to_owned(), json!({ "args": flags }));
         let mut builder = ClientBuilder::new(HttpConnector::new());
-        builder.capabilities([options].into_iter().collect());
+        // The tests' Gitea has its certificate from a private authority.
+        let trust = ("acceptInsecureCerts".to_owned(), json!(true));
+        builder.capabilities([options, trust].into_iter().collect());
         let client = runtime.block_on(builder.connect(&address)).expect("chromium should start");
         let origin = world.server.url.clone();
-        let browser = Self { client, runtime, origin, _driver: driver, _profile: profile };
-        browser.runtime.block_on(browser.client.goto(&world.server.sign_in_link)).unwrap();
-        browser.sees("h1", "Inbox");
-        browser
+        Self { client, runtime, origin, _driver: driver, _profile: profile }
+    }
+
+    pub(super) fn go_to(&self, url: &str) {
+        self.runtime.block_on(self.client.goto(url)).unwrap();
     }
 
     pub(super) fn open(&self, route: &str) {
-        self.runtime.block_on(self.client.goto(&format!("{}{route}", self.origin))).unwrap();
+        self.go_to(&format!("{}{route}", self.origin));
     }
 
     /// Clicks the first button or link that reads exactly so.

@@ -8,3 +8,4 @@ mod diff;
 mod driver;
 mod proposing;
 mod reading;
+mod team;
