@@ -64,7 +64,8 @@ fn an_admin_cannot_have_the_servers_key_sign_for_someone_else_or_somewhere_else(
     let world = World::new();
     run(&world, "ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", "key"]);
     sign_with(&world, "key");
-    let (ada, elsewhere) = (world.teammate("ada", "admin"), HttpForge::start(&world.path(""), None));
+    let (ada, elsewhere) =
+        (world.teammate("ada", "admin"), HttpForge::start(&world.path(""), None));
     fs::write(ada.machine.0.join("bot.token"), "any").unwrap();
     let moved = format!("--url {}/forge.git --token-file bot.token", elsewhere.url);
     for change in ["--committer Ada<ada@example.org>", &moved] {

@@ -117,3 +117,15 @@ fn a_mistake_is_named_and_adds_nobody() {
     }
     assert_eq!(world.json("people list")["people"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_task_that_is_made_through_the_proxy_is_cloned_through_it() {
+    let world = World::with_settings("[server]\npublic_url = \"https://holdbay.example\"\n");
+    let request = world.request(Method::POST, "/api/v1/tasks").bearer_auth(world.owner_token());
+    let request = request.header("host", "holdbay.example");
+    let reply = request.json(&json!({ "repo": "app", "name": "fix" })).send().unwrap();
+    let task: Value = reply.json().unwrap();
+    let token = task["token"].as_str().unwrap();
+    assert_eq!(task["clone_url"], format!("https://agent:{token}@holdbay.example/git/app.git"));
+    world.holdbay("task new app near").ok().says("http://agent:");
+}

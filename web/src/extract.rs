@@ -24,7 +24,10 @@ pub(crate) struct Segment<T>(pub(crate) T);
 pub(crate) struct Options<T>(pub(crate) T);
 
 /// The host and port that the caller reached us by, for links that must work from where it is.
-pub(crate) struct Host(pub(crate) String);
+struct Host(String);
+
+/// The same with its scheme, which is that of `public_url` for a caller who came that way.
+pub(crate) struct ReachedUrl(pub(crate) String);
 
 /// Where people reach us, for links that are passed on: `public_url`, or else as the caller did.
 pub(crate) struct PublicUrl(pub(crate) String);
@@ -68,6 +71,20 @@ impl FromRequestParts<App> for Host {
         let named =
             parts.headers.get(header::HOST).and_then(|it| Authority::try_from(it.as_bytes()).ok());
         Ok(Self(named.map_or_else(|| app.address.to_string(), |host| host.to_string())))
+    }
+}
+
+impl FromRequestParts<App> for ReachedUrl {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
+        let Host(host) = Host::from_request_parts(parts, app).await?;
+        let is_proxied = ["forwarded", "x-forwarded-for", "x-forwarded-proto"]
+            .iter()
+            .any(|name| parts.headers.contains_key(*name));
+        let public = (app.gateway.public_url())
+            .filter(|url| is_proxied || url.split('/').nth(2) == Some(&host));
+        Ok(Self(public.map_or_else(|| format!("http://{host}"), str::to_owned)))
     }
 }
 

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 
 use crate::App;
 use crate::error::HttpError;
-use crate::extract::{self, Host, Options};
+use crate::extract::{self, Options, ReachedUrl};
 use crate::git::{GitError, InOwnRepo, InQuarantine};
 
 const MEDIA_TYPE: &str = "application/vnd.git-lfs+json";
@@ -194,14 +194,8 @@ impl FromRequestParts<App> for Links {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Self::Rejection> {
-        let Host(host) = Host::from_request_parts(parts, app).await?;
+        let ReachedUrl(base) = ReachedUrl::from_request_parts(parts, app).await?;
         let OriginalUri(uri) = OriginalUri::from_request_parts(parts, app).await?;
-        let is_proxied = ["forwarded", "x-forwarded-for", "x-forwarded-proto"]
-            .iter()
-            .any(|name| parts.headers.contains_key(*name));
-        let public = (app.gateway.public_url())
-            .filter(|url| is_proxied || url.split('/').nth(2) == Some(&host));
-        let base = public.map_or_else(|| format!("http://{host}"), str::to_owned);
         let authorization =
             parts.headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
         Ok(Self {

@@ -8,7 +8,7 @@ use holdbay_web::api::v1::{self, ChangeDetail};
 
 use super::approve::{Seen, approve, full_id};
 use crate::client::Client;
-use crate::context::Context;
+use crate::context::{Context, Source};
 use crate::error::{CliError, Result, Status};
 use crate::output;
 
@@ -47,7 +47,7 @@ pub(crate) struct Promote {
 
 impl Promote {
     pub(super) fn run(self, context: &Context) -> Result {
-        let client = context.client()?;
+        let (client, source) = context.connect()?;
         let detail = client.change(self.id)?;
         let change = &detail.change.summary;
         let commit = match &self.approve {
@@ -71,9 +71,14 @@ impl Promote {
         })?;
         context.show(&promotion, |promotion| outcome(promotion, &detail))?;
         if promotion.acted_as == "person" {
+            let who = match source {
+                Source::DataFolder => "as you, with your own git credentials",
+                Source::Login | Source::Environment => {
+                    "with the git credentials of the server's owner"
+                }
+            };
             output::notice(&format!(
-                "That was done as you, with your own git credentials. \
-                 For a bot: holdbay repo set {} --token-file FILE",
+                "That was done {who}. For a bot: holdbay repo set {} --token-file FILE",
                 change.repo
             ));
         }

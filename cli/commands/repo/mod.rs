@@ -182,7 +182,7 @@ fn describe(repo: &v1::Repo) -> String {
     let identity = match &repo.account {
         Some(account) => format!("as {account}"),
         None if is_bot => "as the bot".to_owned(),
-        None => "as you, with your own git credentials".to_owned(),
+        None => "as the owner, with their own git credentials".to_owned(),
     };
     let action = match &promotion.fork {
         _ if promotion.fast_forward => "fast-forwards the target".to_owned(),

@@ -74,7 +74,8 @@ fn describe(Shown { detail, threads }: &Shown, origin: &str) -> String {
 
 fn overview(detail: &ChangeDetail, origin: &str) -> String {
     let change = &detail.change.summary;
-    let identity = if detail.acts_as == "bot" { "as the bot" } else { "as you, not as a bot" };
+    let identity =
+        if detail.acts_as == "bot" { "as the bot" } else { "as the owner, not as a bot" };
     let rows = [
         ("state", coloured(&change.state)),
         ("task", format!("{}/{} ({})", change.repo, change.task, change.task_id)),

@@ -6,9 +6,9 @@ use reqwest::Method;
 
 use super::driver::Browser;
 use crate::forges::steps::hosted;
-use crate::support::World;
 use crate::support::forge::VISITOR;
 use crate::support::gitea::Gitea;
+use crate::support::{World, github_token};
 
 fn text_of(browser: &Browser, selector: &str) -> String {
     let text = browser.evaluate(&format!("document.querySelector('{selector}').textContent"));
@@ -96,6 +96,35 @@ fn a_viewer_makes_a_token_sees_it_once_and_revokes_it() {
     browser.press("Revoke desk");
     browser.sees("tbody tr:only-child", "laptop");
     desk.holdbay("list").exits(1);
+}
+
+#[test]
+fn a_changes_page_offers_a_viewer_nothing_that_would_be_refused() {
+    const CONTROLS: [&str; 7] = [
+        "#decide",
+        "button[value]",
+        "[data-reveal]",
+        "[data-do]",
+        "form.note",
+        "input.viewed",
+        "#comment-on-line",
+    ];
+    let world = World::new();
+    let agent = world.agent("leak");
+    agent.write("release.env", format!("TOKEN={}\n", github_token())).commit("Release");
+    agent.push();
+    let browser = Browser::signed_out(&world);
+    browser.go_to(&world.teammate("ada", "reviewer").sign_in_link());
+    browser.sees("h1", "Inbox");
+    for role in ["reviewer", "viewer"] {
+        world.holdbay(&format!("people set ada --role {role}")).ok();
+        browser.open("/changes/1");
+        browser.sees(".code .secret", "ghp_");
+        browser.click("[data-side=new] > button");
+        for control in CONTROLS {
+            assert_eq!(browser.count(control) > 0, role == "reviewer", "{role}: {control}");
+        }
+    }
 }
 
 #[test]

@@ -16,6 +16,9 @@ const commentButton = Object.assign(document.createElement("button"), {
   title: "Comment (c)",
 });
 
+/** The page of a viewer, or of a change that has ended, takes none. */
+const takesComments = document.querySelector("#conversation [data-do=comment]") !== null;
+
 /** The end of the selection that moves. */
 export const cursor = () => selected?.cursor;
 
@@ -72,7 +75,7 @@ export function deselect() {
 }
 
 export function comment() {
-  if (!selected) return;
+  if (!selected || !takesComments) return;
   fileOf(selected.anchor).dispatchEvent(new CustomEvent("comment", { bubbles: true, detail: range(selected) }));
 }
 
@@ -110,6 +113,7 @@ function lineAt(target) {
 
 /** @param {Cell} cell */
 function offerComment(cell) {
+  if (!takesComments) return;
   if (commentButton.parentElement !== codeOf(cell)) codeOf(cell).append(commentButton);
 }
 

@@ -13,7 +13,7 @@ use super::{optional, v1};
 use crate::App;
 use crate::auth::Decider;
 use crate::error::ApiResult;
-use crate::extract::{Body, Host, Segment};
+use crate::extract::{Body, ReachedUrl, Segment};
 
 pub(super) fn routes() -> Router<App> {
     Router::new()
@@ -31,7 +31,7 @@ async fn list(State(app): State<App>) -> ApiResult<v1::Tasks> {
 async fn create(
     State(app): State<App>,
     Decider(person): Decider,
-    Host(host): Host,
+    ReachedUrl(base): ReachedUrl,
     Body(request): Body<v1::NewTask>,
 ) -> ApiResult<v1::CreatedTask> {
     let new = NewTask {
@@ -43,7 +43,8 @@ async fn create(
     };
     let (task, token) = app.gateway.new_task(&person, new).await?;
     let token = token.expose().to_owned();
-    let clone_url = format!("http://agent:{token}@{host}/git/{}.git", task.repo);
+    let base = base.replacen("://", &format!("://agent:{token}@"), 1);
+    let clone_url = format!("{base}/git/{}.git", task.repo);
     Ok(Json(v1::CreatedTask {
         prompt: holdbay_gateway::prompt(&task),
         task: task.into(),

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::diff::{Body, File, Fold, Gap, Group, Note, Status, Tally, View};
-use holdbay_gateway::model::ChangeId;
+use holdbay_gateway::model::{ChangeId, Role};
 use holdbay_reviewer::Side;
 use holdbay_reviewer::change::Mode;
 use url::form_urlencoded;
@@ -22,6 +22,7 @@ pub(super) struct Setting<'a> {
     pub(super) change: ChangeId,
     pub(super) view: View,
     pub(super) cards: &'a [FindingCard<'a>],
+    pub(super) role: Role,
 }
 
 #[derive(Template)]

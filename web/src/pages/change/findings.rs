@@ -3,7 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_config::{Category, CheckName, Severity};
-use holdbay_gateway::model::{Change, FindingRecord, Reason};
+use holdbay_gateway::model::{Change, FindingRecord, Reason, Role};
 use holdbay_reviewer::{Finding, Side};
 
 use super::files::address;
@@ -29,12 +29,12 @@ impl HtmlSafe for FindingCard<'_> {}
 
 impl<'a> FindingCard<'a> {
     /// In the order of the revision's findings, which a diff's lines index.
-    pub(super) fn all(change: &'a Change) -> Vec<Self> {
+    pub(super) fn all(change: &'a Change, role: Role) -> Vec<Self> {
         let is_open = change.facts.ending.is_none();
-        change.facts.findings.iter().map(|record| Self::new(record, is_open)).collect()
+        change.facts.findings.iter().map(|record| Self::new(record, is_open, role)).collect()
     }
 
-    fn new(record: &'a FindingRecord, is_open: bool) -> Self {
+    fn new(record: &'a FindingRecord, is_open: bool, role: Role) -> Self {
         let FindingRecord { finding, waiver, .. } = record;
         let (label, tone) = match finding.severity {
             _ if waiver.is_some() => ("Waived", "quiet"),
@@ -53,8 +53,8 @@ impl<'a> FindingCard<'a> {
             waiver: waiver.as_ref(),
             only_in_commit: commit.map(|id| format!("{id:.7}")),
             is_from_model: record.check == CheckName::Model,
-            offers_waiver: is_open && waiver.is_none(),
-            offers_reveal: finding.category == Category::Secret,
+            offers_waiver: role.may_review() && is_open && waiver.is_none(),
+            offers_reveal: role.may_review() && finding.category == Category::Secret,
         }
     }
 }

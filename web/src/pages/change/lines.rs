@@ -5,6 +5,7 @@ use std::borrow::Borrow;
 use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::diff::{Line, LineEnding, Span, Style};
+use holdbay_gateway::model::Role;
 
 use super::FindingCard;
 
@@ -14,6 +15,7 @@ pub(super) struct Rows<'a> {
     lines: &'a [Line],
     endings: Endings,
     cards: &'a [FindingCard<'a>],
+    offers_reveal: bool,
 }
 
 /// Which line endings are worth a mark.
@@ -27,8 +29,13 @@ pub(super) enum Endings {
 impl HtmlSafe for Rows<'_> {}
 
 impl<'a> Rows<'a> {
-    pub(super) fn new(lines: &'a [Line], endings: Endings, cards: &'a [FindingCard<'a>]) -> Self {
-        Self { lines, endings, cards }
+    pub(super) fn new(
+        lines: &'a [Line],
+        endings: Endings,
+        cards: &'a [FindingCard<'a>],
+        role: impl Borrow<Role>,
+    ) -> Self {
+        Self { lines, endings, cards, offers_reveal: role.borrow().may_review() }
     }
 
     fn ending(&self, line: &Line) -> Option<&'static str> {

@@ -74,7 +74,7 @@ pub(super) async fn page(
 ) -> Page {
     let (Reader(viewer), Segment(id), Options(asked)) = (reader?, id?, asked?);
     let detail = app.gateway.change_detail(ChangeId(id)).await?;
-    let change = &detail.change;
+    let (change, role) = (&detail.change, viewer.role());
     let compared = async {
         let (view, last_reviewed) =
             scope::chosen_view(&app.gateway, &viewer, &detail, &asked).await?;
@@ -89,15 +89,16 @@ pub(super) async fn page(
     };
     let shown = chosen.map(|(view, _): (View, _)| view.revision.number);
     let replaced = shown.filter(|&number| number != change.summary.revision);
-    let offers = Offers::on(&detail, shown == Some(change.summary.revision));
+    let offers = Offers::on(&detail, role, shown == Some(change.summary.revision));
     let columns = chosen.map_or(Columns::of(&change.facts.revision), |(view, _)| Columns {
         old: diff.sides.old_commit,
         new: view.new_commit(),
     });
     let conversation = Conversation::load(&app.gateway, &viewer, change, columns).await?;
-    let cards = FindingCard::all(change);
+    let cards = FindingCard::all(change, role);
     let placed = files::placed_findings(&diff.files);
-    let setting = chosen.map(|(view, _)| Setting { change: ChangeId(id), view, cards: &cards });
+    let setting =
+        chosen.map(|(view, _)| Setting { change: ChangeId(id), view, cards: &cards, role });
     let sections = setting.map(|it| FileSection::all(&diff.files, it)).unwrap_or_default();
     render(&ChangePage {
         viewer: &viewer,
@@ -111,7 +112,10 @@ pub(super) async fn page(
         acts_as: match (detail.repo.acts_as(), &detail.repo.account) {
             (Identity::Bot, Some(account)) => format!("as {account}"),
             (Identity::Bot, None) => "as the bot".to_owned(),
-            (Identity::Person, _) => "as you, with your own git credentials".to_owned(),
+            (Identity::Person, _) if viewer.is_owner() => {
+                "as you, with your own git credentials".to_owned()
+            }
+            (Identity::Person, _) => "with the git credentials of the server's owner".to_owned(),
         },
         checks: CheckRow::all(change),
         conversation,
@@ -125,6 +129,7 @@ pub(super) async fn page(
             diff: &diff,
             reading: &reading,
             last_reviewed,
+            role,
         }),
         replaced,
         files: &sections,

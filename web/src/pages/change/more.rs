@@ -50,7 +50,8 @@ async fn files(
     scope: Checked<Options<ScopeQuery>>,
     wanted: Checked<Options<WantedFiles>>,
 ) -> Page {
-    let (_, Segment(id), Options(scope), Options(wanted)) = (reader?, id?, scope?, wanted?);
+    let (Reader(viewer), Segment(id), Options(scope), Options(wanted)) =
+        (reader?, id?, scope?, wanted?);
     let indexes: Option<Vec<usize>> = wanted.indexes.split(',').map(|it| it.parse().ok()).collect();
     let indexes = indexes.filter(|indexes| indexes.len() <= MOST_FILES).ok_or_else(|| {
         Error::invalid(format!("`indexes` must be up to {MOST_FILES} numbers, with commas between"))
@@ -58,7 +59,9 @@ async fn files(
     let extent = if wanted.whole { Extent::Whole } else { Extent::Usual };
     let (change, view) = shown(&app, id, &scope).await?;
     let files = app.gateway.diff_of_files(&change, view, indexes, extent).await?;
-    let setting = Setting { change: ChangeId(id), view, cards: &FindingCard::all(&change) };
+    let role = viewer.role();
+    let setting =
+        Setting { change: ChangeId(id), view, cards: &FindingCard::all(&change, role), role };
     render(&Sections { sections: FileSection::all(&files, setting) })
 }
 
@@ -82,11 +85,11 @@ async fn lines(
     scope: Checked<Options<ScopeQuery>>,
     wanted: Checked<Options<WantedLines>>,
 ) -> Page {
-    let (_, Segment((id, index)), Options(scope)) = (reader?, place?, scope?);
+    let (Reader(viewer), Segment((id, index)), Options(scope)) = (reader?, place?, scope?);
     let Options(WantedLines { first, last }) = wanted?;
     let (change, view) = shown(&app, id, &scope).await?;
     let lines = app.gateway.context(&change, view, index, first..=last).await?;
-    render(&Context { rows: Rows::new(&lines, Endings::Missing, &[]) })
+    render(&Context { rows: Rows::new(&lines, Endings::Missing, &[], viewer.role()) })
 }
 
 #[derive(Deserialize)]

@@ -3,6 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::diff::{Commit, Diff, Part, Scope, View};
+use holdbay_gateway::model::Role;
 use holdbay_gateway::{ChangeDetail, Gateway, Reading, Result, Viewer};
 
 use crate::pages::words;
@@ -16,6 +17,7 @@ pub(super) struct ScopeBar<'a> {
     pub(super) diff: &'a Diff,
     pub(super) reading: &'a Reading,
     pub(super) last_reviewed: Option<i64>,
+    pub(super) role: Role,
 }
 
 impl HtmlSafe for ScopeBar<'_> {}

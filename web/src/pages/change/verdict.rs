@@ -3,7 +3,7 @@
 //! A button is only an offer: the gateway decides again when it is pressed.
 
 use holdbay_config::CheckName;
-use holdbay_gateway::model::{Change, DecisionKind, PromotionStatus, PullRequestState};
+use holdbay_gateway::model::{Change, DecisionKind, PromotionStatus, PullRequestState, Role};
 use holdbay_gateway::{BlockerKind, ChangeDetail, State};
 
 use crate::pages::words::{count, sentence, state_badge};
@@ -118,7 +118,10 @@ impl Offers {
         matches!(self.main, MainAction::Approve | MainAction::Promote | MainAction::RetryPromotion)
     }
 
-    pub(super) fn on(detail: &ChangeDetail, shows_diff: bool) -> Self {
+    pub(super) fn on(detail: &ChangeDetail, role: Role, shows_diff: bool) -> Self {
+        if !role.may_review() {
+            return Self { main: MainAction::None, takes_decisions: false, new_branch: false };
+        }
         let (change, state) = (&detail.change, detail.change.summary.state);
         let lacks_pull_request =
             detail.pull_request.as_ref().is_some_and(|it| it.state == PullRequestState::Closed);
