@@ -1,8 +1,8 @@
 //! `holdbay list`
 
-use holdbay_web::api::v1::{Change, Changes, Task};
+use holdbay_web::api::v1::{Change, Changes, ListedChange, Task};
 
-use super::show::why_stuck;
+use super::show::{outlook, why_stuck};
 use crate::context::Context;
 use crate::error::Result;
 use crate::output::{BAD, CAUTION, coloured, counted, relative};
@@ -25,7 +25,7 @@ impl List {
             if list.changes.is_empty() && list.stuck_tasks.is_empty() {
                 return "No changes are waiting. Give an agent work with: holdbay task new REPO NAME".into();
             }
-            let headings = ["ID", "STATE", "TASK", "REV", "COMMIT", "FINDINGS", "UPDATED", "TITLE"];
+            let headings = ["ID", "STATE", "TASK", "REV", "COMMIT", "FINDINGS", "CONFLICTS", "UPDATED", "TITLE"];
             let changes = (!list.changes.is_empty()).then(|| table(headings, list.changes.iter().map(row)));
             let parts = changes.into_iter().chain(calls_for_help(list));
             parts.map(|part| part.trim_end().to_owned()).collect::<Vec<_>>().join("\n\n")
@@ -34,7 +34,8 @@ impl List {
 }
 
 fn calls_for_help(list: &Changes) -> impl Iterator<Item = String> {
-    let of_changes = list.changes.iter().filter_map(|Change { id, stuck, .. }| {
+    let of_changes = list.changes.iter().filter_map(|listed| {
+        let Change { id, stuck, .. } = &listed.summary;
         Some((format!("Change {id}"), stuck.as_ref()?, format!("request-changes {id}")))
     });
     let of_tasks = list.stuck_tasks.iter().filter_map(|Task { id, repo, name, stuck, .. }| {
@@ -46,7 +47,7 @@ fn calls_for_help(list: &Changes) -> impl Iterator<Item = String> {
     })
 }
 
-fn row(change: &Change) -> [String; 8] {
+fn row(ListedChange { summary: change, outlook }: &ListedChange) -> [String; 9] {
     let counts = [(change.blocks, "block", BAD), (change.warnings, "warning", CAUTION)];
     let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
     let counts: Vec<String> = counts
@@ -65,6 +66,7 @@ fn row(change: &Change) -> [String; 8] {
         change.revision.to_string(),
         format!("{:.7}", change.commit),
         if counts.is_empty() { "-".to_owned() } else { counts.join(", ") },
+        outlook.conflicts.as_ref().map_or("-".to_owned(), |it| outlook::in_brief(change, it)),
         relative(&change.updated_at),
         format!("{:.LONGEST_TITLE$}{}", change.title, if is_cut { "…" } else { "" }),
     ]

@@ -85,8 +85,12 @@ CREATE TABLE changes (
     blocks BIGINT NOT NULL,
     warnings BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
-    updated_at BIGINT NOT NULL
+    updated_at BIGINT NOT NULL,
+    -- The inbox's order. `place` is when the turn began, negated where the newest come first.
+    turn BIGINT,
+    place BIGINT
 );
+CREATE INDEX changes_in_inbox_order ON changes (turn, place, id);
 CREATE INDEX changes_by_task ON changes (task_id);
 CREATE UNIQUE INDEX one_open_change_per_branch ON changes (task_id, branch) WHERE ending IS NULL;
 
@@ -119,6 +123,47 @@ CREATE TABLE revision_commits (
     PRIMARY KEY (revision_id, commit_id)
 );
 CREATE INDEX revisions_by_commit ON revision_commits (commit_id);
+
+-- A change's size, and how it merges with `target_tip`. `status` is `due`, `done` or `ended`.
+-- `round` counts the times that it was asked for afresh.
+CREATE TABLE surveys (
+    change_id BIGINT PRIMARY KEY REFERENCES changes (id) ON DELETE CASCADE,
+    repo_id BIGINT NOT NULL,
+    target TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'due',
+    round BIGINT NOT NULL DEFAULT 0,
+    target_tip TEXT NOT NULL DEFAULT '',
+    digest TEXT NOT NULL DEFAULT '',
+    files BIGINT,
+    added BIGINT,
+    removed BIGINT,
+    behind BIGINT,
+    target_conflicts TEXT NOT NULL DEFAULT '[]',
+    is_target_tried BIGINT NOT NULL DEFAULT 0,
+    has_untried BIGINT NOT NULL DEFAULT 0
+);
+CREATE INDEX surveys_by_status ON surveys (status, repo_id, target);
+
+-- The files of open changes. `key` is a digest of the repo, the target and the path.
+CREATE TABLE touched_paths (
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    key BIGINT NOT NULL,
+    PRIMARY KEY (change_id, key)
+);
+CREATE INDEX changes_by_touched_path ON touched_paths (key, change_id);
+
+-- Pairs that did not merge, once from each side. With no `conflicts`, the trial gave no answer.
+CREATE TABLE trial_merges (
+    change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    other_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
+    conflicts TEXT NOT NULL,
+    PRIMARY KEY (change_id, other_id)
+);
+CREATE INDEX trial_merges_by_other ON trial_merges (other_id);
+
+-- One row, which counts the writes that an open inbox must hear of.
+CREATE TABLE inbox (touches BIGINT NOT NULL);
+INSERT INTO inbox VALUES (0);
 
 CREATE TABLE checks (
     revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,

@@ -6,6 +6,7 @@
 
 mod access;
 mod agents;
+mod audit;
 mod changes;
 mod connection;
 mod credentials;
@@ -16,6 +17,7 @@ mod follow;
 mod forge;
 mod git;
 mod http_client;
+mod inbox;
 mod jobs;
 mod lfs;
 mod mirror;
@@ -33,6 +35,7 @@ mod repos;
 mod review;
 mod sessions;
 mod store;
+mod survey;
 mod tasks;
 mod threads;
 mod token;
@@ -50,12 +53,14 @@ pub use access::{Admin, Agent, Member, Person, Viewer};
 pub use agents::{
     AgentStatus, AgentsChange, DEFAULT_WAIT, LONGEST_WAIT, Next, Waiter, Wake, WakeReason, prompt,
 };
+pub use audit::EventFilter;
 pub use changes::{Approval, ChangeDetail, Reading, Tick};
 pub use credentials::Credential;
 pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
 pub use git::{GitStream, HostEnvironment, git_version};
+pub use inbox::{Count, Inbox, InboxEntry, InboxFilter, Turn, TurnCounts, Turns, WithFindings};
 pub use lfs::{LfsContent, LfsSource};
 pub use model_client::DirectModel;
 pub use oidc::{Arrival, Departure};
@@ -132,6 +137,7 @@ impl Gateway {
         gateway.in_background(gateway.clone().sweep_all_tasks());
         gateway.in_background(gateway.clone().forget_unused_diffs());
         gateway.in_background(gateway.clone().keep_mirrors_fresh());
+        gateway.in_background(gateway.clone().keep_surveying());
         Ok(gateway)
     }
 

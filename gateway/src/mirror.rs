@@ -149,9 +149,16 @@ impl Gateway {
                 .sync_error
                 .map_or(Ok(()), |words| Err(Error::from_explained(ErrorKind::Forge, &words)));
         }
+        let earlier_trouble = repo.sync_error.clone();
         let outcome = self.fetch(repo).await;
+        let trouble = outcome.as_ref().err().map(Error::explained);
         let mut tx = self.0.store.write().await?;
-        tx.record_sync(id, began, outcome.as_ref().err().map(Error::explained).as_deref()).await?;
+        tx.record_sync(id, began, trouble.as_deref()).await?;
+        if trouble != earlier_trouble {
+            tx.touch_inbox().await?;
+        }
+        // A fetch that failed can still have moved some branches.
+        self.outdate_surveys(&mut tx, id).await?;
         tx.commit().await?;
         outcome
     }

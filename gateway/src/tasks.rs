@@ -6,7 +6,8 @@ use holdbay_reviewer::text::safe_lines;
 use humantime::format_duration;
 
 use crate::model::{
-    Action, BranchName, Repo, RepoName, Task, TaskId, TaskName, TaskStatus, Timestamp,
+    Action, BranchName, PageNumber, Paged, Repo, RepoName, Task, TaskId, TaskName, TaskStatus,
+    Timestamp,
 };
 use crate::store::TaskRow;
 use crate::token::TokenKind;
@@ -57,6 +58,11 @@ impl Gateway {
 
     pub async fn tasks(&self) -> Result<Vec<Task>> {
         self.0.store.read().await?.tasks().await
+    }
+
+    /// Newest first.
+    pub async fn page_of_tasks(&self, only_active: bool, page: PageNumber) -> Result<Paged<Task>> {
+        self.0.store.read().await?.page_of_tasks(only_active, page).await
     }
 
     /// The same token works again, so the agent's clone needs no change.

@@ -3,6 +3,7 @@
 pub mod api;
 mod auth;
 mod error;
+mod export;
 mod extract;
 mod git;
 mod lfs;

@@ -2,6 +2,7 @@
 
 mod agent;
 mod model;
+pub(super) mod outlook;
 mod threads;
 
 pub(super) use agent::why_stuck;
@@ -84,6 +85,7 @@ fn overview(detail: &ChangeDetail, origin: &str) -> String {
         ("goes to", format!("{}{}, {identity}", detail.forge_branch, detail.way.remarks)),
         ("page", format!("{origin}/changes/{}", change.id)),
     ];
+    let rows = rows.into_iter().chain(outlook::rows(change, &detail.outlook));
     columns(rows.map(|(label, value)| [format!("{FAINT}{label}{FAINT:#}"), value]))
 }
 

@@ -65,6 +65,7 @@ impl Gateway {
         let change = open_change(&mut tx, id).await?;
         ensure_not_promoting(&mut tx, id).await?;
         self.renew_model_check(&mut tx, &change).await?;
+        tx.queue_survey(id).await?;
         let job = self.queue_review(&mut tx, &change.summary.repo, &change.facts.revision).await?;
         let detail = format!("asked for revision {} to be reviewed again", change.summary.revision);
         tx.log(person.actor().did(Action::RecheckRequested, detail).in_change(&change.summary))

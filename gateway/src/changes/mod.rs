@@ -15,9 +15,9 @@ use holdbay_reviewer::text::safe_lines;
 
 use crate::model::{
     AgentSummary, BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event,
-    ModelReview, PullRequestRecord, Repo, Revision, SharedCommits, Task, Wording,
+    ModelReview, Outlook, PullRequestRecord, Repo, Revision, SharedCommits, Task, Wording,
 };
-use crate::store::{ChangeFilter, Tx};
+use crate::store::Tx;
 use crate::{Error, Gateway, Result, State};
 
 const LONGEST_NOTE: usize = 20_000;
@@ -33,6 +33,7 @@ pub struct ChangeDetail {
     pub revisions: Vec<Revision>,
     pub tests: Vec<TestChange>,
     pub shared_commits: Vec<SharedCommits>,
+    pub outlook: Outlook,
     /// The branch that the change has reserved on the forge, or the one that it would take now.
     pub forge_branch: BranchName,
     /// What promotion would call it, unless a person words it otherwise.
@@ -44,11 +45,6 @@ pub struct ChangeDetail {
 }
 
 impl Gateway {
-    pub async fn changes(&self, with_ended: bool) -> Result<Vec<ChangeSummary>> {
-        let filter = if with_ended { ChangeFilter::All } else { ChangeFilter::Open };
-        self.0.store.read().await?.changes(filter).await
-    }
-
     pub async fn change(&self, id: ChangeId) -> Result<Change> {
         self.0.store.read().await?.change(id).await
     }
@@ -63,6 +59,7 @@ impl Gateway {
             revisions: tx.revisions(id).await?,
             tests: tx.test_changes(change.facts.revision.id).await?,
             shared_commits: tx.shared_commits(&change.summary, change.facts.revision.id).await?,
+            outlook: tx.outlook(id).await?,
             forge_branch: self.forge_branch(&mut tx, &repo, &change).await?,
             proposal: self.proposed_wording(&mut tx, &change).await?.0,
             pull_request: tx.pull_request(id).await?,
@@ -72,11 +69,6 @@ impl Gateway {
             repo,
             change,
         })
-    }
-
-    /// The newest entries of the audit log, oldest first.
-    pub async fn recent_events(&self, limit: u32) -> Result<Vec<Event>> {
-        self.0.store.read().await?.recent_events(limit).await
     }
 }
 

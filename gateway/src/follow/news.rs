@@ -65,6 +65,9 @@ impl Gateway {
         }
         tx.store_pull_request(&record).await?;
         let change = tx.change(record.change_id).await?;
+        if is_news {
+            tx.place_in_inbox(&change.summary).await?;
+        }
         // Jobs that report one by one would otherwise each repeat the verdict.
         let verdict =
             ci_verdict(&record.ci).filter(|it| Some(it) != ci_verdict(&before.ci).as_ref());

@@ -1,7 +1,7 @@
 //! Entries of the audit log: who did what, when, and to which commit.
 
 use holdbay_reviewer::text::safe_lines;
-use strum::{Display, EnumString};
+use strum::{Display, EnumString, VariantArray};
 
 use super::{ChangeId, ChangeSummary, CommitId, RepoName, Task, TaskId, Timestamp};
 
@@ -29,7 +29,7 @@ pub enum ActorKind {
     Gateway,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Action {
     SignedIn,
@@ -79,6 +79,10 @@ pub enum Action {
     Merged,
     NoticeFailed,
     NoticeSent,
+}
+
+impl Action {
+    pub const ALL: &[Self] = Self::VARIANTS;
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -7,10 +7,13 @@ mod git_identity;
 mod ids;
 mod model_review;
 mod names;
+mod outlook;
+mod paging;
 mod person;
 mod promotion;
 mod pull_request;
 mod repo;
+mod search;
 mod task;
 mod thread;
 mod time;
@@ -32,12 +35,15 @@ pub use ids::{
 };
 pub use model_review::ModelReview;
 pub use names::{BranchName, BranchPattern, PersonName, RepoName, TaskName, TokenName};
+pub use outlook::{Conflicts, Extent, MergeStatus, Outlook, Rival, Size, Trials};
+pub use paging::{PageNumber, Paged};
 pub use person::{Email, PersonRecord, PersonStatus, PersonalToken};
 pub use promotion::{Choices, Destination, Identity, Plan, Promotion, PromotionStatus, Route, Way};
 pub use pull_request::{
     CiResult, CiStatus, Comment, CommentRecord, PullRequestRecord, PullRequestState, Wording,
 };
 pub use repo::{ForgeKind, PromotionSettings, Repo};
+pub use search::Search;
 pub use task::{Task, TaskStatus};
 pub use thread::{Anchor, Column, Lines, Place, Post, Thread};
 pub use time::Timestamp;

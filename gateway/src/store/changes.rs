@@ -1,8 +1,9 @@
 //! Changes and their revisions.
 
 use holdbay_config::Severity;
-use sqlx::{query, query_as, query_scalar};
+use sqlx::{AssertSqlSafe, query, query_as, query_scalar};
 
+use super::conditions::id_list;
 use super::{Json, Tx};
 use crate::model::{
     Action, Actor, BranchName, Change, ChangeId, ChangeSummary, CommitId, Effort, Ending, Facts,
@@ -63,6 +64,11 @@ impl Tx {
         Ok(found.fetch_all(self.connection()).await?)
     }
 
+    pub(crate) async fn changes_among(&mut self, ids: &[ChangeId]) -> Result<Vec<ChangeSummary>> {
+        let sql = format!(select_changes!("WHERE c.id IN ({})"), id_list(ids));
+        Ok(query_as(AssertSqlSafe(sql)).persistent(false).fetch_all(self.connection()).await?)
+    }
+
     pub(crate) async fn change_summary(&mut self, id: ChangeId) -> Result<ChangeSummary> {
         let found = query_as(select_changes!("WHERE c.id = $1")).bind(id);
         found.fetch_optional(self.connection()).await?.ok_or_else(|| {
@@ -119,6 +125,7 @@ impl Tx {
         .bind(summary.updated_at)
         .execute(self.connection())
         .await?;
+        self.place_in_inbox(&summary).await?;
         if summary.stuck.is_some() || was_stuck {
             self.store_stuck(&summary, facts.revision.id, was_stuck).await?;
         }
@@ -186,6 +193,10 @@ impl Tx {
     ) -> Result<()> {
         let update = query("UPDATE changes SET ending = $2 WHERE id = $1");
         update.bind(change.id).bind(ending).execute(self.connection()).await?;
+        match ending {
+            Some(_) => self.end_survey(change.id).await?,
+            None => self.queue_survey(change.id).await?,
+        }
         self.end_task_with_its_changes(change.task_id).await
     }
 
@@ -202,6 +213,7 @@ impl Tx {
         .bind(change)
         .fetch_one(self.connection())
         .await?;
+        self.queue_survey(change).await?;
         let insert = query_as(
             "INSERT INTO revisions
                  (change_id, number, commit_id, title, pushed_at, footing, ci_paths, review_digest)

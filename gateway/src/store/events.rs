@@ -1,10 +1,11 @@
 //! The audit log. Rows are only ever added.
 
-use sqlx::{query, query_as};
+use sqlx::{query, query_as, query_as_with};
 
 use super::Tx;
-use crate::Result;
+use super::conditions::Conditions;
 use crate::model::{ChangeSummary, Event, NewEvent, Timestamp};
+use crate::{EventFilter, Result};
 
 impl Tx {
     pub(crate) async fn log(&mut self, event: NewEvent<'_>) -> Result<()> {
@@ -36,11 +37,53 @@ impl Tx {
         Ok(found.bind(change.task_id).bind(change.id).fetch_all(self.connection()).await?)
     }
 
-    /// The newest events of all, oldest first.
-    pub(crate) async fn recent_events(&mut self, limit: u32) -> Result<Vec<Event>> {
-        let found = query_as("SELECT * FROM events ORDER BY id DESC LIMIT $1");
-        let mut events = found.bind(i64::from(limit)).fetch_all(self.connection()).await?;
-        events.reverse();
-        Ok(events)
+    /// Newest first.
+    pub(crate) async fn newest_events(
+        &mut self,
+        filter: &EventFilter,
+        limit: i64,
+    ) -> Result<Vec<Event>> {
+        let mut conditions = conditions(filter)?;
+        let tail = format!("ORDER BY id DESC LIMIT {}", conditions.bind(limit)?);
+        let (sql, arguments) = conditions.between("SELECT * FROM events", &tail);
+        Ok(query_as_with(sql, arguments).fetch_all(self.connection()).await?)
     }
+
+    /// Oldest first. Writers take turns, so no event can later turn up below an id that was read.
+    pub(crate) async fn events_after(
+        &mut self,
+        filter: &EventFilter,
+        after: i64,
+        limit: i64,
+    ) -> Result<Vec<Event>> {
+        let mut conditions = conditions(filter)?;
+        conditions.given("id > ?", Some(after))?;
+        let tail = format!("ORDER BY id LIMIT {}", conditions.bind(limit)?);
+        let (sql, arguments) = conditions.between("SELECT * FROM events", &tail);
+        Ok(query_as_with(sql, arguments).fetch_all(self.connection()).await?)
+    }
+}
+
+fn conditions(filter: &EventFilter) -> Result<Conditions> {
+    let mut conditions = Conditions::default();
+    conditions.given("repo = ?", filter.repo.as_ref())?;
+    conditions.given("actor = ?", filter.actor.as_ref())?;
+    conditions.given("action = ?", filter.action)?;
+    conditions.given(
+        "change_id = ? OR change_id IS NULL AND task_id = (SELECT task_id FROM changes WHERE id = ?)",
+        filter.change,
+    )?;
+    conditions.given("at >= ?", filter.since)?;
+    conditions.given("at < ?", filter.until)?;
+    conditions.given("id < ?", filter.before)?;
+    for word in filter.search.words() {
+        let in_detail = conditions.contains("detail", word)?;
+        match conditions.commit_pattern(word)? {
+            Some(pattern) => {
+                conditions.require(&format!("{in_detail} OR commit_id LIKE {pattern}"));
+            }
+            None => conditions.require(&in_detail),
+        }
+    }
+    Ok(conditions)
 }

@@ -2,8 +2,8 @@
 
 use sqlx::{query, query_as, query_scalar};
 
-use super::Tx;
-use crate::model::{BranchName, RepoId, Task, TaskId, TaskName, Timestamp};
+use super::{Flag, Tx};
+use crate::model::{BranchName, PageNumber, Paged, RepoId, Task, TaskId, TaskName, Timestamp};
 use crate::token::TokenHash;
 use crate::{Error, Result};
 
@@ -67,6 +67,21 @@ impl Tx {
             "WHERE t.stuck IS NOT NULL AND t.revoked_at IS NULL AND t.ended_at IS NULL"
         ));
         Ok(found.fetch_all(self.connection()).await?)
+    }
+
+    /// Newest first.
+    pub(crate) async fn page_of_tasks(
+        &mut self,
+        only_active: bool,
+        page: PageNumber,
+    ) -> Result<Paged<Task>> {
+        let found = query_as(select_tasks!(
+            "WHERE $1 = 0 OR t.revoked_at IS NULL AND t.ended_at IS NULL AND t.expires_at > $2
+             ORDER BY t.id DESC LIMIT $3 OFFSET $4"
+        ));
+        let found = found.bind(Flag(only_active)).bind(Timestamp::now());
+        let found = found.bind(PageNumber::ROWS).bind(page.offset());
+        Ok(Paged::of(found.fetch_all(self.connection()).await?))
     }
 
     pub(crate) async fn renew_task(&mut self, id: TaskId, expires_at: Timestamp) -> Result<()> {

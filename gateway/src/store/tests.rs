@@ -1,6 +1,7 @@
 //! These run on SQLite, or on the PostgreSQL server that `HOLDBAY_TEST_POSTGRES` names.
 
 mod agents;
+mod inbox;
 mod model_reviews;
 mod people;
 mod threads;
@@ -176,7 +177,7 @@ async fn a_repo_keeps_its_last_good_sync_and_takes_all_but_the_log_with_it() {
         tx.tasks().await.unwrap().is_empty()
             && tx.changes(ChangeFilter::All).await.unwrap().is_empty()
     );
-    assert_eq!(tx.recent_events(10).await.unwrap()[0].detail, "one");
+    assert_eq!(tx.events_after(&<_>::default(), 0, 10).await.unwrap()[0].detail, "one");
 }
 
 #[tokio::test]
@@ -375,12 +376,12 @@ async fn writers_take_turns_even_from_two_stores() {
     let count_and_log = async |store: &Store| {
         for _ in 0..10 {
             let mut tx = store.write().await.unwrap();
-            let count = tx.recent_events(100).await.unwrap().len();
+            let count = tx.events_after(&<_>::default(), 0, 100).await.unwrap().len();
             tx.log(Actor::GATEWAY.did(Action::Reviewed, count.to_string())).await.unwrap();
             tx.commit().await.unwrap();
         }
     };
     tokio::join!(count_and_log(&one), count_and_log(&two));
-    let events = one.read().await.unwrap().recent_events(100).await.unwrap();
+    let events = one.read().await.unwrap().events_after(&<_>::default(), 0, 100).await.unwrap();
     assert!(events.iter().map(|event| event.detail.parse::<u32>().unwrap()).eq(0..20));
 }

@@ -1,4 +1,4 @@
-// The dialogs of the pages for people and tokens.
+// The dialogs of the pages for people, tokens and tasks.
 
 /**
  * Opens a dialog. Its `data-close` buttons close it.

@@ -30,8 +30,6 @@ async function check(address, page) {
     const isNews = now.post?.id > Number(document.getElementById("conversation")?.dataset.newestPost);
     const news = now.post?.person ? `${now.post.person} has commented.` : "The agent has replied.";
     if (isNews) announce(`${news} What you have typed is kept.`);
-  } else if (!page.revision) {
-    announce("The inbox has changed.");
   } else if (now.revision === Number(page.revision)) {
     announce("The verdict has changed. What you have typed is kept.");
   } else {

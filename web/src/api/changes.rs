@@ -34,7 +34,7 @@ async fn list(
     State(app): State<App>,
     Options(which): Options<v1::Which>,
 ) -> ApiResult<v1::Changes> {
-    let changes = app.gateway.changes(which.all).await?;
+    let changes = app.gateway.changes_with_outlooks(which.all).await?;
     let stuck_tasks = app.gateway.stuck_tasks().await?;
     Ok(Json(v1::Changes {
         changes: changes.into_iter().map(Into::into).collect(),

@@ -4,6 +4,7 @@ mod account;
 pub(crate) mod agent;
 mod changes;
 mod diff;
+mod events;
 mod notices;
 mod people;
 mod repos;
@@ -18,23 +19,24 @@ use axum::routing::get;
 use axum::{Json, Router, middleware};
 use holdbay_gateway::Error;
 use holdbay_reviewer::text::safe_line;
-use serde::Deserialize;
+
+pub(crate) use events::filter as event_filter;
 
 use crate::App;
 use crate::auth::{Decider, FitForMethod, Teammate};
 use crate::error::{ApiResult, HttpError};
-use crate::extract::{Body, Options};
+use crate::extract::Body;
 
 pub(crate) fn routes(app: &App) -> Router<App> {
     let for_people = Router::new()
         .merge(changes::routes())
         .merge(diff::routes())
+        .merge(events::routes())
         .merge(threads::routes())
         .merge(notices::routes())
         .merge(people::routes())
         .merge(repos::routes())
         .merge(tasks::routes())
-        .route("/events", get(events))
         .route("/identity", get(identity).post(set_identity))
         .fallback(unknown_route)
         // On the whole group, so that a new route cannot be left open, nor a new write to viewers.
@@ -42,17 +44,6 @@ pub(crate) fn routes(app: &App) -> Router<App> {
     let for_oneself = account::routes()
         .route_layer(middleware::from_extractor_with_state::<Teammate, _>(app.clone()));
     for_people.merge(for_oneself).merge(agent::routes())
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Newest {
-    limit: Option<u32>,
-}
-
-async fn events(State(app): State<App>, Options(newest): Options<Newest>) -> ApiResult<v1::Events> {
-    let events = app.gateway.recent_events(newest.limit.unwrap_or(100)).await?;
-    Ok(Json(v1::Events { events: events.into_iter().map(Into::into).collect() }))
 }
 
 async fn identity(State(app): State<App>, Teammate(member): Teammate) -> ApiResult<v1::Identity> {

@@ -2,12 +2,17 @@
 //!
 //! Nothing here changes anything: a page's script calls the API, with the browser's key.
 
+mod address;
 mod assets;
+mod audit;
 mod change;
 mod error;
 mod inbox;
 pub(crate) mod markdown;
+mod outlook;
 mod pulse;
+mod repos;
+mod tasks;
 mod team;
 mod transcript;
 mod words;
@@ -32,10 +37,17 @@ pub(crate) fn routes() -> Router<App> {
     Router::new()
         .route("/", get(inbox::page))
         .route("/pulse", get(pulse::of_inbox))
+        .route("/repos", get(repos::list))
+        .route("/repos/{name}", get(repos::repo))
+        .route("/tasks", get(tasks::list))
+        .route("/tasks/new", get(tasks::new))
+        .route("/audit", get(audit::page))
+        .route("/audit/export/{format}", get(audit::export_all))
         .route("/changes/{id}", get(change::page))
         .route("/changes/{id}/conversation", get(change::conversation::section))
         .merge(change::more::routes())
         .route("/changes/{id}/pulse", get(pulse::of_change))
+        .route("/changes/{id}/revisions/{number}/outlook", get(outlook::fresh_panel))
         .route("/changes/{id}/revisions/{number}/transcript", get(transcript::page))
         .route("/people", get(team::people))
         .route("/tokens", get(team::tokens))

@@ -30,8 +30,8 @@ struct NewestPost {
 }
 
 pub(super) async fn of_inbox(State(app): State<App>, _: Reader) -> ApiResult<Pulse> {
-    let changes = app.gateway.changes(false).await?;
-    Ok(Json(Pulse { stamp: inbox_stamp(&changes), revision: None, post: None }))
+    let stamp = app.gateway.inbox_stamp().await?.to_string();
+    Ok(Json(Pulse { stamp, revision: None, post: None }))
 }
 
 pub(super) async fn of_change(
@@ -45,14 +45,6 @@ pub(super) async fn of_change(
         post.map(|it| NewestPost { id: it.id.0, person: (!it.is_by_agent()).then_some(it.author) });
     let stamp = change_stamp(&change, app.gateway.agent_summary(ChangeId(id)).await?.as_ref());
     Ok(Json(Pulse { stamp, revision: Some(change.summary.revision), post }))
-}
-
-pub(super) fn inbox_stamp<'a>(open: impl IntoIterator<Item = &'a ChangeSummary>) -> String {
-    let shown =
-        |change: &ChangeSummary| (essentials(change), change.fails_ci(), change.forge_comments);
-    let mut changes: Vec<_> = open.into_iter().map(shown).collect();
-    changes.sort_unstable();
-    stamp(changes)
 }
 
 pub(super) fn change_stamp(

@@ -20,6 +20,22 @@ pub(super) struct Badge {
 
 impl HtmlSafe for Badge {}
 
+/// A few words in a colour, with no ground.
+#[derive(Template)]
+#[template(source = r#"<span class="tally {{ tone }}">{{ text }}</span>"#, ext = "html")]
+pub(super) struct Remark {
+    text: String,
+    tone: &'static str,
+}
+
+impl HtmlSafe for Remark {}
+
+impl Remark {
+    pub(super) fn new(text: impl Into<String>, tone: &'static str) -> Self {
+        Self { text: text.into(), tone }
+    }
+}
+
 pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
     let (label, tone) = match change.state {
         State::Reviewing => ("Reviewing", "quiet"),

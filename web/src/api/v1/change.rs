@@ -4,12 +4,13 @@ use holdbay_gateway::model;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentSummary, ModelReview, Promotion, Proposal, PullRequest, Stuck, Task, TestChange, Way,
+    AgentSummary, ListedChange, ModelReview, Outlook, Promotion, Proposal, PullRequest, Stuck,
+    Task, TestChange, Way,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Changes {
-    pub changes: Vec<Change>,
+    pub changes: Vec<ListedChange>,
     /// Those whose agent needs a person, and has no change under review.
     pub stuck_tasks: Vec<Task>,
 }
@@ -60,6 +61,8 @@ pub struct ReviewedChange {
 pub struct ChangeDetail {
     #[serde(flatten)]
     pub change: ReviewedChange,
+    #[serde(flatten)]
+    pub outlook: Outlook,
     pub description: String,
     /// The agent's own account.
     pub summary: Option<AgentSummary>,
@@ -217,6 +220,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             pull_request: detail.pull_request.map(|record| PullRequest::new(record, comments)),
             promotion: detail.change.facts.promotion.take().map(Into::into),
             change: detail.change.into(),
+            outlook: detail.outlook.into(),
             description: detail.task.description,
             summary: detail.agent_summary.map(Into::into),
             revisions: converted(detail.revisions),

@@ -7,6 +7,7 @@ mod agent;
 mod change;
 mod model;
 mod notices;
+mod outlook;
 mod people;
 mod promotion;
 mod requests;
@@ -26,6 +27,7 @@ pub use change::{
 };
 pub use model::{Conversation, Message, ModelReview, Pointer, Transcript, Usage};
 pub use notices::{Deliveries, Delivery, TestNotice};
+pub use outlook::{Conflicts, ListedChange, Outlook, Rival, Size, Trials};
 pub use people::{
     CreatedToken, Invitation, Me, NewInvitation, NewPerson, NewToken, People, Person, PersonChange,
     PersonalToken, PersonalTokens,
@@ -34,6 +36,7 @@ pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Wa
 pub use requests::{
     Approve, Choices, Close, Forward, NewRepo, NewTask, NewWebhook, Override, Promote,
     PromotionChange, Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive, Which,
+    WhichEvents,
 };
 pub use setup::{
     AddStep, CreatedTask, Identity, PromotionSettings, Repo, Repos, SignInLink, Task, Tasks,

@@ -89,6 +89,24 @@ pub struct Which {
     pub all: bool,
 }
 
+/// An entry of the audit log must pass each filter that is given.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WhichEvents {
+    pub repo: Option<String>,
+    pub actor: Option<String>,
+    pub action: Option<String>,
+    pub change: Option<String>,
+    /// A day or a time, in UTC. Both ends are included.
+    pub since: Option<String>,
+    pub until: Option<String>,
+    /// Words of its detail, or the start of its commit.
+    pub q: Option<String>,
+    /// Only entries with a lower id.
+    pub before: Option<i64>,
+    pub limit: Option<u32>,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Approve {

@@ -1,0 +1,72 @@
+//! The list of tasks, and the form for a new one.
+
+use std::num::NonZero;
+
+use askama::Template;
+use axum::extract::State;
+use axum::http::Uri;
+use holdbay_gateway::Viewer;
+use holdbay_gateway::model::{PageNumber, Repo, Task, TaskStatus};
+use serde::Deserialize;
+
+use super::address::{Address, Pager};
+use super::words::Badge;
+use super::{Checked, Page, render, words};
+use crate::App;
+use crate::auth::Reader;
+use crate::extract::Options;
+
+#[derive(Template)]
+#[template(path = "tasks/list.html")]
+struct TasksPage<'a> {
+    viewer: &'a Viewer,
+    tasks: &'a [Task],
+    only_active: bool,
+    pager: Pager,
+}
+
+#[derive(Template)]
+#[template(path = "tasks/new.html")]
+struct NewTaskPage<'a> {
+    viewer: &'a Viewer,
+    repos: &'a [Repo],
+}
+
+#[derive(Deserialize)]
+pub(super) struct Query {
+    #[serde(default)]
+    active: bool,
+    page: Option<NonZero<u32>>,
+}
+
+pub(super) async fn list(
+    State(app): State<App>,
+    reader: Checked<Reader>,
+    query: Checked<Options<Query>>,
+    uri: Uri,
+) -> Page {
+    let (Reader(viewer), Options(query)) = (reader?, query?);
+    let page = query.page.map_or(PageNumber::FIRST, PageNumber);
+    let tasks = app.gateway.page_of_tasks(query.active, page).await?;
+    render(&TasksPage {
+        viewer: &viewer,
+        tasks: &tasks.items,
+        only_active: query.active,
+        pager: Pager::numbered(&Address::of(&uri), page, tasks.has_more),
+    })
+}
+
+pub(super) async fn new(State(app): State<App>, reader: Checked<Reader>) -> Page {
+    let Reader(viewer) = reader?;
+    render(&NewTaskPage { viewer: &viewer, repos: &app.gateway.repos().await? })
+}
+
+fn status_badge(task: &Task) -> Badge {
+    let (label, tone) = match task.status() {
+        TaskStatus::Active => ("Active", "good"),
+        TaskStatus::Expired => ("Expired", "caution"),
+        TaskStatus::Ended => ("Ended", "quiet"),
+        TaskStatus::Revoked => ("Revoked", "bad"),
+    };
+    Badge { label, tone }
+}
