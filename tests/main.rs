@@ -6,6 +6,7 @@ mod demo;
 mod flow;
 mod forges;
 mod guarantees;
+mod inbox;
 mod lfs;
 mod model;
 mod notices;

@@ -13,6 +13,7 @@ mod http_forge;
 mod lfs_forge;
 mod listener;
 pub(crate) mod model;
+mod outlook;
 mod plain_git;
 pub(crate) mod provider;
 mod proxy;

@@ -6,6 +6,8 @@ mod comments;
 mod decisions;
 mod diff;
 mod driver;
+mod inbox;
 mod proposing;
 mod reading;
+mod setup;
 mod team;

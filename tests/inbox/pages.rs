@@ -1,0 +1,46 @@
+//! Who gets the pages around the inbox, and what each role is offered there.
+
+use reqwest::Method;
+use serde_json::json;
+
+use super::{onward, values_after};
+use crate::support::World;
+
+#[test]
+fn no_page_or_export_is_open_to_a_stranger_or_an_agent() {
+    let world = World::new();
+    let (agent, _) = world.pushed("fix");
+    let routes = [
+        "/pulse",
+        "/repos",
+        "/repos/app",
+        "/tasks",
+        "/tasks/new",
+        "/audit",
+        "/audit/export/csv",
+        "/api/v1/events/export/jsonl",
+        "/changes/1/revisions/1/outlook",
+    ];
+    for route in routes {
+        let request = || world.request(Method::GET, route);
+        assert_eq!(request().send().unwrap().status(), 401, "{route}");
+        assert_eq!(request().bearer_auth(&agent.token).send().unwrap().status(), 403, "{route}");
+        assert!(!world.page(route).contains(&agent.token), "{route}");
+    }
+}
+
+#[test]
+fn tasks_come_in_pages_newest_first() {
+    let world = World::new();
+    for number in 1..=52 {
+        let task = json!({ "repo": "app", "name": format!("task-{number}") });
+        let request = world.request(Method::POST, "/api/v1/tasks").json(&task);
+        request.bearer_auth(world.owner_token()).send().unwrap().error_for_status().unwrap();
+    }
+    world.holdbay("task revoke 52").ok();
+    let listed = |route: &str| values_after(&world.page(route), r#"data-task=""#);
+
+    assert_eq!(listed("/tasks")[..2], ["52", "51"]);
+    assert_eq!(listed(&onward(&world.page("/tasks")).unwrap()), ["2", "1"]);
+    assert_eq!(listed(&onward(&world.page("/tasks?active=true")).unwrap()), ["1"]);
+}
