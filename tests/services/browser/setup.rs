@@ -26,6 +26,10 @@ fn the_guide_leads_from_nothing_to_a_first_change() {
     browser.press("Add repo");
     browser.sees("h1 + p", "In sync");
     assert!(!browser.source().contains(&token));
+    fill(&browser, "#connection [name=token]", "mistyped");
+    browser.press("Try and save");
+    browser.sees("#connection .error", "forge");
+    world.holdbay("repo sync forge").ok();
 
     browser.press("Inbox");
     browser.sees(".guide [aria-current]", "Make a task");
