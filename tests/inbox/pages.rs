@@ -30,6 +30,23 @@ fn no_page_or_export_is_open_to_a_stranger_or_an_agent() {
 }
 
 #[test]
+fn a_role_is_offered_only_what_it_may_do() {
+    let world = World::new();
+    world.agent("fix");
+    let offers = |role: &str| {
+        let person = world.teammate(&format!("a-{role}"), role);
+        let pages = ["/repos", "/repos/app", "/tasks", "/tasks/new"].map(|it| person.page(it));
+        let pages = pages.concat();
+        let all = ["create", "renew", "revoke", "sync", "add", "save", "connect", "remove"];
+        let offered = all.into_iter().filter(|it| pages.contains(&format!(r#"value="{it}""#)));
+        (offered.collect::<Vec<_>>().join(" "), pages.contains(r#"href="/people""#))
+    };
+    assert_eq!(offers("viewer"), (String::new(), false));
+    assert_eq!(offers("reviewer"), ("create renew revoke sync".into(), false));
+    assert_eq!(offers("admin"), ("create renew revoke sync add save connect remove".into(), true));
+}
+
+#[test]
 fn tasks_come_in_pages_newest_first() {
     let world = World::new();
     for number in 1..=52 {
