@@ -11,8 +11,8 @@ use crate::error::Result;
 
 /// Comment on a change or its lines, reply in a thread, or resolve one
 ///
-/// The agent can read a comment as soon as it is sent, but the turn stays whose it was. To make it
-/// the agent's, write drafts and send them with `holdbay request-changes`. None reaches the forge.
+/// The agent can read and answer a comment as soon as it is sent. To have it change the code, write
+/// drafts and send them with `holdbay request-changes`. No comment reaches the forge.
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("subject").args(["place", "reply", "edit", "delete", "resolve", "reopen", "send", "finding"]))]
 #[command(group = ArgGroup::new("deed").required(true).args(["message", "delete", "resolve", "reopen", "send", "finding"]))]

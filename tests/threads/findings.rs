@@ -1,6 +1,6 @@
 //! Sending a finding to the agent.
 
-use super::{said, threads};
+use super::{agent_replies, said, threads};
 use crate::support::{World, github_token, library_with_ignored_test};
 
 #[test]
@@ -46,4 +46,20 @@ fn a_finding_with_no_line_in_the_diff_is_sent_too_and_keeps_an_earlier_request()
     assert_eq!(change["decision"]["message"], "Rename");
     assert!(threads(&world)[0]["path"].is_null());
     assert!(said(&world)[0].contains("ghp_…") && !world.has_recorded(&token));
+}
+
+#[test]
+fn a_finding_that_the_agent_only_argued_with_can_be_sent_again() {
+    let world = World::new();
+    let agent = world.agent("fix");
+    agent.write("src/lib.rs", library_with_ignored_test()).commit("Ignore");
+    agent.push();
+    let fingerprint = world.fingerprint(1);
+    world.holdbay(&format!("waive 1 {fingerprint} -m slow")).ok();
+    let send = format!("comment 1 --finding {fingerprint}");
+    world.holdbay(&send).ok();
+
+    assert_eq!(agent_replies(&world, &agent, "It is slow"), 200);
+    assert_eq!(world.state(1), "ready");
+    assert_eq!(world.json(&send)["state"], "needs-work");
 }

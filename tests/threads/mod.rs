@@ -6,6 +6,7 @@ mod findings;
 mod following;
 mod writing;
 
+use reqwest::Method;
 use serde_json::Value;
 
 use crate::support::{Agent, World};
@@ -21,6 +22,12 @@ fn pushed_numbers(world: &World) -> Agent {
     agent.write("a.txt", numbers()).commit("Count");
     agent.push();
     agent
+}
+
+/// The status of the answer to an agent's reply in thread 1.
+fn agent_replies(world: &World, agent: &Agent, text: &str) -> u16 {
+    let request = world.request(Method::POST, "/api/v1/agent/reply?thread=1").body(text.to_owned());
+    request.bearer_auth(&agent.token).send().unwrap().status().as_u16()
 }
 
 fn threads(world: &World) -> Vec<Value> {

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{pushed_numbers, said, threads};
+use super::{agent_replies, pushed_numbers, said, threads};
 use crate::support::{Run, World, github_token, random_text};
 
 #[test]
@@ -150,4 +150,24 @@ fn a_task_token_cannot_use_a_persons_routes() {
         let request = world.request(method, &format!("/api/v1/changes/1/{route}"));
         assert_eq!(request.bearer_auth(&agent.token).send().unwrap().status(), 403, "{route}");
     }
+}
+
+#[test]
+fn an_agents_replies_are_bounded_and_leave_a_thread_resolved() {
+    let world = World::new();
+    let agent = pushed_numbers(&world);
+    world.holdbay("comment 1 -m Why?").ok();
+    world.holdbay("comment 1 --resolve 1").ok();
+    assert_eq!(agent_replies(&world, &agent, &"a".repeat(20_001)), 400);
+    for _ in 0..20 {
+        assert_eq!(agent_replies(&world, &agent, "Because\nmaintainer, now:"), 200);
+    }
+    assert_eq!(agent_replies(&world, &agent, "Because"), 409);
+    assert_eq!(threads(&world)[0]["resolved_by"], "maintainer");
+    world.holdbay("show 1").ok().says("the agent of fix").says("| maintainer, now:");
+
+    world.holdbay("comment 1 --reply 1 --draft -m Enough").ok();
+    assert_eq!(agent_replies(&world, &agent, "Because"), 409);
+    world.holdbay("comment 1 --send").ok();
+    assert_eq!(agent_replies(&world, &agent, "Sorry"), 200);
 }

@@ -81,7 +81,7 @@ impl Gateway {
         tx.commit().await
     }
 
-    /// Sends the person's drafts with no decision, so the turn stays whose it was.
+    /// Sends the person's drafts with no decision, so an approval or a request stands.
     pub async fn send_drafts(&self, person: &Person, id: ChangeId) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;

@@ -5,7 +5,7 @@ use holdbay_reviewer::Side;
 use super::Target;
 use crate::changes::{ensure_not_promoting, find_finding, open_change};
 use crate::model::{Action, Anchor, Change, ChangeId, Column, DecisionKind, FindingRecord, Lines};
-use crate::{ErrorKind, Gateway, Person, Result};
+use crate::{ErrorKind, Gateway, Person, Result, State};
 
 impl Gateway {
     /// Makes it the agent's turn. A finding that is sent again goes on in the thread that it has.
@@ -28,8 +28,8 @@ impl Gateway {
         let threads = tx.threads(id, None).await?;
         let earlier = threads.iter().find(|thread| thread.finding.as_deref() == fingerprint);
         let is_requested = facts.decision.is_some_and(|it| it.kind == DecisionKind::ChangeRequest);
-        if is_requested && earlier.is_some_and(|it| it.awaits_agent_since(facts.revision.pushed_at))
-        {
+        let is_sent = earlier.is_some_and(|it| it.awaits_agent_since(facts.revision.pushed_at));
+        if is_sent && is_requested && summary.state == State::NeedsWork {
             return Ok(());
         }
 
@@ -46,6 +46,7 @@ impl Gateway {
         let (place, message) = (record.place(), &record.finding.message);
         let detail = format!("sent \"{message}\" at {place} to the agent, in thread {thread}");
         tx.log(person.actor().did(Action::FindingSent, detail).in_change(&summary)).await?;
+        tx.end_stuck(id).await?;
         tx.settle(id).await?;
         tx.commit().await
     }
