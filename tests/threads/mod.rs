@@ -7,7 +7,7 @@ mod following;
 mod writing;
 
 use reqwest::Method;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{Agent, World};
 
@@ -26,7 +26,9 @@ fn pushed_numbers(world: &World) -> Agent {
 
 /// The status of the answer to an agent's reply in thread 1.
 fn agent_replies(world: &World, agent: &Agent, text: &str) -> u16 {
-    let request = world.request(Method::POST, "/api/v1/agent/reply?thread=1").body(text.to_owned());
+    let request = world
+        .request(Method::POST, "/api/v1/agent/reply")
+        .json(&json!({ "thread": 1, "message": text }));
     request.bearer_auth(&agent.token).send().unwrap().status().as_u16()
 }
 

@@ -171,3 +171,24 @@ fn an_agents_replies_are_bounded_and_leave_a_thread_resolved() {
     world.holdbay("comment 1 --send").ok();
     assert_eq!(agent_replies(&world, &agent, "Sorry"), 200);
 }
+
+#[test]
+fn a_teammate_can_neither_see_nor_touch_nor_send_anothers_drafts() {
+    let world = World::new();
+    pushed_numbers(&world);
+    let ada = world.teammate("ada", "reviewer");
+    world.holdbay("comment 1 a.txt:1 --draft -m PRIVATE").ok();
+
+    ada.holdbay("show 1 --json").ok().omits("PRIVATE");
+    assert!(!ada.page("/changes/1").contains("PRIVATE"));
+    for attempt in ["--edit 1 -m Mine", "--delete 1", "--reply 1 -m Seen", "--resolve 1"] {
+        ada.holdbay(&format!("comment 1 {attempt}")).exits(2);
+    }
+    ada.holdbay("request-changes 1 -m Again").ok();
+    assert_eq!(said(&world), ["[PRIVATE]"]);
+
+    world.holdbay("comment 1 --send").ok();
+    let viewer = world.teammate("bob", "viewer");
+    viewer.holdbay("show 1").ok().says("PRIVATE");
+    viewer.holdbay("comment 1 --reply 1 -m Seen").exits(1);
+}

@@ -1,6 +1,7 @@
 //! Writing comments on a change's page, and reading the agent's replies.
 
 use reqwest::Method;
+use serde_json::json;
 
 use super::driver::Browser;
 use crate::support::{Agent, LIBRARY, World, library_with_ignored_test};
@@ -25,9 +26,16 @@ fn line(path: &str, side: &str, number: u32) -> String {
     format!("[data-path='{path}'] td[data-side={side}][data-line='{number}']")
 }
 
-/// Selects one line and starts a comment on it.
-fn write_on(browser: &Browser, line: &str, text: &str) {
+/// The driver by itself would scroll the line to under its file's sticky header.
+fn select(browser: &Browser, line: &str) {
+    browser.evaluate(&format!(
+        "document.querySelector(\"{line}\").scrollIntoView({{ block: 'center' }})"
+    ));
     browser.click(line);
+}
+
+fn write_on(browser: &Browser, line: &str, text: &str) {
+    select(browser, line);
     browser.type_text("c");
     browser.type_text(text);
 }
@@ -40,7 +48,9 @@ fn sees_under(browser: &Browser, line: &str, text: &str) {
 }
 
 fn agent_replies(world: &World, agent: &Agent, text: &str) {
-    let request = world.request(Method::POST, "/api/v1/agent/reply?thread=1").body(text.to_owned());
+    let request = world
+        .request(Method::POST, "/api/v1/agent/reply")
+        .json(&json!({ "thread": 1, "message": text }));
     request.bearer_auth(&agent.token).send().unwrap().error_for_status().unwrap();
 }
 
@@ -63,7 +73,7 @@ fn drafts_are_written_in_place_and_sent_together_from_far_down_the_diff() {
     sees_under(&browser, &removed, "This was fine, really");
 
     let last = line("long.txt", "new", 152);
-    browser.click(&line("long.txt", "new", 150));
+    select(&browser, &line("long.txt", "new", 150));
     let shift_click = "new MouseEvent('click', { bubbles: true, shiftKey: true })";
     browser.evaluate(&format!("document.querySelector(\"{last}\").dispatchEvent({shift_click})"));
     browser.type_text("c");

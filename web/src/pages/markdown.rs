@@ -226,7 +226,7 @@ mod tests {
     fn an_entity_hides_neither_a_character_nor_a_secret() {
         assert_eq!(by(Author::Agent, "a\u{202e}b&#x200b;"), r"a\u{202e}b\u{200b}");
         let tail = ["q7Xk2LmP9", "vT4bNw8Rc", "Z1hJ6sYd3", "Gf5uKa0eW"].concat();
-        for text in [format!("`ghp_{tail}`"), format!("&#103;hp_{tail}")] {
+        for text in [format!("`ghp_{tail}`"), format!("ghp&lowbar;{tail}")] {
             assert!(by(Author::Agent, &text).contains("ghp_…"), "{text}");
         }
     }
