@@ -3,11 +3,14 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 
+use fantoccini::wd::WebDriverCompatibleCommand;
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
+use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
+use url::Url;
 
 use crate::support::{World, wait_until};
 
@@ -106,6 +109,12 @@ impl Browser {
         self.runtime.block_on(self.client.execute(&script, Vec::new())).unwrap()
     }
 
+    /// Calls a method of Chromium's own protocol.
+    pub(super) fn devtools(&self, method: &str, parameters: &Value) {
+        let command = Devtools(json!({ "cmd": method, "params": parameters }));
+        self.runtime.block_on(self.client.issue_cmd(command)).unwrap();
+    }
+
     pub(super) fn source(&self) -> String {
         self.runtime.block_on(self.client.source()).unwrap()
     }
@@ -120,6 +129,19 @@ impl Drop for Browser {
     fn drop(&mut self) {
         // Ending the driver alone would leave Chromium running.
         self.runtime.block_on(self.client.clone().close()).ok();
+    }
+}
+
+#[derive(Debug)]
+struct Devtools(Value);
+
+impl WebDriverCompatibleCommand for Devtools {
+    fn endpoint(&self, base: &Url, session: Option<&str>) -> Result<Url, url::ParseError> {
+        base.join(&format!("session/{}/goog/cdp/execute", session.unwrap_or_default()))
+    }
+
+    fn method_and_body(&self, _: &Url) -> (Method, Option<String>) {
+        (Method::POST, Some(self.0.to_string()))
     }
 }
 

@@ -2,12 +2,15 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
 
+mod accessibility;
 mod comments;
 mod decisions;
 mod diff;
 mod driver;
 mod inbox;
+mod markup;
 mod proposing;
 mod reading;
+mod round_trip;
 mod setup;
 mod team;

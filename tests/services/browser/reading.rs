@@ -4,27 +4,6 @@ use super::driver::Browser;
 use crate::support::{World, github_token};
 
 #[test]
-fn an_agents_markup_stays_text() {
-    const MARKUP: &str = r#""'><img class=planted src=x>"#;
-    let world = World::new();
-    let agent = world.agent("markup");
-    let content = format!("{MARKUP}\u{202e} {}\n", github_token());
-    agent.write(MARKUP, content).commit(&format!("Subject {MARKUP}\n\nBody {MARKUP}"));
-    agent.push();
-
-    let browser = Browser::signed_in(&world);
-    browser.sees(".entry", MARKUP);
-    assert_eq!(browser.count(".planted"), 0);
-    browser.open("/changes/1");
-    for place in ["h1", "#findings", "#commits .message", ".file summary", ".code"] {
-        browser.sees(place, MARKUP);
-    }
-    browser.sees(".code .unseen", "U+202E");
-    assert_eq!(browser.count(".planted"), 0);
-    assert_eq!(browser.evaluate("document.querySelector('.secret').dataset.path"), MARKUP);
-}
-
-#[test]
 fn a_secret_is_masked_until_it_is_revealed() {
     let world = World::new();
     let agent = world.agent("leak");
