@@ -94,6 +94,7 @@ fn a_changes_page_has_no_serious_violation() {
         browser.open(route);
         found.extend(faults(&browser));
     }
+    browser.evaluate("document.getElementById('files').scrollIntoView()");
     browser.press("Side by side");
     browser.click("[data-path='src/lib.rs'] td[data-side=new][data-line='2']");
     browser.type_text("c");

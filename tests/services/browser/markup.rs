@@ -23,8 +23,9 @@ fn an_agents_markup_stays_text() {
     let author = "&lt;planted&gt;\"' <a@example.invalid>";
     let message = format!("--message={}", markup("title"));
     Run::of(agent.command().args(["commit", "--allow-empty", "--author", author, &message])).ok();
-    let (branch, summary) = (markup("branch"), format!("summary={}", markup("summary")));
-    agent.git(&format!("push origin HEAD:refs/heads/{branch} --push-option {summary}")).ok();
+    let refusal = agent.git(&format!("push origin HEAD:refs/heads/{}", markup("branch"))).fails();
+    refusal.says("unsafe branch name");
+    agent.git(&format!("push origin HEAD --push-option summary={}", markup("summary"))).ok();
     world.holdbay("comment 1 -m Why").ok();
     agent.tells("reply 1", &markup("reply")).ok();
     agent.tells("stuck", &markup("stuck")).ok();
@@ -48,7 +49,6 @@ fn an_agents_markup_stays_text() {
         "/changes/1",
         &[
             ("h1", "title"),
-            ("main > header", "branch"),
             ("#verdict", "stuck"),
             ("#agent-summary", "summary"),
             ("#findings", "path"),
