@@ -10,7 +10,7 @@ use crate::data_dir::write_private;
 use crate::model::{Actor, ActorKind, PersonId, Role, Task, TaskStatus, Timestamp};
 use crate::store::{Grant, Holder};
 use crate::token::{TokenHash, TokenKind};
-use crate::{Error, ErrorKind, Gateway, Result, Token, Waiter};
+use crate::{Error, ErrorKind, Gateway, Result, Session, Token, Waiter};
 
 /// How far a token's recorded last use may lag, so that reading does not mean writing.
 const USE_PRECISION: Duration = Duration::from_mins(10);
@@ -180,9 +180,9 @@ impl Gateway {
         Ok(Member { viewer: Viewer::of(holder), is_operator })
     }
 
-    pub async fn member_with_session(&self, cookie: &Token, key: &Token) -> Result<Member> {
-        let holder = self.session_holder(cookie).await?;
-        if holder.key_hash.as_deref() != Some(key.hash().as_str()) {
+    pub async fn member_with_session(&self, session: &Session) -> Result<Member> {
+        let holder = self.session_holder(&session.cookie).await?;
+        if !holder.has_key(&session.key) {
             return Err(signed_out());
         }
         Ok(Member { viewer: Viewer::of(holder), is_operator: false })

@@ -55,11 +55,31 @@ impl Gateway {
             .ok_or_else(|| unauthenticated("this sign-in link has been used, or has expired"))?;
         tx.withdraw_access(&link.hash()).await?;
         let person = tx.person(holder.person_id).await?;
-        let means =
-            if holder.kind == TokenKind::Invitation { "an invitation" } else { "a browser" };
+        let means = if holder.kind == TokenKind::Invitation { "an invitation" } else { "a link" };
         let session = Session::start(&mut tx, &person, means).await?;
         tx.commit().await?;
         Ok(session)
+    }
+
+    /// For a browser that has signed in anew. Nobody could sign out of its old session any more,
+    /// and another port may have been sent that cookie.
+    pub async fn end_replaced_session(&self, session: &Session) -> Result<()> {
+        let (mut tx, cookie) = (self.0.store.write().await?, session.cookie.hash());
+        let holder = tx.holder(&[TokenKind::Session], &cookie).await?;
+        if holder.is_some_and(|holder| holder.has_key(&session.key)) {
+            tx.withdraw_access(&cookie).await?;
+        }
+        tx.commit().await
+    }
+
+    /// Ends all of a person's sessions, and each link that could start one. Their tokens stay.
+    pub async fn sign_out_everywhere(&self, member: &Member) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        for kind in [TokenKind::Session, TokenKind::SignInLink, TokenKind::Invitation] {
+            tx.withdraw_each(member.id(), kind).await?;
+        }
+        tx.log(member.actor().did(Action::SignedOut, "signed out of every browser")).await?;
+        tx.commit().await
     }
 
     pub async fn sign_out(&self, member: &Member, cookie: &Token) -> Result<()> {

@@ -7,4 +7,5 @@ mod login;
 mod oidc;
 mod operator;
 mod roles;
+mod sessions;
 mod tokens;

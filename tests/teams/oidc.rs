@@ -146,6 +146,16 @@ fn a_code_is_good_once_and_only_in_the_browser_that_asked_for_it() {
 }
 
 #[test]
+fn a_caller_cannot_choose_where_the_provider_sends_the_code() {
+    let site = Site::with_ada();
+    let request = site.world.request(Method::POST, "/login/provider");
+    let departure: Value = request.header("host", "other.invalid").send().unwrap().json().unwrap();
+    let url = url::Url::parse(departure["url"].as_str().unwrap()).unwrap();
+    let (_, callback) = url.query_pairs().find(|(name, _)| name == "redirect_uri").unwrap();
+    assert_eq!(callback, format!("{}/login/callback", site.world.server.url));
+}
+
+#[test]
 fn an_invitation_binds_whichever_account_accepts_it() {
     let site = Site::with_ada();
     site.sign_in(&ada()).unwrap();

@@ -9,9 +9,7 @@ use holdbay_gateway::{Admin, Agent, Error, ErrorKind, Member, Person, Token, Vie
 
 use crate::App;
 use crate::error::HttpError;
-use crate::session::session_cookie;
-
-const KEY_HEADER: &str = "x-holdbay-key";
+use crate::session::{held_session, session_cookie};
 
 /// A person of any role: a bearer token, or the session's cookie together with its key.
 ///
@@ -44,10 +42,9 @@ impl FromRequestParts<App> for Teammate {
         if let Some(known) = parts.extensions.get::<Self>() {
             return Ok(known.clone());
         }
-        let key = parts.headers.get(KEY_HEADER).and_then(|key| key.to_str().ok()).map(Token::from);
-        let member = match (bearer(&parts.headers), session_cookie(app, &parts.headers).zip(key)) {
+        let member = match (bearer(&parts.headers), held_session(app, &parts.headers)) {
             (Some(token), _) => app.gateway.member_with_token(&token).await?,
-            (None, Some((cookie, key))) => app.gateway.member_with_session(&cookie, &key).await?,
+            (None, Some(session)) => app.gateway.member_with_session(&session).await?,
             (None, None) => return Err(no_credential().into()),
         };
         parts.extensions.insert(Self(member.clone()));
@@ -87,7 +84,13 @@ impl FromRequestParts<App> for Reader {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, HttpError> {
-        Ok(Self(match (bearer(&parts.headers), session_cookie(app, &parts.headers)) {
+        Self::with(&parts.headers, app).await
+    }
+}
+
+impl Reader {
+    pub(crate) async fn with(headers: &HeaderMap, app: &App) -> Result<Self, HttpError> {
+        Ok(Self(match (bearer(headers), session_cookie(app, headers)) {
             (Some(token), _) => app.gateway.member_with_token(&token).await?.into(),
             (None, Some(cookie)) => app.gateway.viewer_with_cookie(&cookie).await?,
             (None, None) => return Err(no_credential().into()),

@@ -1,5 +1,7 @@
 //! Signing a browser in and out.
 
+use std::net::Ipv4Addr;
+
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
@@ -13,10 +15,11 @@ use serde_json::{Value, json};
 use crate::App;
 use crate::auth::Teammate;
 use crate::error::{ApiResult, HttpError};
-use crate::extract::{Body, PublicUrl};
+use crate::extract::Body;
 
 /// The page to which the provider sends a browser back. Its script posts what it brought.
 pub(crate) const CALLBACK: &str = "/login/callback";
+const KEY_HEADER: &str = "x-holdbay-key";
 
 pub(crate) fn routes() -> Router<App> {
     Router::new()
@@ -40,8 +43,12 @@ struct Callback {
     invitation: Option<String>,
 }
 
-async fn sign_in(State(app): State<App>, Body(link): Body<Link>) -> Result<Response, HttpError> {
-    hand_over(&app, &app.gateway.sign_in(&link.token.as_str().into()).await?)
+async fn sign_in(
+    State(app): State<App>,
+    headers: HeaderMap,
+    Body(link): Body<Link>,
+) -> Result<Response, HttpError> {
+    hand_over(&app, &headers, &app.gateway.sign_in(&link.token.as_str().into()).await?).await
 }
 
 async fn invitee(State(app): State<App>, Body(link): Body<Link>) -> ApiResult<Value> {
@@ -49,18 +56,18 @@ async fn invitee(State(app): State<App>, Body(link): Body<Link>) -> ApiResult<Va
     Ok(Json(json!({ "name": person.name, "role": person.role.to_string() })))
 }
 
-async fn provider(State(app): State<App>, PublicUrl(origin): PublicUrl) -> Json<Value> {
-    Json(json!({ "name": app.gateway.sign_in_provider(), "origin": origin }))
+async fn provider(State(app): State<App>) -> Json<Value> {
+    Json(json!({ "name": app.gateway.sign_in_provider(), "callback": callback_url(&app) }))
 }
 
-async fn depart(State(app): State<App>, PublicUrl(origin): PublicUrl) -> ApiResult<Value> {
-    let departure = app.gateway.depart_for_provider(&format!("{origin}{CALLBACK}")).await?;
+async fn depart(State(app): State<App>) -> ApiResult<Value> {
+    let departure = app.gateway.depart_for_provider(&callback_url(&app)).await?;
     Ok(Json(json!({ "url": departure.url, "attempt": departure.attempt.expose() })))
 }
 
 async fn arrive(
     State(app): State<App>,
-    PublicUrl(origin): PublicUrl,
+    headers: HeaderMap,
     Body(callback): Body<Callback>,
 ) -> Result<Response, HttpError> {
     let arrival = Arrival {
@@ -69,12 +76,32 @@ async fn arrive(
         code: callback.code.as_str().into(),
         invitation: callback.invitation.as_deref().map(Token::from),
     };
-    let session = app.gateway.arrive_from_provider(&format!("{origin}{CALLBACK}"), arrival).await?;
-    hand_over(&app, &session)
+    let session = app.gateway.arrive_from_provider(&callback_url(&app), arrival).await?;
+    hand_over(&app, &headers, &session).await
+}
+
+/// Never from the request's `Host`. Some providers take any port of a loopback address, and a
+/// caller who could name its own port would be sent the code of whoever is signed in there.
+fn callback_url(app: &App) -> String {
+    let mut address = app.address;
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    match app.gateway.public_url() {
+        Some(url) => format!("{url}{CALLBACK}"),
+        None => format!("http://{address}{CALLBACK}"),
+    }
 }
 
 /// The only reply that ever holds the browser's key. No cookie has a part in earning it.
-fn hand_over(app: &App, session: &Session) -> Result<Response, HttpError> {
+async fn hand_over(
+    app: &App,
+    headers: &HeaderMap,
+    session: &Session,
+) -> Result<Response, HttpError> {
+    if let Some(replaced) = held_session(app, headers) {
+        app.gateway.end_replaced_session(&replaced).await?;
+    }
     let mut cookie = cookie(app, session.cookie.expose());
     cookie.set_max_age(cookie::time::Duration::try_from(Session::LIFE).map_err(Error::internal)?);
     let key = Json(json!({ "key": session.key.expose() }));
@@ -92,6 +119,12 @@ async fn sign_out(
     let mut cookie = cookie(&app, "");
     cookie.make_removal();
     Ok(([(header::SET_COOKIE, cookie.to_string())], Json(json!({}))))
+}
+
+/// The cookie and the key, if a request shows both.
+pub(crate) fn held_session(app: &App, headers: &HeaderMap) -> Option<Session> {
+    let key = Token::from(headers.get(KEY_HEADER)?.to_str().ok()?);
+    Some(Session { cookie: session_cookie(app, headers)?, key })
 }
 
 pub(crate) fn session_cookie(app: &App, headers: &HeaderMap) -> Option<Token> {

@@ -31,8 +31,14 @@ pub(crate) struct Holder {
     #[sqlx(try_from = "Flag")]
     pub(crate) is_owner: bool,
     pub(crate) kind: TokenKind,
-    pub(crate) key_hash: Option<String>,
+    key_hash: Option<String>,
     pub(crate) last_used_at: Option<Timestamp>,
+}
+
+impl Holder {
+    pub(crate) fn has_key(&self, key: &Token) -> bool {
+        self.key_hash.as_deref() == Some(key.hash().as_str())
+    }
 }
 
 impl Grant<'_> {
@@ -120,8 +126,12 @@ impl Tx {
     }
 
     pub(crate) async fn withdraw_invitation(&mut self, person: PersonId) -> Result<()> {
+        self.withdraw_each(person, TokenKind::Invitation).await
+    }
+
+    pub(crate) async fn withdraw_each(&mut self, person: PersonId, kind: TokenKind) -> Result<()> {
         let delete = query("DELETE FROM access_tokens WHERE person_id = $1 AND kind = $2");
-        delete.bind(person).bind(TokenKind::Invitation).execute(self.connection()).await?;
+        delete.bind(person).bind(kind).execute(self.connection()).await?;
         Ok(())
     }
 

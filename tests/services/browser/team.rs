@@ -172,3 +172,17 @@ fn someone_joins_and_comes_back_through_gitea() {
     browser.sees(".error", "not started in this browser");
     assert_eq!(browser.evaluate("location.search"), "");
 }
+
+#[test]
+fn a_used_link_leads_on_to_the_inbox_until_i_sign_out_everywhere() {
+    let world = World::new();
+    let browser = Browser::signed_in(&world);
+    browser.go_to(&world.server.sign_in_link);
+    browser.sees(".error", "has been used");
+    browser.sees("#present", "signed in as maintainer");
+
+    browser.open("/tokens");
+    browser.press("Sign out everywhere");
+    browser.sees("h1", "not signed in");
+    assert_eq!(browser.evaluate("localStorage.length"), 0);
+}

@@ -42,6 +42,11 @@ export async function signIn(path, proof) {
 
 export async function signOut() {
   await post("/logout", {});
+  forgetSession();
+}
+
+/** Clears what a session that has ended kept in this browser. */
+export function forgetSession() {
   localStorage.removeItem(KEY);
   sessionStorage.clear();
 }

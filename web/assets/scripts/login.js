@@ -1,6 +1,6 @@
 // Signs a browser in: with a link, whose token is in the fragment that no log sees, or through the provider.
 
-import { report, signIn } from "./api.js";
+import { report, send, signIn } from "./api.js";
 import { handleForms } from "./forms.js";
 import { arrive, depart, offerProvider } from "./provider.js";
 
@@ -13,7 +13,15 @@ async function enter(attempt) {
   } catch (error) {
     report(document, error);
     showWaiting(false);
+    await mentionSession();
   }
+}
+
+/** Someone who follows a link for the second time needs no new one. */
+async function mentionSession() {
+  const me = await send("GET", "/api/v1/me").catch(() => null);
+  document.querySelector("#present strong")?.replaceChildren(me?.name ?? "");
+  document.getElementById("present")?.toggleAttribute("hidden", !me);
 }
 
 /** @param {boolean} isWaiting */
@@ -26,6 +34,7 @@ function useAddress() {
   const { pathname, search, hash } = location;
   if (pathname === "/login/callback") void enter(() => arrive(new URLSearchParams(search)));
   if (pathname === "/login" && hash) void enter(() => signIn("/login", { token: hash.slice(1) }).then(() => "/"));
+  if (pathname === "/login" && !hash) void mentionSession();
 }
 
 // This also runs in place of a page that needs sign-in, which is then where to come back to.

@@ -13,10 +13,10 @@ const PENDING = "holdbay-sign-in";
  * @returns {Promise<string | undefined>} the provider's name
  */
 export async function offerProvider(verb) {
-  const { name, origin } = await send("GET", "/login/provider");
+  const { name, callback } = await send("GET", "/login/provider");
   const form = document.getElementById("provider");
   if (!name || !form) return undefined;
-  form.dataset.origin = new URL(origin).origin;
+  form.dataset.origin = new URL(callback).origin;
   form.querySelector("button")?.replaceChildren(`${verb} with ${name}`);
   form.hidden = false;
   return name;

@@ -1,6 +1,6 @@
 // The page of a person's own tokens.
 
-import { post, send } from "./api.js";
+import { forgetSession, post, send } from "./api.js";
 import { showOnce } from "./dialogs.js";
 import { enableCopying, handleForms } from "./forms.js";
 
@@ -12,4 +12,9 @@ handleForms({
     showOnce("made", { "#token": token });
   },
   revoke: ({ name }) => send("DELETE", `/api/v1/tokens/${name}`).then(() => location.reload()),
+  async everywhere() {
+    await send("DELETE", "/api/v1/sessions");
+    forgetSession();
+    location.assign("/");
+  },
 });

@@ -1,4 +1,4 @@
-//! A person's own tokens and sign-in links: all that a viewer may write.
+//! A person's own tokens, sessions and sign-in links: all that a viewer may write.
 
 use axum::extract::State;
 use axum::routing::{delete, get, post};
@@ -13,6 +13,7 @@ use crate::extract::{Body, PublicUrl, Segment};
 pub(super) fn routes() -> Router<App> {
     Router::new()
         .route("/me", get(me))
+        .route("/sessions", delete(sign_out_everywhere))
         .route("/sign-in-links", post(sign_in_link))
         .route("/tokens", get(list).post(create))
         .route("/tokens/{name}", delete(revoke))
@@ -20,6 +21,14 @@ pub(super) fn routes() -> Router<App> {
 
 async fn me(Teammate(member): Teammate) -> Json<v1::Me> {
     Json(member.into())
+}
+
+async fn sign_out_everywhere(
+    State(app): State<App>,
+    Teammate(member): Teammate,
+) -> ApiResult<v1::Me> {
+    app.gateway.sign_out_everywhere(&member).await?;
+    Ok(Json(member.into()))
 }
 
 async fn sign_in_link(
