@@ -65,13 +65,23 @@ impl Log {
         which.limit = Some(if self.id.is_some() { u32::MAX } else { self.limit });
         let log: Events = client.call(client.request(Method::GET, "events").query(&which))?;
         context.show(&log, |log| {
+            if log.events.is_empty() {
+                return "No entries match.".to_owned();
+            }
             let rows = log.events.iter().map(|event| {
                 let [time, commit, text] = event_row(event);
-                let change = event.change.map(|id| id.to_string()).unwrap_or_default();
-                [time, event.repo.clone().unwrap_or_default(), change, commit, text]
+                [time, event.repo.clone().unwrap_or_default(), subject(event), commit, text]
             });
-            table(["TIME", "REPO", "CHANGE", "COMMIT", "EVENT"], rows)
+            table(["TIME", "REPO", "ABOUT", "COMMIT", "EVENT"], rows)
         })
+    }
+}
+
+fn subject(event: &Event) -> String {
+    match (event.change, event.task_id) {
+        (Some(change), _) => format!("#{change}"),
+        (None, Some(task)) => format!("task {task}"),
+        (None, None) => String::new(),
     }
 }
 

@@ -85,3 +85,14 @@ fn no_text_in_an_exported_table_becomes_a_formula() {
     assert!(table.starts_with("\"id\",\"at\",\"actor_kind\","), "{table}");
     assert!(table.ends_with("see \"\"this\"\", or;'=1+1\n'@SUM(A1)\"\r\n"), "{table}");
 }
+
+#[test]
+fn an_entry_about_a_task_says_which() {
+    let world = World::new();
+    world.agent("first");
+    world.agent("second");
+    world.holdbay("log --action task-revoked").ok().says("No entries match");
+    world.holdbay("task revoke 2").ok();
+    world.holdbay("log --action task-revoked").ok().says("task 2");
+    assert!(world.page("/audit?action=task-revoked").contains(">task 2<"));
+}

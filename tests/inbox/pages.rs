@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::json;
 
-use super::{onward, values_after};
+use super::{ask, onward, values_after};
 use crate::support::World;
 
 #[test]
@@ -60,4 +60,29 @@ fn tasks_come_in_pages_newest_first() {
     assert_eq!(listed("/tasks")[..2], ["52", "51"]);
     assert_eq!(listed(&onward(&world.page("/tasks")).unwrap()), ["2", "1"]);
     assert_eq!(listed(&onward(&world.page("/tasks?active=true")).unwrap()), ["1"]);
+}
+
+#[test]
+fn an_error_keeps_the_readers_menu_and_sets_its_commands_as_code() {
+    let world = World::new();
+    for route in ["/nowhere", "/changes/9", "/repos/other"] {
+        let reply = ask(&world, route);
+        assert_eq!(reply.status(), 404, "{route}");
+        let page = reply.text().unwrap();
+        assert!(page.contains("Sign out") && page.contains(r#"href="/people""#), "{page}");
+    }
+    let page = ask(&world, "/repos/other").text().unwrap();
+    assert!(page.contains("<code>holdbay repo list</code>"), "{page}");
+    let page = ask(&world, "/?turn=%60%3Cb%3E%60").text().unwrap();
+    assert!(!page.contains("<b>") && !page.contains("deserialize"), "{page}");
+    let page = world.request(Method::GET, "/nowhere").send().unwrap().text().unwrap();
+    assert!(page.contains("holdbay open") && !page.contains("Sign out"), "{page}");
+}
+
+#[test]
+fn a_repos_page_leads_to_a_new_task_in_that_repo() {
+    let world = World::new();
+    world.holdbay("repo add twin forge.git").ok();
+    assert!(world.page("/repos/twin").contains(r#"href="/tasks/new?repo=twin""#));
+    assert!(world.page("/tasks/new?repo=twin").contains("<option selected>twin<"));
 }

@@ -1,6 +1,7 @@
 //! Parts of a request, with errors in the same form as all our others.
 
 use std::convert::Infallible;
+use std::error::Error as _;
 
 use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
@@ -58,8 +59,8 @@ impl<T: DeserializeOwned> FromRequestParts<App> for Options<T> {
     type Rejection = HttpError;
 
     async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self, HttpError> {
-        let Query(value) =
-            Query::try_from_uri(&parts.uri).map_err(|it| unreadable("query", &it))?;
+        let Query(value) = Query::try_from_uri(&parts.uri)
+            .map_err(|it| unreadable("query", &it.source().unwrap_or(&it)))?;
         Ok(Self(value))
     }
 }

@@ -61,7 +61,7 @@ fn router(app: App) -> Router {
         .merge(api::agent::other_routes())
         .merge(webhook::routes())
         .merge(session::routes())
-        .merge(pages::routes())
+        .merge(pages::routes(&app))
         .layer(middleware::from_fn(finish_response))
         .with_state(app)
 }

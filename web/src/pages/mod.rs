@@ -18,9 +18,9 @@ mod transcript;
 mod words;
 
 use askama::Template;
-use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
+use axum::{Router, middleware};
 use holdbay_gateway::Error;
 
 use crate::auth::Reader;
@@ -33,7 +33,7 @@ type Page = Result<Html<String>, PageError>;
 /// An extractor whose refusal the handler turns into a page, where it would be JSON.
 type Checked<T> = Result<T, HttpError>;
 
-pub(crate) fn routes() -> Router<App> {
+pub(crate) fn routes(app: &App) -> Router<App> {
     Router::new()
         .route("/", get(inbox::page))
         .route("/pulse", get(pulse::of_inbox))
@@ -56,6 +56,7 @@ pub(crate) fn routes() -> Router<App> {
         .route("/join", get(|| async { render(&JoinPage) }))
         .route("/assets/{*name}", get(assets::serve))
         .fallback(unknown_address)
+        .layer(middleware::from_fn_with_state(app.clone(), error::show))
 }
 
 #[derive(Template)]

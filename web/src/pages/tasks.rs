@@ -29,6 +29,8 @@ struct TasksPage<'a> {
 #[template(path = "tasks/new.html")]
 struct NewTaskPage<'a> {
     viewer: &'a Viewer,
+    /// It may name the repo to start with.
+    address: Address,
     repos: &'a [Repo],
 }
 
@@ -56,9 +58,10 @@ pub(super) async fn list(
     })
 }
 
-pub(super) async fn new(State(app): State<App>, reader: Checked<Reader>) -> Page {
+pub(super) async fn new(State(app): State<App>, reader: Checked<Reader>, uri: Uri) -> Page {
     let Reader(viewer) = reader?;
-    render(&NewTaskPage { viewer: &viewer, repos: &app.gateway.repos().await? })
+    let repos = app.gateway.repos().await?;
+    render(&NewTaskPage { viewer: &viewer, address: Address::of(&uri), repos: &repos })
 }
 
 fn status_badge(task: &Task) -> Badge {
