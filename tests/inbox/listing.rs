@@ -1,7 +1,7 @@
 //! The inbox's order, filters, search and pages.
 
 use super::{ask, onward, values_after};
-use crate::support::{Run, World, library_with_ignored_test};
+use crate::support::{Run, World, library_with_ignored_test, wait_until};
 
 /// The changes that a page lists, from the top.
 fn listed(world: &World, route: &str) -> Vec<i64> {
@@ -43,7 +43,7 @@ fn my_turn_comes_first_with_the_longest_wait_on_top() {
 }
 
 #[test]
-fn a_change_is_found_by_title_task_branch_number_or_commit() {
+fn a_change_is_found_by_title_repo_task_branch_number_or_commit() {
     let world = World::new();
     world.holdbay("repo add twin forge.git").ok();
     let parser = world.agent("parser");
@@ -56,10 +56,11 @@ fn a_change_is_found_by_title_task_branch_number_or_commit() {
     other.git("commit --amend --no-edit --date=2001-01-01T00:00:00").ok();
     other.push();
 
-    let searches: [(&str, &[i64]); 11] = [
+    let searches: [(&str, &[i64]); 12] = [
         ("q=ACCEPT", &[1, 2]),
         ("q=Gr%C3%B6%C3%9Fe+accept", &[1]),
         ("q=lexer", &[2]),
+        ("q=twin", &[2]),
         ("q=feature/un", &[1]),
         ("q=%231", &[1]),
         ("q=2", &[2]),
@@ -149,4 +150,38 @@ fn a_stuck_agent_is_shown_with_its_reason() {
         assert!(page.contains(words), "{words} in {page}");
     }
     assert!(!page.contains("<b>"));
+}
+
+#[test]
+fn an_agent_that_is_stuck_before_its_first_push_is_counted_and_found() {
+    let world = World::new();
+    let (agent, stuck) = (world.agent("idle"), ["agent", "stuck", "-m", "No spec"]);
+    Run::of(world.command().current_dir(&agent.path).args(stuck)).ok();
+
+    let page = world.page("/");
+    assert!(page.contains("Yours <span>1<") && !page.contains("card guide"), "{page}");
+    assert!(world.page("/?turn=agent").contains("Yours <span>1<"));
+    for (query, is_shown) in [("q=APP+idl", true), ("q=other", false), ("turn=agent", false)] {
+        assert_eq!(world.page(&format!("/?{query}")).contains("No spec"), is_shown, "{query}");
+    }
+}
+
+#[test]
+fn a_change_that_waits_for_an_agent_with_no_token_says_so() {
+    let world = World::new();
+    push_blocked(&world, "blocked");
+    world.pushed("ready");
+    let renewable = |page: &str| values_after(page, r#"data-renew=""#);
+    assert!(!world.page("/").contains("cannot go on"));
+
+    world.holdbay("task renew 2 --ttl 1ms").ok();
+    world.holdbay("task renew 1 --ttl 1ms").ok();
+    wait_until("the token has expired", || world.page("/").contains("token has expired"));
+    assert_eq!(renewable(&world.page("/")), ["1"]);
+    let as_viewer = world.teammate("vic", "viewer").page("/");
+    assert!(renewable(&as_viewer).is_empty() && !as_viewer.contains("Your turn"));
+
+    world.holdbay("task revoke 1").ok();
+    let page = world.page("/");
+    assert!(page.contains("token was revoked") && renewable(&page).is_empty(), "{page}");
 }

@@ -76,10 +76,13 @@ impl Tx {
         let mut changes: HashMap<_, _> = changes.map(|change| (change.id, change)).collect();
         let mut reviews = self.newest_reviews(&ids).await?;
         let mut outlooks = self.outlooks(&ids).await?;
+        let tasks = self.tasks_of(&ids).await?;
         let entries = places.items.into_iter().filter_map(|(id, since)| {
             let (checks, notes) = reviews.remove(&id).unwrap_or_default();
             let outlook = outlooks.remove(&id).unwrap_or_default();
-            Some(InboxEntry { change: changes.remove(&id)?, since, notes, checks, outlook })
+            let change = changes.remove(&id)?;
+            let task_status = tasks.iter().find(|task| task.id == change.task_id)?.status();
+            Some(InboxEntry { change, since, notes, checks, outlook, task_status })
         });
         Ok(Paged { items: entries.collect(), has_more: places.has_more })
     }
@@ -147,6 +150,10 @@ fn places_to_search(conditions: &mut Conditions, word: &str) -> Result<Vec<Strin
     places.extend([
         conditions.contains("c.branch", word)?,
         conditions.contains("(SELECT name FROM tasks WHERE id = c.task_id)", word)?,
+        conditions.contains(
+            "(SELECT r.name FROM tasks t JOIN repos r ON r.id = t.repo_id WHERE t.id = c.task_id)",
+            word,
+        )?,
         conditions.contains(
             "(SELECT title FROM revisions WHERE change_id = c.id AND number = c.newest_revision)",
             word,

@@ -1,9 +1,12 @@
 //! Tasks and their tokens.
 
-use sqlx::{query, query_as, query_scalar};
+use sqlx::{AssertSqlSafe, query, query_as, query_scalar};
 
+use super::conditions::id_list;
 use super::{Flag, Tx};
-use crate::model::{BranchName, PageNumber, Paged, RepoId, Task, TaskId, TaskName, Timestamp};
+use crate::model::{
+    BranchName, ChangeId, PageNumber, Paged, RepoId, Task, TaskId, TaskName, Timestamp,
+};
 use crate::token::TokenHash;
 use crate::{Error, Result};
 
@@ -59,6 +62,12 @@ impl Tx {
 
     pub(crate) async fn tasks(&mut self) -> Result<Vec<Task>> {
         Ok(query_as(select_tasks!("ORDER BY t.id")).fetch_all(self.connection()).await?)
+    }
+
+    pub(super) async fn tasks_of(&mut self, changes: &[ChangeId]) -> Result<Vec<Task>> {
+        let owners = format!("SELECT task_id FROM changes WHERE id IN ({})", id_list(changes));
+        let sql = format!("{} ({owners})", select_tasks!("WHERE t.id IN"));
+        Ok(query_as(AssertSqlSafe(sql)).persistent(false).fetch_all(self.connection()).await?)
     }
 
     /// An expired token can be renewed, so its task is among them.

@@ -116,3 +116,31 @@ fn a_changes_page_learns_of_a_conflict_by_itself() {
     agent.push();
     browser.sees("#outlook", "Revision 2 has replaced the one shown");
 }
+
+#[test]
+fn coming_back_from_a_change_goes_on_from_its_place() {
+    let world = World::new();
+    for task in ["first", "second", "third"] {
+        world.pushed(task);
+    }
+    let browser = Browser::signed_in(&world);
+    browser.click("#change-2");
+    browser.sees("h1", "second");
+    world.holdbay("close 2").ok();
+    browser.evaluate("history.back()");
+    browser.sees(".title:focus", "third");
+}
+
+#[test]
+fn the_keys_reach_a_stuck_agent_whose_token_one_press_renews() {
+    let world = World::new();
+    let (agent, stuck) = (world.agent("idle"), ["agent", "stuck", "-m", "No spec"]);
+    Run::of(world.command().current_dir(&agent.path).args(stuck)).ok();
+    world.holdbay("task renew 1 --ttl 1ms").ok();
+    let browser = Browser::signed_in(&world);
+    browser.type_text("j");
+    browser.sees("button:focus", "Answer");
+    browser.press("Renew the token");
+    wait_until("the warning is gone", || browser.count(".locked-out") == 0);
+    agent.git("fetch").ok();
+}

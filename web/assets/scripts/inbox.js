@@ -1,16 +1,18 @@
 // The inbox's entry point: its filters, its keys, and the poll that keeps it up to date.
 
 import { enableActions } from "./actions.js";
+import { post } from "./api.js";
 import { keepDrafts } from "./drafts.js";
 import { fieldsOf } from "./forms.js";
 import { bindKeys, bindListKeys } from "./keys.js";
-import { renewAges, swapLiveParts } from "./live.js";
+import { ROWS, keepRowInHistory, renewAges, swapLiveParts } from "./live.js";
 
 const POLL_MILLISECONDS = 2000;
 /** A hidden tab goes on asking, since its title counts what waits. */
 const HIDDEN_POLL_MILLISECONDS = 15_000;
 const TYPING_PAUSE_MILLISECONDS = 150;
-const ROWS = ".entry .title";
+/** A token's expiry is no news to the server, so a copy is not kept longer than this. */
+const COPY_LIFE_MILLISECONDS = 5 * 60_000;
 
 const filters = /** @type {HTMLFormElement} */ (document.getElementById("filters"));
 const search = /** @type {HTMLInputElement} */ (filters.querySelector("[type=search]"));
@@ -20,6 +22,7 @@ const trouble = /** @type {HTMLElement} */ (document.getElementById("trouble"));
 let stamp = document.querySelector("main")?.dataset.stamp;
 /** @type {Document | undefined} */
 let newest;
+let copiedAt = Date.now();
 let refreshes = 0;
 let nextPoll = 0;
 let nextSearch = 0;
@@ -27,7 +30,7 @@ let nextSearch = 0;
 async function poll() {
   await reporting(async () => {
     const now = await (await ask("/pulse")).json();
-    if (now.stamp !== stamp) await refresh();
+    if (now.stamp !== stamp || Date.now() - copiedAt > COPY_LIFE_MILLISECONDS) await refresh();
     // A part in which the person was typing has had to wait.
     else if (newest) swapLiveParts(newest);
   });
@@ -48,6 +51,7 @@ async function refresh() {
   if (mine !== refreshes) return;
   newest = new DOMParser().parseFromString(text, "text/html");
   stamp = newest.querySelector("main")?.dataset.stamp;
+  copiedAt = Date.now();
   document.title = newest.title;
   swapLiveParts(newest);
 }
@@ -92,10 +96,18 @@ search.addEventListener("keydown", async ({ key, isComposing }) => {
   await applyFilters();
   /** @type {HTMLElement | null} */ (document.querySelector(ROWS))?.focus();
 });
+document.addEventListener("click", async ({ target }) => {
+  if (!(target instanceof HTMLButtonElement && target.dataset.renew)) return;
+  await post(`/api/v1/tasks/${target.dataset.renew}/renew`, {}).then(
+    () => pollIn(0),
+    (error) => target.previousElementSibling?.replaceChildren(error.message),
+  );
+});
 document.addEventListener("visibilitychange", () => document.hidden || pollIn(0));
 
 bindListKeys(ROWS, "change");
 bindKeys([{ key: "/", does: "Search", run: () => { search.focus(); search.select(); } }]);
 enableActions({});
 keepDrafts();
+keepRowInHistory();
 pollIn(POLL_MILLISECONDS);

@@ -2,6 +2,11 @@
 
 import { restoreDrafts } from "./drafts.js";
 
+/** What takes the focus in each row: a stuck task's button, or a change's link. */
+export const ROWS = "#stuck [aria-controls], .entry .title";
+
+const rows = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(ROWS))];
+
 /** The markup that each part was last given, which typing and new ages do not touch. */
 const served = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.innerHTML]));
 
@@ -25,20 +30,32 @@ export function swapLiveParts(fresh) {
 /** The focus stays with its link, or else goes to the row that has taken its row's place. */
 function rememberFocus() {
   const focused = document.activeElement;
-  const titles = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".entry .title"))];
-  const index = titles().findIndex((title) => title === focused);
+  const index = rows().findIndex((row) => row === focused);
   return () => {
     if (!focused || focused.isConnected) return;
-    const successor = index < 0 ? undefined : (titles()[index] ?? titles().at(-1));
-    (document.getElementById(focused.id) ?? successor)?.focus({ preventScroll: true });
+    (document.getElementById(focused.id) ?? rowNear(index))?.focus({ preventScroll: true });
   };
+}
+
+/** @param {number} index */
+function rowNear(index) {
+  return index < 0 ? undefined : (rows()[index] ?? rows().at(-1));
+}
+
+/** Coming back from a change goes on from its place in the list, which the next one may now hold. */
+export function keepRowInHistory() {
+  rowNear(history.state?.row ?? -1)?.focus({ preventScroll: true });
+  document.addEventListener("click", ({ target }) => {
+    const row = rows().findIndex((it) => it === target);
+    if (row >= 0) history.replaceState({ row }, "");
+  });
 }
 
 /** Holds still the first row in view whose turn has not changed. At the top, news pushes rows down. */
 function rememberPlace() {
   const tops = () => {
-    const rows = [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-place]"))];
-    return new Map(rows.map((row) => [row.dataset.place, row.getBoundingClientRect().top]));
+    const placed = [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-place]"))];
+    return new Map(placed.map((row) => [row.dataset.place, row.getBoundingClientRect().top]));
   };
   const before = scrollY > 0 ? [...tops()].filter(([, top]) => top >= 0) : [];
   return () => {

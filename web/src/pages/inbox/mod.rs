@@ -7,7 +7,7 @@ use std::num::NonZero;
 use askama::Template;
 use axum::extract::State;
 use axum::http::Uri;
-use holdbay_gateway::model::{PageNumber, Repo, Task};
+use holdbay_gateway::model::{PageNumber, Repo, Task, TaskStatus};
 use holdbay_gateway::{
     Count, Gateway, Inbox, InboxEntry, InboxFilter, Result, Turn, Turns, Viewer, WithFindings,
 };
@@ -109,14 +109,19 @@ pub(super) async fn page(
     // First, so that its stamp is no newer than anything else on the page.
     let inbox = app.gateway.inbox(turns, &query.filter()?, page).await?;
     let address = Address::of(&uri);
-    let guide = if turns == Turns::Open && !query.narrows() && inbox.counts.of(turns).is_zero() {
+    let mut stuck_tasks = app.gateway.stuck_tasks().await?;
+    let waiting = inbox.waiting.plus(stuck_tasks.len());
+    let is_idle = waiting.is_zero() && inbox.counts.of(Turns::Open).is_zero();
+    let guide = if turns == Turns::Open && !query.narrows() && is_idle {
         Some(Guide::beside(&inbox, &app.gateway).await?)
     } else {
         None
     };
-    let mut stuck_tasks = app.gateway.stuck_tasks().await?;
-    let waiting = inbox.waiting.plus(stuck_tasks.len());
     stuck_tasks.retain(|task| query.admits(task));
+    let tabs = tabs(&address, &inbox, turns, stuck_tasks.len());
+    if !has_stuck_tasks(turns) || page.0.get() > 1 {
+        stuck_tasks.clear();
+    }
     let groups = inbox.entries.items.chunk_by(|a, b| Turn::of(&a.change) == Turn::of(&b.change));
     render(&InboxPage {
         viewer: &viewer,
@@ -125,20 +130,25 @@ pub(super) async fn page(
         repos: &app.gateway.repos().await?,
         waiting,
         stuck_tasks,
-        tabs: tabs(&address, &inbox, turns),
-        groups: groups.map(|entries| Group::of(entries, &inbox)).collect(),
+        tabs,
+        groups: groups.map(|entries| Group::of(entries, &inbox, &viewer)).collect(),
         guide,
         ways_out: ways_out(&address, &inbox, &query),
         pager: Pager::numbered(&address, page, inbox.entries.has_more),
     })
 }
 
-fn tabs(address: &Address, inbox: &Inbox, current: Turns) -> Vec<Tab> {
+/// A stuck task stands at the head of a person's turn.
+fn has_stuck_tasks(turns: Turns) -> bool {
+    matches!(turns, Turns::Open | Turns::All | Turns::Only(Turn::Person))
+}
+
+fn tabs(address: &Address, inbox: &Inbox, current: Turns, stuck_tasks: usize) -> Vec<Tab> {
     let bare = address.without(&["turn", "all", "page"]);
     let tabs = TABS.map(|(label, turns, [name, value])| Tab {
         label,
         address: if value.is_empty() { bare.clone() } else { bare.with(name, value) },
-        count: inbox.counts.of(turns),
+        count: inbox.counts.of(turns).plus(if has_stuck_tasks(turns) { stuck_tasks } else { 0 }),
         is_current: turns == current,
     });
     tabs.into()
@@ -186,13 +196,12 @@ impl Query {
         })
     }
 
-    /// A stuck task stands at the head of a person's turn, and has nothing to search or to find.
+    /// A stuck task has no findings, and only its names to be found by.
     fn admits(&self, stuck: &Task) -> bool {
-        matches!(self.turn, None | Some(TurnName::Mine))
-            && self.page.is_none_or(|page| page.get() == 1)
-            && self.repo.as_ref().is_none_or(|repo| repo == stuck.repo.as_str())
+        let names = format!("{} {}", stuck.repo, stuck.name).to_ascii_lowercase();
+        self.repo.as_ref().is_none_or(|repo| repo == stuck.repo.as_str())
             && self.findings.is_none()
-            && self.q.trim().is_empty()
+            && self.q.to_ascii_lowercase().split_whitespace().all(|word| names.contains(word))
     }
 
     fn narrows(&self) -> bool {
@@ -201,10 +210,11 @@ impl Query {
 }
 
 impl<'a> Group<'a> {
-    fn of(entries: &'a [InboxEntry], inbox: &Inbox) -> Self {
+    fn of(entries: &'a [InboxEntry], inbox: &Inbox, viewer: &Viewer) -> Self {
         let turn = Turn::of(&entries[0].change);
         let title = match turn {
-            Turn::Person => "Your turn",
+            Turn::Person if viewer.role().may_review() => "Your turn",
+            Turn::Person => "A reviewer's turn",
             Turn::Agent => "The agent's turn",
             Turn::Gateway => "In progress",
             Turn::Forge => "On the forge",

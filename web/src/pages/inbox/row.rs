@@ -1,6 +1,6 @@
 //! What one row of the inbox says of a change's review.
 
-use holdbay_gateway::InboxEntry;
+use holdbay_gateway::{InboxEntry, Turn};
 use holdbay_reviewer::CheckStatus;
 
 use crate::pages::words::{Remark, count};
@@ -27,6 +27,11 @@ pub(super) fn findings(entry: &InboxEntry) -> Vec<Remark> {
         "No findings"
     };
     vec![Remark::new(words, "quiet")]
+}
+
+/// Whether the change can go on only once its agent pushes, now or after an answer.
+pub(super) fn needs_its_agent(entry: &InboxEntry) -> bool {
+    Turn::of(&entry.change) == Turn::Agent || entry.change.stuck.is_some()
 }
 
 pub(super) fn checks(entry: &InboxEntry) -> Vec<Remark> {
