@@ -1,7 +1,7 @@
 //! The inbox's order, filters, search and pages.
 
 use super::{ask, onward, values_after};
-use crate::support::{Run, World, library_with_ignored_test, wait_until};
+use crate::support::{Agent, Run, World, library_with_ignored_test, wait_until};
 
 /// The changes that a page lists, from the top.
 fn listed(world: &World, route: &str) -> Vec<i64> {
@@ -9,10 +9,11 @@ fn listed(world: &World, route: &str) -> Vec<i64> {
     ids.iter().map(|id| id.parse().unwrap()).collect()
 }
 
-fn push_blocked(world: &World, task: &str) {
+fn push_blocked(world: &World, task: &str) -> Agent {
     let agent = world.agent(task);
     agent.write("src/lib.rs", library_with_ignored_test()).commit("Skip the test");
     agent.push();
+    agent
 }
 
 #[test]
@@ -184,4 +185,14 @@ fn a_change_that_waits_for_an_agent_with_no_token_says_so() {
     world.holdbay("task revoke 1").ok();
     let page = world.page("/");
     assert!(page.contains("token was revoked") && renewable(&page).is_empty(), "{page}");
+}
+
+#[test]
+fn a_change_that_came_back_with_a_reply_alone_does_not_pass_for_ready() {
+    let world = World::new();
+    let agent = push_blocked(&world, "blocked");
+    world.holdbay(&format!("comment 1 --finding {}", world.fingerprint(1))).ok();
+    agent.tells("reply 1", "The task asks for that.").ok();
+    let page = world.page("/?turn=mine");
+    assert!(page.contains(">Replied<") && !page.contains(">Ready<"), "{page}");
 }

@@ -5,8 +5,8 @@ use std::fmt::Display;
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use holdbay_gateway::State;
 use holdbay_gateway::model::{ChangeSummary, Timestamp};
+use holdbay_gateway::{BlockerKind, State};
 use holdbay_reviewer::agent::Usage;
 
 /// A word on a coloured ground. The word carries the meaning, so colour is never needed.
@@ -37,10 +37,13 @@ impl Remark {
 }
 
 pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
+    let is_asked = change.blockers.iter().any(|it| it.kind == BlockerKind::ChangesRequested);
     let (label, tone) = match change.state {
         State::Reviewing => ("Reviewing", "quiet"),
         State::NeedsWork => ("Needs work", "bad"),
         State::Ready if change.stuck.is_some() => ("Stuck", "caution"),
+        // The agent has answered a request with words, and no push.
+        State::Ready if is_asked => ("Replied", "info"),
         State::Ready => ("Ready", "info"),
         State::Approved if change.promotion_error.is_some() => ("Promotion failed", "bad"),
         State::Approved => ("Approved", "good"),
