@@ -4,10 +4,12 @@ use clap::ArgGroup;
 use holdbay_web::api::v1::{Markdown, NewReply, NewThread, SendFinding, Thread, Threads};
 use reqwest::Method;
 
+use super::show::out_of_reach;
 use super::{NoFields, decide};
 use crate::client::Client;
 use crate::context::Context;
 use crate::error::Result;
+use crate::output;
 
 /// Comment on a change or its lines, reply in a thread, or resolve one
 ///
@@ -62,10 +64,27 @@ impl Comment {
         }
         let client = context.client()?;
         if let Some((threads, done)) = self.change_drafts(&client)? {
+            self.warn_if_unheard(&client);
             return context.show(&threads, |_| done.to_owned());
         }
         let thread = self.change_thread(&client)?;
+        self.warn_if_unheard(&client);
         context.show(&thread, |thread| self.outcome(thread))
+    }
+
+    /// The comment is stored by now, so a failure to look is not worth an error.
+    fn warn_if_unheard(&self, client: &Client) {
+        let is_sent = self.send || self.message.is_some() && !self.draft && self.edit.is_none();
+        let Some(Ok(detail)) = is_sent.then(|| client.change(self.id)) else { return };
+        let has_stopped = (detail.change.summary.state == "promoted").then(|| {
+            format!(
+                "a comment on a promoted change wakes no agent. `holdbay request-changes {}` does.",
+                self.id
+            )
+        });
+        if let Some(why) = out_of_reach(&detail).or(has_stopped) {
+            output::warn(&why);
+        }
     }
 
     /// `None` if that is not what was asked for.

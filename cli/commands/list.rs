@@ -2,7 +2,7 @@
 
 use holdbay_web::api::v1::{Change, Changes, ListedChange, Task};
 
-use super::show::{outlook, why_stuck};
+use super::show::{has_replied, outlook, why_stuck};
 use crate::context::Context;
 use crate::error::Result;
 use crate::output::{BAD, CAUTION, coloured, counted, relative};
@@ -59,6 +59,7 @@ fn row(ListedChange { summary: change, outlook }: &ListedChange) -> [String; 9] 
         match (change.state.as_str(), &change.promotion_error) {
             ("approved", Some(_)) => format!("{BAD}approved, promotion failed{BAD:#}"),
             _ if change.stuck.is_some() => format!("{CAUTION}ready, stuck{CAUTION:#}"),
+            _ if has_replied(change) => format!("{}, replied", coloured("ready")),
             _ if change.ci_failed => format!("{BAD}promoted, CI failed{BAD:#}"),
             (state, _) => coloured(state),
         },

@@ -130,6 +130,11 @@ fn decide(
     done: &str,
 ) -> Result {
     let detail: ChangeDetail = context.client()?.post(&format!("changes/{id}/{action}"), body)?;
+    if detail.change.summary.state == "needs-work"
+        && let Some(why) = show::out_of_reach(&detail)
+    {
+        crate::output::warn(&why);
+    }
     context.show(&detail, |detail| {
         format!("{done} Change {id} is now {}.", coloured(&detail.change.summary.state))
     })

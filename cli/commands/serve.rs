@@ -143,8 +143,10 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 
 fn start_logging(as_json: bool, default_level: &str) {
     let filter = EnvFilter::new(variable("HOLDBAY_LOG").as_deref().unwrap_or(default_level));
-    // genai traces a server's whole reply, which may quote the key.
-    let filter = "genai=warn".parse().into_iter().fold(filter, EnvFilter::add_directive);
+    // genai traces a server's whole reply, which may quote the key. rmcp logs each request, with
+    // the agent's own words.
+    let quieted = ["genai=warn", "rmcp=error"].into_iter().flat_map(str::parse);
+    let filter = quieted.fold(filter, EnvFilter::add_directive);
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
     if as_json {
         logs.json().init();

@@ -113,6 +113,7 @@ CREATE TABLE revisions (
 CREATE TABLE agent_summaries (
     change_id BIGINT PRIMARY KEY REFERENCES changes (id) ON DELETE CASCADE,
     revision BIGINT NOT NULL,
+    version BIGINT NOT NULL,
     text TEXT NOT NULL,
     written_at BIGINT NOT NULL
 );
@@ -366,7 +367,7 @@ CREATE TABLE notices (
     created_at BIGINT NOT NULL
 );
 CREATE UNIQUE INDEX notices_told_once ON notices (revision_id, occasion)
-    WHERE occasion NOT IN ('promotion-failed', 'stuck');
+    WHERE occasion NOT IN ('promotion-failed', 'stuck', 'replied');
 
 CREATE TABLE notice_receipts (
     notice_id BIGINT NOT NULL REFERENCES notices (id) ON DELETE CASCADE,

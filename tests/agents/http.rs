@@ -41,9 +41,14 @@ fn the_clones_url_takes_and_gives_plain_text() {
     assert_eq!(post("stuck", "No way.").0, 200);
     assert!(get("wait?timeout=0").1.starts_with("timeout: "));
 
+    let (status, text) = get("statu");
+    assert!(status == 404 && text.contains("/help"), "{status} {text}");
+
+    let latin1 = at_clone(&world, &agent, Method::POST, "stuck").body(b"caf\xe9".to_vec());
     for ((status, text), cause) in [
         (post("stuck", ""), "the reason is empty"),
         (post("stuck?chnage=1", "No way."), "unknown field `chnage`"),
+        (plain(latin1), "the message is not UTF-8"),
         (get("wait?timeout=soon"), "not a length of time"),
         (get("wait?timeout=2h"), "at most an hour"),
     ] {

@@ -35,6 +35,7 @@ fn each_older_handshake_is_answered_in_its_own_version() {
         assert_eq!(list["tools"][2]["inputSchema"]["required"], json!(["message"]));
         assert!(!list.to_string().contains("null"), "{list:#}");
     }
+    assert!(!world.log().contains("story"), "what a client says of itself is not logged");
 }
 
 #[test]

@@ -2,13 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{blocked, push_blocked};
+use super::{blocked, notices, push_blocked, webhook};
 use crate::support::{Listener, World, github_token};
-
-fn webhook(listener: &Listener) -> String {
-    let (url, key) = (listener.url("/hook"), "A".repeat(44));
-    format!("[[notices]]\nformat = 'webhook'\nurl = '{url}'\nsecret = 'whsec_{key}'\n")
-}
 
 #[test]
 fn it_becomes_the_persons_turn_with_every_blocker_standing() {
@@ -98,6 +93,46 @@ fn it_cannot_take_back_an_approval() {
     assert_eq!(world.state(1), "approved");
     world.holdbay("promote 1").ok();
     assert_eq!(agent.news(), "timeout");
+}
+
+#[test]
+fn an_answer_that_calls_for_no_push_wakes_the_agent_once() {
+    let world = World::new();
+    let ((agent, commit), early) = (world.pushed("fix"), world.agent("early"));
+    world.holdbay(&format!("promote 1 --approve {commit}")).ok();
+    for (task, agent) in [(1, &agent), (2, &early)] {
+        agent.tells("stuck", "The docs too?").ok();
+        world.holdbay(&format!("task answer {task} -m No")).ok();
+    }
+    assert_eq!([agent.news(), agent.news()], ["answered", "promoted"]);
+    agent.holdbay("status").says("answered you: No");
+    assert_eq!([early.news(), early.news()], ["answered"; 2]);
+}
+
+#[test]
+fn of_several_changes_it_is_said_of_the_one_that_needs_work() {
+    let world = World::new();
+    let agent = blocked(&world, "fix");
+    agent.git("switch --create more origin/upstream/main").ok();
+    agent.commit_file("more.txt");
+    agent.push();
+    for reason in ["I cannot.", "I cannot, for lack of jam."] {
+        agent.tells("stuck", reason).ok().says("Change 1 is now");
+    }
+    assert_eq!((agent.news(), &world.json("show 2")["stuck"]), ("timeout".into(), &Value::Null));
+}
+
+#[test]
+fn more_blocked_revisions_send_no_more_notices_until_a_person_has_answered() {
+    let listener = Listener::start();
+    let world = World::with_settings(&format!("[agents]\nstuck_after = 1\n{}", webhook(&listener)));
+    let agent = blocked(&world, "fix");
+    push_blocked(&agent).says("2 revisions in a row");
+    push_blocked(&agent);
+    world.holdbay("request-changes 1 -m Keep-the-test").ok();
+    push_blocked(&agent);
+    listener.wait_for_text("/hook", "\"revision\":4");
+    assert_eq!(notices(&listener), ["change.stuck"; 2]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
+use super::push_blocked;
 use crate::support::{Agent, Run, World, github_token};
 
 fn push_with(agent: &Agent, options: &[&str]) -> Run {
@@ -93,4 +94,44 @@ fn it_goes_to_the_change_that_was_pushed_to_last_unless_one_is_named() {
     agent.tells("summary --change 2", "Second").ok();
     let text = |id| world.json(&format!("show {id}"))["summary"]["text"].clone();
     assert_eq!([text(1), text(2)], ["First", "Second"]);
+}
+
+#[test]
+fn a_revision_has_only_so_many() {
+    let world = World::new();
+    let (agent, _) = world.pushed("fix");
+    for text in ["One", "Two", "Three", "Four", "Five", "Five"] {
+        agent.tells("summary", text).ok();
+    }
+    agent.tells("summary", "Six").exits(1).says("has had 5 summaries");
+    agent.commit_file("more.txt");
+    agent.push();
+    for text in ["Six", "Seven"] {
+        agent.tells("summary", text).ok();
+    }
+}
+
+#[test]
+fn an_approved_one_stays_while_something_else_holds_the_change_back() {
+    let mut world = World::with_settings("[review.severity]\ntest-disabled = 'warn'");
+    let agent = world.agent("fix");
+    push_blocked(&agent);
+    world.holdbay(&format!("approve 1 {}", agent.id("HEAD"))).ok();
+    world.restart_with_settings("");
+    world.holdbay("promote 1").exits(1);
+    agent.tells("summary", "Something else.").exits(1).says("change 1 was approved");
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let world = World::new();
+    let (agent, _) = world.pushed("fix");
+    let utf16 = "\u{feff}# Café\r\nRan it.".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, b"# Caf\xe9\nRan it.".to_vec()] {
+        fs::write(world.path("summary.md"), bytes).unwrap();
+        agent.holdbay("summary --file ../summary.md").ok();
+        assert_eq!(world.json("show 1")["summary"]["text"], "# Café\nRan it.");
+    }
+    agent.tells("summary", "\u{feff}# Tea\rRan it.\r\nTwice.").ok();
+    assert_eq!(world.json("show 1")["summary"]["text"], "# Tea\nRan it.\nTwice.");
 }

@@ -2,9 +2,10 @@
 
 mod wait;
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
+use holdbay_config::read_text_file;
 use holdbay_gateway::Token;
 use holdbay_web::api::v1::{AgentMessage, AgentReply, AgentStatus, Receipt, Worded};
 use serde::Serialize;
@@ -47,7 +48,7 @@ pub(crate) enum Agent {
 pub(crate) struct About {
     #[command(flatten)]
     words: Words,
-    /// The change's number [default: the change that you pushed to last]
+    /// The change's number, if the task has several
     #[arg(long, value_name = "ID")]
     change: Option<i64>,
 }
@@ -88,14 +89,12 @@ impl Words {
         let Some(file) = self.file else { return Ok(self.message.unwrap_or_default()) };
         let text = if file == Path::new("-") {
             io::read_to_string(io::stdin())
+                .map_err(|cause| format!("cannot read the input: {cause}"))
         } else {
-            fs::read_to_string(&file)
+            read_text_file(&file).map_err(|error| error.to_string())
         };
-        text.map_err(|cause| {
-            CliError::cannot_run(
-                format!("cannot read {}: {cause}", file.display()),
-                "Name a text file, or give the words with -m.",
-            )
+        text.map_err(|why| {
+            CliError::cannot_run(why, "Name a text file, or give the words with -m.")
         })
     }
 }

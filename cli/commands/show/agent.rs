@@ -1,7 +1,7 @@
 //! What the agent says of its work. Each of its lines is marked, so that none can pass for ours.
 
 use holdbay_gateway::model::StuckCause;
-use holdbay_web::api::v1::{ChangeDetail, Stuck};
+use holdbay_web::api::v1::{Change, ChangeDetail, Stuck};
 
 use crate::output::{CAUTION, relative};
 
@@ -11,6 +11,25 @@ pub(crate) fn why_stuck(Stuck { cause, reason, since }: &Stuck) -> String {
     } else {
         format!("{reason}, so it is your turn.")
     }
+}
+
+/// Why the agent would not hear what a person says now.
+pub(crate) fn out_of_reach(detail: &ChangeDetail) -> Option<String> {
+    let task = detail.change.summary.task_id;
+    match detail.task_status.as_str() {
+        "expired" => Some(format!(
+            "the agent's token has expired, so it hears nothing until you run `holdbay task renew \
+             {task}`."
+        )),
+        "revoked" => Some("the agent's token was revoked, so it hears nothing more.".to_owned()),
+        _ => None,
+    }
+}
+
+/// Whether it is a person's turn because the agent has answered their request with words alone.
+pub(crate) fn has_replied(change: &Change) -> bool {
+    let is_asked = change.blockers.iter().any(|it| it.kind == "changes-requested");
+    is_asked && change.state == "ready" && change.stuck.is_none()
 }
 
 pub(super) fn summary(detail: &ChangeDetail) -> String {

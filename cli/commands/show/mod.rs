@@ -5,7 +5,7 @@ mod model;
 pub(super) mod outlook;
 mod threads;
 
-pub(super) use agent::why_stuck;
+pub(super) use agent::{has_replied, out_of_reach, why_stuck};
 
 use holdbay_gateway::model::Wording;
 use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, TestChange, Threads};
@@ -199,6 +199,13 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
     let step = match change.state.as_str() {
         _ if change.stuck.is_some() => {
             Some(format!("Answer the agent with: holdbay request-changes {id} -m TEXT"))
+        }
+        _ if has_replied(change) => Some(format!(
+            "The agent has replied, and has not pushed. Approve it as it is, or: holdbay \
+             request-changes {id} -m TEXT"
+        )),
+        "needs-work" => {
+            out_of_reach(detail).map(|why| format!("It is the agent's turn, but {why}"))
         }
         "ready" | "reviewing" if only_lacks_approval => Some(format!(
             "Read it with `holdbay diff {id}`, then: holdbay promote {id} --approve {:.12}",

@@ -2,6 +2,7 @@
 //!
 //! The command, plain HTTP and MCP all end here, and all show the same words.
 
+mod requests;
 mod stuck;
 mod summary;
 mod wait;
@@ -19,6 +20,7 @@ use crate::model::{
 };
 use crate::store::{ChangeFilter, Tx};
 use crate::{Agent, Error, Gateway, Result, State};
+use requests::{EarlierRequest, earlier_requests};
 
 /// All that an agent may know of its task.
 #[derive(Clone, Debug)]
@@ -32,6 +34,7 @@ pub struct AgentStatus {
 pub struct AgentsChange {
     pub change: Change,
     pub summary: Option<AgentSummary>,
+    earlier_requests: Vec<EarlierRequest>,
     /// Resolved ones too, and never a draft.
     pub threads: Vec<Thread>,
     /// Only those that a person has passed on.
@@ -47,7 +50,13 @@ impl Gateway {
             let mut forge_comments = tx.forge_comments(id).await?;
             forge_comments.retain(|record| record.forwarded_by.is_some());
             let (change, summary) = (tx.change(id).await?, tx.agent_summary(id).await?);
-            changes.push(AgentsChange { change, summary, threads: Vec::new(), forge_comments });
+            changes.push(AgentsChange {
+                earlier_requests: earlier_requests(&mut tx, &change).await?,
+                change,
+                summary,
+                threads: Vec::new(),
+                forge_comments,
+            });
         }
         // Placing a thread reads git, for which no connection should be held.
         drop(tx);
@@ -58,12 +67,13 @@ impl Gateway {
     }
 }
 
-/// The change that an agent speaks of: the one that it names, or else the one under review that
-/// it pushed to last. Another task's change is as unknown as one that does not exist.
-async fn meant_change(
+/// The change that an agent speaks of: the one that it names, or else the likeliest, and of equals
+/// the one that it pushed to last. Another task's change is as unknown as one that does not exist.
+async fn meant_change<L: Ord>(
     tx: &mut Tx,
     task: TaskId,
     named: Option<ChangeId>,
+    likelihood: fn(&ChangeSummary) -> L,
 ) -> Result<Option<Change>> {
     let own = tx.changes(ChangeFilter::Of(task)).await?;
     if let Some(id) = named {
@@ -77,7 +87,7 @@ async fn meant_change(
     for summary in own {
         changes.push(tx.change(summary.id).await?);
     }
-    let rank = |it: &Change| (is_under_review(it.summary.state), it.facts.revision.id);
+    let rank = |it: &Change| (likelihood(&it.summary), it.facts.revision.id);
     Ok(changes.into_iter().max_by_key(rank))
 }
 
@@ -86,7 +96,9 @@ fn is_under_review(state: State) -> bool {
 }
 
 /// An agent's words, made safe to store and to show.
-fn agents_words(text: &str, what: &str, longest: usize) -> Result<String> {
+pub(crate) fn agents_words(text: &str, what: &str, longest: usize) -> Result<String> {
+    // They often come straight from a file, as its editor saved it.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     match text.trim() {
         "" => Err(Error::invalid(format!("{what} is empty")).with_hint("Write a few words.")),
         text if text.len() > longest => {

@@ -7,10 +7,10 @@ use super::{agents_words, is_under_review, meant_change};
 use crate::access::ensure_active;
 use crate::changes::note;
 use crate::model::{
-    Action, Answer, ChangeId, Stuck, StuckCause, Task, TaskId, TaskStatus, Timestamp,
+    Action, Answer, ChangeId, ChangeSummary, Stuck, StuckCause, Task, TaskId, TaskStatus, Timestamp,
 };
 use crate::store::Tx;
-use crate::{Agent, Error, Gateway, Person, Result};
+use crate::{Agent, Error, Gateway, Person, Result, State};
 
 const LONGEST_REASON: usize = 4000;
 
@@ -27,7 +27,7 @@ impl Gateway {
         let mut tx = self.0.store.write().await?;
         let task = tx.task(agent.task().id).await?;
         ensure_active(&task)?;
-        let change = meant_change(&mut tx, task.id, named).await?;
+        let change = meant_change(&mut tx, task.id, named, trouble).await?;
         // With nothing in its way a change is approved, whatever its agent says.
         let change = change.filter(|it| is_under_review(it.summary.state));
 
@@ -82,6 +82,21 @@ impl Gateway {
         tx.commit().await?;
         Ok(task)
     }
+
+    /// Keeps `wait` from returning for this answer again. It stays for the agent to read.
+    pub(super) async fn note_heard(&self, id: TaskId, heard: &Answer) -> Result<()> {
+        let mut tx = self.0.store.write().await?;
+        let task = tx.task(id).await?;
+        if task.fresh_answer().is_some_and(|answer| answer.at == heard.at) {
+            tx.set_task_stuck(id, None, Some(&Answer { is_news: false, ..heard.clone() })).await?;
+        }
+        tx.commit().await
+    }
+}
+
+/// Puts first the change for which `wait` keeps returning, and then one that is stuck already.
+fn trouble(change: &ChangeSummary) -> (bool, bool, bool) {
+    (change.state == State::NeedsWork, change.stuck.is_some(), is_under_review(change.state))
 }
 
 impl Task {

@@ -7,6 +7,9 @@ use crate::access::ensure_active;
 use crate::model::{Action, AgentSummary, Change, ChangeId, Footing};
 use crate::{Agent, Error, Gateway, Result};
 
+/// Each one has the model check its claims again, at a price.
+const MOST_PER_REVISION: i64 = 5;
+
 /// A summary that is fit to store.
 #[derive(Debug)]
 pub(crate) struct SummaryText(String);
@@ -39,21 +42,28 @@ impl Gateway {
         let mut tx = self.0.store.write().await?;
         ensure_active(&tx.task(agent.task().id).await?)?;
         let Some(Change { summary: change, facts }) =
-            meant_change(&mut tx, agent.task().id, named).await?
+            meant_change(&mut tx, agent.task().id, named, |it| is_under_review(it.state)).await?
         else {
             return Err(Error::refused("a summary belongs to a change, and nothing is pushed yet")
                 .with_hint("Push first, or send both at once: git push -o summary=\"…\""));
         };
         let (id, revision) = (change.id, &facts.revision);
-        let stored = tx.agent_summary(id).await?;
-        if stored.is_some_and(|it| it.text == text.as_str() && it.revision == revision.number) {
+        let stored = tx.agent_summary(id).await?.filter(|it| it.revision == revision.number);
+        if stored.as_ref().is_some_and(|it| it.text == text.as_str()) {
             return Ok(id);
         }
         // What a person approved must not read differently afterwards.
-        if !is_under_review(change.state) {
+        let obstacle = match change.state {
+            state if !is_under_review(state) => Some(format!("is {state}")),
+            _ if facts.approval().is_some() => Some("was approved".to_owned()),
+            _ if stored.is_some_and(|it| it.version >= MOST_PER_REVISION) => {
+                Some(format!("has had {MOST_PER_REVISION} summaries of this revision"))
+            }
+            _ => None,
+        };
+        if let Some(obstacle) = obstacle {
             return Err(Error::refused(format!(
-                "change {id} is {}, so its summary stays as it is",
-                change.state
+                "change {id} {obstacle}, so its summary stays as it is"
             ))
             .with_hint("A new revision can have a new one."));
         }

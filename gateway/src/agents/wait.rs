@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::AgentStatus;
 use crate::model::{ChangeId, ChangeSummary, Task, TaskId, TaskStatus, Timestamp};
 use crate::store::{ChangeFilter, Tx};
-use crate::{Agent, BlockerKind, Error, Gateway, Result, State};
+use crate::{Agent, Error, Gateway, Result, State, policy};
 
 /// Under the minute that MCP clients commonly give a tool.
 pub const DEFAULT_WAIT: Duration = Duration::from_secs(50);
@@ -109,10 +109,16 @@ impl Gateway {
             return Ok(ControlFlow::Continue(task.expires_at));
         };
         drop(tx);
+        let answer = task.fresh_answer().filter(|_| reason == WakeReason::Answered).cloned();
         let status = match Agent::of(task) {
             Ok(agent) => Some(self.agent_status(&agent).await?),
             Err(_) => None,
         };
+        // With work already pushed, an answer may call for no push, and then nothing would end it.
+        let has_pushed = status.as_ref().is_some_and(|it| !it.changes.is_empty());
+        if let Some(answer) = answer.filter(|_| has_pushed) {
+            self.note_heard(id, &answer).await?;
+        }
         Ok(ControlFlow::Break(Wake { reason, change, status }))
     }
 
@@ -132,7 +138,7 @@ async fn news(tx: &mut Tx, task: &Task) -> Result<Option<News>> {
         TaskStatus::Active if task.fresh_answer().is_some() => WakeReason::Answered,
         TaskStatus::Active => {
             for change in &changes {
-                if let Some(reason) = work_on(tx, change).await? {
+                if let Some(reason) = work_on(tx, task, change).await? {
                     return Ok(Some((reason, Some(change.id))));
                 }
             }
@@ -146,17 +152,22 @@ async fn news(tx: &mut Tx, task: &Task) -> Result<Option<News>> {
     Ok(Some((reason, None)))
 }
 
-async fn work_on(tx: &mut Tx, change: &ChangeSummary) -> Result<Option<WakeReason>> {
+async fn work_on(tx: &mut Tx, task: &Task, change: &ChangeSummary) -> Result<Option<WakeReason>> {
     if change.state == State::NeedsWork {
-        let is_asked = change.blockers.iter().any(|it| it.kind == BlockerKind::ChangesRequested);
+        let is_asked = policy::is_asked(&change.blockers);
         return Ok(Some(if is_asked { WakeReason::ChangesRequested } else { WakeReason::Blocked }));
     }
     // An agent that is stuck has spoken last, since any comment after that would have ended it.
     if change.stuck.is_some() || outcome(change.state).is_some() {
         return Ok(None);
     }
-    let threads = tx.threads_awaiting_agent(change.id).await?;
-    Ok((!threads.is_empty()).then_some(WakeReason::Comment))
+    let has_comment = match &task.stuck {
+        Some(stuck) => {
+            tx.threads(change.id, None).await?.iter().any(|it| it.awaits_agent_since(stuck.since))
+        }
+        None => !tx.threads_awaiting_agent(change.id).await?.is_empty(),
+    };
+    Ok(has_comment.then_some(WakeReason::Comment))
 }
 
 /// What became of the change that ended last, once all have.

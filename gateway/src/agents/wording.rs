@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use holdbay_config::{CheckName, Severity};
 use holdbay_reviewer::CheckStatus;
 
+use super::requests::{EarlierRequest, earlier_requests};
 use super::{AgentStatus, AgentsChange, Next, Wake, WakeReason, is_under_review};
 use crate::model::{
     AgentSummary, Change, ChangeId, Column, Decision, DecisionKind, FindingRecord, Stuck,
-    StuckCause, Task, Thread,
+    StuckCause, Task, Thread, ThreadId,
 };
 use crate::store::Tx;
 use crate::{BlockerKind, Result, State};
@@ -30,6 +31,13 @@ pub(crate) async fn after_push(tx: &mut Tx, id: ChangeId) -> Result<String> {
         lines.push(format!("  … and {more} more, which `holdbay agent status` lists"));
     }
     lines.extend(check_lines(&change));
+    let mut unanswered = Vec::new();
+    // A person may have spoken while the agent was at work.
+    if number > 1 {
+        let requests = earlier_requests(tx, &change).await?;
+        lines.extend(requests.iter().filter(|it| it.revision == number - 1).map(request_lines));
+        unanswered.extend(tx.threads_awaiting_agent(id).await?.into_iter().map(|it| it.0));
+    }
     let progress = if number > 1 && !change.facts.is_running(CheckName::Rules) {
         let previous = tx.revision_numbered(id, number - 1).await?;
         let comparison = compare(&tx.findings(&previous).await?, findings);
@@ -37,7 +45,7 @@ pub(crate) async fn after_push(tx: &mut Tx, id: ChangeId) -> Result<String> {
     } else {
         String::new()
     };
-    lines.push(format!("{progress}{}\n", next_step(&change)));
+    lines.push(format!("{progress}{}\n", next_steps(&change, &unanswered)));
     Ok(lines.join("\n"))
 }
 
@@ -62,7 +70,9 @@ impl Wake {
         let change = self.change.map_or_else(String::new, |id| format!("Change {id}"));
         let meaning = match self.reason {
             WakeReason::NothingPushed => "There is nothing to wait for until you push.".to_owned(),
-            WakeReason::Answered => "A person has answered you.".to_owned(),
+            WakeReason::Answered => {
+                "A person has answered you. Do as they say, then wait again.".to_owned()
+            }
             WakeReason::ChangesRequested => format!("{change} was sent back by a person."),
             WakeReason::Blocked => format!("{change} is blocked, and that is yours to fix."),
             WakeReason::Comment => format!("{change} has a comment for you to answer."),
@@ -90,7 +100,8 @@ impl AgentStatus {
         parts.extend(Some(description.clone()).filter(|text| !text.is_empty()));
         parts.extend(answer.iter().map(|it| format!("{} answered you: {}", it.person, it.message)));
         parts.extend(self.changes.iter().map(describe));
-        if let Some(stuck) = stuck {
+        let has_work = self.changes.iter().any(|it| it.change.summary.state == State::NeedsWork);
+        if let Some(stuck) = stuck.as_ref().filter(|_| !has_work) {
             parts.push(stuck_step(stuck));
         } else if self.changes.is_empty() {
             parts.push(format!(
@@ -102,7 +113,8 @@ impl AgentStatus {
     }
 }
 
-fn describe(AgentsChange { change, summary: own_words, threads, .. }: &AgentsChange) -> String {
+fn describe(own: &AgentsChange) -> String {
+    let AgentsChange { change, summary: own_words, earlier_requests, threads, .. } = own;
     let summary = &change.summary;
     let mut lines = vec![format!(
         "Change {} ({}), revision {} at {}: {}",
@@ -116,23 +128,18 @@ fn describe(AgentsChange { change, summary: own_words, threads, .. }: &AgentsCha
     lines.extend(check_lines(change));
     if is_under_review(summary.state) {
         lines.extend(summary_line(own_words.as_ref(), summary.revision));
+        lines.extend(earlier_requests.iter().map(request_lines));
     }
     let open = threads.iter().filter(|thread| thread.is_open() && change.facts.ending.is_none());
     lines.extend(open.clone().flat_map(thread_lines));
     let unanswered = open.filter(|thread| thread.awaits_agent());
-    let unanswered: Vec<String> = unanswered.map(|thread| thread.id.to_string()).collect();
-    let owes_replies = !unanswered.is_empty() && summary.stuck.is_none();
-    // Never both "wait" and "answer".
-    if !(owes_replies && matches!(summary.state, State::Ready | State::Reviewing)) {
-        lines.push(next_step(change));
-    }
-    if owes_replies {
-        lines.push(format!(
-            "Threads to answer: {}. Push any fix first, then: holdbay agent reply THREAD -m \"…\"",
-            unanswered.join(", ")
-        ));
-    }
+    lines.push(next_steps(change, &unanswered.map(|thread| thread.id).collect::<Vec<_>>()));
     lines.join("\n")
+}
+
+fn request_lines(EarlierRequest { revision, person, message }: &EarlierRequest) -> String {
+    let message = quoted(message, "    ");
+    format!("  {person} asked this of revision {revision}. See that it is done:\n{message}")
 }
 
 fn thread_lines(thread: &Thread) -> Vec<String> {
@@ -206,6 +213,22 @@ fn compare(before: &[FindingRecord], after: &[FindingRecord]) -> String {
     let fixed = before.difference(&after).count();
     let noun = if fixed == 1 { "finding" } else { "findings" };
     format!("{fixed} {noun} fixed, {} new", after.difference(&before).count())
+}
+
+fn next_steps(change: &Change, unanswered: &[ThreadId]) -> String {
+    if unanswered.is_empty() || change.summary.stuck.is_some() {
+        return next_step(change);
+    }
+    let numbers: Vec<String> = unanswered.iter().map(ThreadId::to_string).collect();
+    let answer = format!(
+        "Threads to answer: {}. Push any fix first, then: holdbay agent reply THREAD -m \"…\"",
+        numbers.join(", ")
+    );
+    match change.summary.state {
+        // Never both "wait" and "answer".
+        State::Ready | State::Reviewing => answer,
+        _ => format!("{}\n{answer}", next_step(change)),
+    }
 }
 
 fn next_step(change: &Change) -> String {

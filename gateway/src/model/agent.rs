@@ -31,7 +31,7 @@ pub struct Answer {
     pub person: String,
     pub message: String,
     pub at: Timestamp,
-    /// The agent has not pushed since.
+    /// The agent has yet to push, or, with work already pushed, to hear it from `wait`.
     pub(crate) is_news: bool,
 }
 
@@ -42,6 +42,8 @@ pub struct AgentSummary {
     pub text: String,
     /// The number of the revision that was the newest when it was written.
     pub revision: i64,
+    /// Counts those of that revision, from 1.
+    pub(crate) version: i64,
     pub written_at: Timestamp,
 }
 

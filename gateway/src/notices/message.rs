@@ -26,6 +26,7 @@ impl Message {
         let (kind, news) = match notice.occasion {
             Occasion::Ready => ("change.ready", "is waiting for a person"),
             Occasion::Stuck => ("change.stuck", "has an agent that is stuck and needs a person"),
+            Occasion::Replied => ("change.replied", "has the agent's reply to every comment"),
             Occasion::PromotionFailed => ("promotion.failed", "could not be promoted"),
             Occasion::CiFailed => ("ci.failed", "fails CI on the forge"),
         };

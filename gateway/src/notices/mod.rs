@@ -33,6 +33,7 @@ pub(crate) const PAUSES: &[Duration] = &[
 pub(crate) enum Occasion {
     Ready,
     Stuck,
+    Replied,
     PromotionFailed,
     CiFailed,
 }

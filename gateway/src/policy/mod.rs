@@ -53,7 +53,7 @@ impl BlockerKind {
 
 pub(crate) fn state(facts: &Facts) -> State {
     let blockers = blockers(facts);
-    let is_asked = blockers.iter().any(|blocker| blocker.kind == BlockerKind::ChangesRequested);
+    let is_asked = is_asked(&blockers);
     let is_running = facts.checks.iter().any(|record| record.check.status == CheckStatus::Running);
     match (facts.ending, facts.promotion.as_ref().map(|promotion| promotion.status)) {
         (Some(Ending::Merged), _) => State::Merged,
@@ -92,6 +92,11 @@ pub(crate) fn stuck(facts: &Facts, blockers: &[Blocker]) -> Option<Stuck> {
             since: facts.revision.pushed_at,
         })
     })
+}
+
+/// Whether a person's request for changes stands.
+pub(crate) fn is_asked(blockers: &[Blocker]) -> bool {
+    blockers.iter().any(|it| it.kind == BlockerKind::ChangesRequested)
 }
 
 /// Whether the review has found something that the agent must mend.

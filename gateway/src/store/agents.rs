@@ -6,7 +6,9 @@ use sqlx::{query, query_as};
 
 use super::{Flag, Tx};
 use crate::Result;
-use crate::model::{AgentSummary, Answer, ChangeId, Revision, Stuck, TaskId, Timestamp};
+use crate::model::{
+    AgentSummary, Answer, ChangeId, Decision, Revision, RevisionId, Stuck, TaskId, Timestamp,
+};
 
 impl Tx {
     pub(crate) async fn agent_summary(&mut self, change: ChangeId) -> Result<Option<AgentSummary>> {
@@ -20,12 +22,29 @@ impl Tx {
         text: &str,
     ) -> Result<()> {
         let upsert = query(
-            "INSERT INTO agent_summaries VALUES ($1, $2, $3, $4)
-             ON CONFLICT (change_id) DO UPDATE SET revision = $2, text = $3, written_at = $4",
+            "INSERT INTO agent_summaries VALUES ($1, $2, 1, $3, $4)
+             ON CONFLICT (change_id) DO UPDATE SET revision = $2, text = $3, written_at = $4,
+                 version = CASE WHEN agent_summaries.revision = $2
+                                THEN agent_summaries.version + 1 ELSE 1 END",
         );
         let upsert = upsert.bind(revision.change_id).bind(revision.number).bind(text);
         upsert.bind(Timestamp::now()).execute(self.connection()).await?;
         Ok(())
+    }
+
+    /// The number of the newest revision that has decisions, and those, the newest first.
+    pub(crate) async fn last_decisions(
+        &mut self,
+        change: ChangeId,
+    ) -> Result<Option<(i64, Vec<Decision>)>> {
+        let found = query_as::<_, (RevisionId, i64)>(
+            "SELECT v.id, v.number FROM revisions v JOIN decisions d ON d.revision_id = v.id
+             WHERE v.change_id = $1 ORDER BY v.number DESC LIMIT 1",
+        );
+        let found = found.bind(change).fetch_optional(self.connection()).await?;
+        let Some((revision, number)) = found else { return Ok(None) };
+        let found = query_as("SELECT * FROM decisions WHERE revision_id = $1 ORDER BY id DESC");
+        Ok(Some((number, found.bind(revision).fetch_all(self.connection()).await?)))
     }
 
     /// Counts a new revision, which also ends whatever the agent said of the one before.

@@ -127,9 +127,11 @@ impl Tx {
         .await?;
         self.place_in_inbox(&summary).await?;
         if summary.stuck.is_some() || was_stuck {
-            self.store_stuck(&summary, facts.revision.id, was_stuck).await?;
+            self.store_stuck(&summary, &facts, was_stuck).await?;
         }
-        if summary.state == State::Ready && summary.stuck.is_none() {
+        // When it is a reply that hands a request back, the reply has a notice of its own.
+        let is_asked = policy::is_asked(&summary.blockers);
+        if summary.state == State::Ready && summary.stuck.is_none() && !is_asked {
             self.queue_notice(facts.revision.id, Occasion::Ready).await?;
         }
         self.touch(summary.task_id);
@@ -140,7 +142,7 @@ impl Tx {
     async fn store_stuck(
         &mut self,
         change: &ChangeSummary,
-        revision: RevisionId,
+        facts: &Facts,
         is_known: bool,
     ) -> Result<()> {
         let update = query("UPDATE changes SET stuck = $2 WHERE id = $1");
@@ -151,8 +153,14 @@ impl Tx {
         if let Some(Stuck { cause: StuckCause::Blocked, reason, .. }) = &change.stuck {
             let detail = format!("made it a person's turn, as {reason}");
             self.log(Actor::GATEWAY.did(Action::Stuck, detail).in_change(change)).await?;
+            // An agent that goes on pushing blocked revisions is no news.
+            let Effort { tries, most_tries, .. } = facts.effort;
+            let first = change.revision - (tries - most_tries.unwrap_or(tries));
+            if self.was_told_stuck(change.id, first).await? {
+                return Ok(());
+            }
         }
-        self.queue_notice(revision, Occasion::Stuck).await
+        self.queue_notice(facts.revision.id, Occasion::Stuck).await
     }
 
     pub(crate) async fn is_change_of(&mut self, id: ChangeId, task: TaskId) -> Result<bool> {

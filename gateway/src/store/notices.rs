@@ -3,7 +3,7 @@
 use sqlx::{query, query_as, query_scalar};
 
 use super::{Tx, Work};
-use crate::model::{NoticeId, RevisionId, TaskId, Timestamp};
+use crate::model::{ChangeId, NoticeId, RevisionId, TaskId, Timestamp};
 use crate::notices::{Notice, Occasion};
 use crate::token::random_text;
 use crate::{Error, Result};
@@ -16,6 +16,16 @@ impl Tx {
         occasion: Occasion,
     ) -> Result<()> {
         self.insert_notice(Some(revision), None, occasion).await
+    }
+
+    /// Whether people were told that a change is stuck, at this revision or a later one.
+    pub(super) async fn was_told_stuck(&mut self, change: ChangeId, since: i64) -> Result<bool> {
+        let found = query(
+            "SELECT 1 FROM notices n JOIN revisions v ON v.id = n.revision_id
+             WHERE v.change_id = $1 AND v.number >= $2 AND n.occasion = $3 LIMIT 1",
+        );
+        let found = found.bind(change).bind(since).bind(Occasion::Stuck);
+        Ok(found.fetch_optional(self.connection()).await?.is_some())
     }
 
     /// That a task is stuck as a whole.

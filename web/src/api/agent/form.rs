@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 
 use axum::Json;
+use axum::extract::rejection::StringRejection;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::request::Parts;
@@ -71,7 +72,7 @@ impl Form {
         }
     }
 
-    fn refusal(self, error: HttpError) -> Response {
+    pub(super) fn refusal(self, error: HttpError) -> Response {
         match self {
             Self::Json => error.into_response(),
             Self::Text => GitError(error).into_response(),
@@ -128,7 +129,12 @@ async fn bare_message<T: DeserializeOwned>(
     let Options(ids) =
         Options::<BTreeMap<String, i64>>::from_request_parts(&mut parts, app).await?;
     let message = String::from_request(Request::from_parts(parts, body), app).await;
-    let message = message.map_err(|cause| unreadable(&cause))?;
+    let message = message.map_err(|cause| match cause {
+        StringRejection::InvalidUtf8(_) => {
+            Error::invalid("the message is not UTF-8").with_hint("Convert it, as with iconv.")
+        }
+        cause => unreadable(&cause),
+    })?;
     let mut fields: Map<String, Value> =
         ids.into_iter().map(|(name, id)| (name, id.into())).collect();
     fields.insert("message".to_owned(), message.into());

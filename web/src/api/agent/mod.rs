@@ -28,7 +28,9 @@ pub(super) fn routes() -> Router<App> {
 
 /// Those outside `/api/v1`.
 pub(crate) fn other_routes() -> Router<App> {
-    let at_clone = actions().route("/help", get(|_: Caller| async { include_str!("help.txt") }));
+    let at_clone = actions()
+        .route("/help", get(|_: Caller| async { include_str!("help.txt") }))
+        .route("/{unknown}", any(unknown_action));
     Router::new()
         .nest("/git/{repo}", at_clone.layer(Extension(Door::Clone)))
         .route("/mcp", any(mcp::serve))
@@ -41,6 +43,13 @@ fn actions() -> Router<App> {
         .route("/reply", post(reply))
         .route("/summary", post(summary))
         .route("/stuck", post(stuck))
+}
+
+/// Otherwise a slip would get the page that asks a person to sign in.
+async fn unknown_action(form: Form, waiter: Result<TaskWaiter, HttpError>) -> Response {
+    let unknown = Error::not_found("there is no such action")
+        .with_hint("The clone's URL, followed by /help, lists them.");
+    form.refusal(waiter.err().unwrap_or_else(|| unknown.into()))
 }
 
 async fn status(State(app): State<App>, form: Form, Caller(agent): Caller) -> Response {

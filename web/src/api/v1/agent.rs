@@ -55,7 +55,7 @@ pub struct Receipt {
 pub struct AgentMessage {
     /// Your words, for a person to read.
     pub message: String,
-    /// The change's number. Without it, the change that you pushed to last.
+    /// The change's number. Needed only if your task has several.
     // Not every model's provider takes a schema with a list of types.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "i64")]
@@ -147,7 +147,7 @@ impl From<holdbay_gateway::Wake> for Wake {
 }
 
 impl From<model::AgentSummary> for AgentSummary {
-    fn from(model::AgentSummary { text, revision, written_at }: model::AgentSummary) -> Self {
+    fn from(model::AgentSummary { text, revision, written_at, .. }: model::AgentSummary) -> Self {
         Self { text, revision, written_at: written_at.to_string() }
     }
 }

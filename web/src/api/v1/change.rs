@@ -64,6 +64,8 @@ pub struct ChangeDetail {
     #[serde(flatten)]
     pub outlook: Outlook,
     pub description: String,
+    /// The task's `status`. Its agent hears nothing unless that is `active`.
+    pub task_status: String,
     /// The agent's own account.
     pub summary: Option<AgentSummary>,
     pub revisions: Vec<Revision>,
@@ -221,6 +223,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             promotion: detail.change.facts.promotion.take().map(Into::into),
             change: detail.change.into(),
             outlook: detail.outlook.into(),
+            task_status: detail.task.status().to_string(),
             description: detail.task.description,
             summary: detail.agent_summary.map(Into::into),
             revisions: converted(detail.revisions),
