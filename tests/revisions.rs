@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::{Agent, World, library_with_ignored_test};
+use crate::support::{Agent, LIBRARY, World, library_with_ignored_test};
 
 const NINE: &str = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 
@@ -81,6 +81,84 @@ fn a_page_starts_from_the_revision_that_the_person_last_reviewed() {
     assert!(world.page("/changes/1").contains("Only what is new"));
     assert!(shows("/changes/1", "redone.txt") && !shows("/changes/1", "kept.txt"));
     assert!(shows("/changes/1?to=2", "kept.txt"));
+}
+
+#[test]
+fn sending_a_finding_is_no_review_of_the_diff() {
+    let world = World::new();
+    let agent = world.agent("skip");
+    agent.write("src/lib.rs", library_with_ignored_test()).commit_file("unread.txt");
+    agent.push();
+    world.holdbay(&format!("comment 1 --finding {}", world.fingerprint(1))).ok();
+    agent.write("src/lib.rs", LIBRARY).commit("Run it again");
+    agent.push();
+    assert!(world.page("/changes/1").contains("data-path=\"unread.txt"));
+}
+
+#[test]
+fn a_request_that_names_no_revision_of_the_change_is_refused() {
+    let world = World::new();
+    first_revision(&world);
+    let request = world.request(Method::POST, "/api/v1/changes/1/request-changes");
+    let request = request.json(&json!({ "message": "Again", "revision": 7 }));
+    let reply = request.bearer_auth(world.owner_token()).send().expect("the server answers");
+    assert_eq!((reply.status().as_u16(), world.state(1).as_str()), (404, "ready"));
+}
+
+#[test]
+fn a_narrowed_diff_says_so_beside_the_approval_and_takes_no_tick_for_unread_lines() {
+    let world = World::new();
+    let agent = first_revision(&world);
+    world.holdbay(&format!("approve 1 {}", agent.id("HEAD"))).ok();
+    for name in ["second.txt", "third.txt"] {
+        agent.commit_file(name);
+        agent.push();
+    }
+    let commit = format!("?commit={}", agent.id("HEAD"));
+    for (query, narrowing, takes_ticks) in [
+        ("", "has only what is new since revision 1.", true),
+        ("?from=2", "which is not the one that you last reviewed", false),
+        (commit.as_str(), "has only commit", false),
+    ] {
+        let page = world.page(&format!("/changes/1{query}"));
+        assert!(page.contains(narrowing) && page.contains("of 5 files."), "{query}");
+        assert_eq!(page.contains("id=\"viewed\""), takes_ticks, "{query}");
+    }
+    assert!(world.page("/changes/1").contains("You have not ticked 3 other files"));
+    assert!(!world.page("/changes/1?to=3").contains("An approval covers"));
+    assert!(world.page("/changes/1?from=3&to=1").contains("Backwards, from revision 3 to 1"));
+    assert!(world.page("/changes/1?from=9").contains("Show the whole change"));
+}
+
+#[test]
+fn a_tick_does_not_pass_to_a_new_file_whose_name_is_shown_alike() {
+    let world = World::new();
+    let agent = world.agent("twins");
+    let shown = "a\\u{200b}.txt";
+    agent.write(shown, "read\n").commit("Spell it out");
+    agent.push();
+    assert_eq!(tick(&world, &world.json("show 1"), shown), 200);
+    agent.write("a\u{200b}.txt", "never read\n").commit("Add its twin");
+    agent.push();
+    assert_eq!(ticks(&world), json!({ shown: false }));
+}
+
+#[test]
+fn the_verdict_says_when_the_agent_that_it_waits_for_cannot_come() {
+    let world = World::new();
+    let (agent, _) = world.pushed("late");
+    world.holdbay("request-changes 1 -m Again").ok();
+    assert!(!world.page("/changes/1").contains("can neither read this nor push"));
+    world.holdbay(&format!("task revoke {}", agent.task_id)).ok();
+    assert!(world.page("/changes/1").contains("can neither read this nor push"));
+}
+
+#[test]
+fn a_viewer_is_not_asked_for_a_decision() {
+    let world = World::new();
+    world.pushed("read");
+    let page = world.teammate("vera", "viewer").page("/changes/1");
+    assert!(page.contains("Ready for a reviewer") && !page.contains("your decision"));
 }
 
 #[test]

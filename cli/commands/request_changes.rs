@@ -18,7 +18,8 @@ pub(crate) struct RequestChanges {
 
 impl RequestChanges {
     pub(super) fn run(self, context: &Context) -> Result {
-        let request = v1::RequestChanges { message: self.message.unwrap_or_default() };
+        let request =
+            v1::RequestChanges { message: self.message.unwrap_or_default(), revision: None };
         let done = "The agent can read this with `holdbay agent status`.";
         decide(context, self.id, "request-changes", &request, done)
     }

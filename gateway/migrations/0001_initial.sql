@@ -238,6 +238,13 @@ CREATE TABLE ticks (
     PRIMARY KEY (change_id, person, path)
 );
 
+-- A revision that a person had before them when they approved or asked for changes.
+CREATE TABLE reviewed_revisions (
+    revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
+    person TEXT NOT NULL,
+    PRIMARY KEY (revision_id, person)
+);
+
 CREATE TABLE waivers (
     change_id BIGINT NOT NULL REFERENCES changes (id) ON DELETE CASCADE,
     fingerprint TEXT NOT NULL,

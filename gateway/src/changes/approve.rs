@@ -62,6 +62,7 @@ impl Gateway {
         }
 
         tx.insert_approval(&facts.revision, person.name(), way).await?;
+        tx.mark_reviewed(facts.revision.id, person.name()).await?;
         let ci = if facts.revision.ci_paths.is_empty() { "" } else { ", with its CI changes" };
         let (number, target) = (summary.revision, &summary.target);
         let detail = format!("approved revision {number} for {target}{}{ci}", way.remarks());
@@ -71,12 +72,14 @@ impl Gateway {
 
     /// Makes it the agent's turn, and takes back any approval.
     ///
-    /// The person's drafts go with it, and can stand in for the message.
+    /// The person's drafts go with it, and can stand in for the message. `read` is the revision
+    /// that they had before them, if that may not be the newest.
     pub async fn request_changes(
         &self,
         person: &Person,
         id: ChangeId,
         message: &str,
+        read: Option<i64>,
     ) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
@@ -92,6 +95,10 @@ impl Gateway {
         };
         let revision = &change.facts.revision;
         tx.insert_change_request(revision, person.name(), &message).await?;
+        let read = tx.revision_numbered(id, read.unwrap_or(revision.number)).await?;
+        if read.merge_base.is_some() {
+            tx.mark_reviewed(read.id, person.name()).await?;
+        }
         let colon = if message.is_empty() { "" } else { ": " };
         let detail = format!("asked for changes to revision {}{colon}{message}", revision.number);
         tx.log(person.actor().did(Action::ChangesRequested, detail).in_change(&change.summary))

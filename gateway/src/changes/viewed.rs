@@ -36,9 +36,11 @@ impl Gateway {
         self.judge_ticks(change, ticks).await
     }
 
-    /// The last revision that the person approved, or asked for changes to.
+    /// The last revision that the person approved, or had read when they asked for changes.
+    ///
+    /// Sending a finding does not count, since that takes no look at the diff.
     pub async fn last_reviewed(&self, viewer: &Viewer, id: ChangeId) -> Result<Option<i64>> {
-        self.0.store.read().await?.last_decided_by(id, viewer.name()).await
+        self.0.store.read().await?.last_reviewed(id, viewer.name()).await
     }
 
     /// A tick names the diff that was on the screen, so it never covers a later push.
@@ -121,10 +123,13 @@ fn standing_ticks(
         whole.files.iter().map(|it| (it.display_path(), false)).collect();
     for (seen, ticked) in by_diff {
         let moved = moved_since(repository, &whole, seen)?;
-        let unmoved =
-            whole.files.iter().filter(|file| !entries(file).any(|it| moved.contains(&it.path)));
-        let standing = unmoved.map(FileChange::display_path).filter(|path| ticked.contains(path));
-        files.extend(standing.map(|path| (path, true)));
+        // By name as it is shown, which two files can share: one's tick must not cover the other.
+        let has_moved = |file: &&FileChange| entries(file).any(|it| moved.contains(&it.path));
+        let lapsed: HashSet<_> =
+            whole.files.iter().filter(has_moved).map(FileChange::display_path).collect();
+        let is_standing = |path: &String| files.contains_key(path) && !lapsed.contains(path);
+        let standing: Vec<_> = ticked.into_iter().filter(is_standing).collect();
+        files.extend(standing.into_iter().map(|path| (path, true)));
     }
     Ok(files)
 }

@@ -2,7 +2,7 @@
 
 use holdbay_config::CheckName;
 use holdbay_reviewer::Finding;
-use sqlx::{query, query_as, query_scalar};
+use sqlx::{query, query_as};
 
 use super::Tx;
 use super::columns::Named;
@@ -61,18 +61,6 @@ impl Tx {
         let found =
             query_as("SELECT * FROM decisions WHERE revision_id = $1 ORDER BY id DESC LIMIT 1");
         Ok(found.bind(revision).fetch_optional(self.connection()).await?)
-    }
-
-    pub(crate) async fn last_decided_by(
-        &mut self,
-        change: ChangeId,
-        person: &str,
-    ) -> Result<Option<i64>> {
-        let found = query_scalar(
-            "SELECT v.number FROM decisions d JOIN revisions v ON v.id = d.revision_id
-             WHERE v.change_id = $1 AND d.person = $2 ORDER BY v.number DESC LIMIT 1",
-        );
-        Ok(found.bind(change).bind(person).fetch_optional(self.connection()).await?)
     }
 
     /// Lets an approval stand on a later merge-base.

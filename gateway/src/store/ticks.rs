@@ -1,9 +1,9 @@
-//! The files that each person has marked as viewed.
+//! The files that each person has marked as viewed, and the revisions that they have reviewed.
 
-use sqlx::{query, query_as};
+use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
-use crate::model::ChangeId;
+use crate::model::{ChangeId, RevisionId};
 use crate::{Result, Tick};
 
 impl Tx {
@@ -27,5 +27,23 @@ impl Tx {
             insert.bind(tick.base).bind(tick.head).execute(self.connection()).await?;
         }
         Ok(())
+    }
+
+    pub(crate) async fn mark_reviewed(&mut self, revision: RevisionId, person: &str) -> Result<()> {
+        let insert = query("INSERT INTO reviewed_revisions VALUES ($1, $2) ON CONFLICT DO NOTHING");
+        insert.bind(revision).bind(person).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn last_reviewed(
+        &mut self,
+        change: ChangeId,
+        person: &str,
+    ) -> Result<Option<i64>> {
+        let found = query_scalar(
+            "SELECT v.number FROM reviewed_revisions r JOIN revisions v ON v.id = r.revision_id
+             WHERE v.change_id = $1 AND r.person = $2 ORDER BY v.number DESC LIMIT 1",
+        );
+        Ok(found.bind(change).bind(person).fetch_optional(self.connection()).await?)
     }
 }

@@ -51,13 +51,20 @@ async function submit(page, form, button) {
     }
     // An edited title is still needed after an approval alone.
     if (button.value !== "approve") forgetDraft(form);
-    location.reload();
+    reloadAt(form);
   } catch (error) {
     // An approval went through, so this page is out of date. The new one shows what stopped it.
-    if (stepsTaken > 0) location.reload();
+    if (stepsTaken > 0) reloadAt(form);
     report(form, error);
     button.ariaBusy = null;
   }
+}
+
+/** @param {HTMLFormElement} form */
+function reloadAt(form) {
+  // The address of a line that was selected earlier would lead away from the outcome.
+  if (!form.closest("#files")) history.replaceState(null, "", location.pathname + location.search);
+  location.reload();
 }
 
 /**
@@ -65,7 +72,7 @@ async function submit(page, form, button) {
  * @param {DOMStringMap} page
  * @param {HTMLFormElement} form
  */
-function take(step, { repo, change, commit, mergeBase }, form) {
+function take(step, { repo, change, commit, mergeBase, shown }, form) {
   /** @type {(route: string, body: object) => Promise<unknown>} */
   const call = (route, body) => post(`/api/v1/changes/${change}/${route}`, body);
   const data = new FormData(form);
@@ -91,6 +98,7 @@ function take(step, { repo, change, commit, mergeBase }, form) {
     case "override":
       return call(step, { commit, ...fields });
     case "request-changes":
+      return call(step, { ...fields, revision: Number(shown) });
     case "send-finding":
     case "waive":
       return call(step, fields);

@@ -9,7 +9,7 @@ import { pathOf } from "./placement.js";
 /** @typedef {import("./editor.js").Subject} Subject */
 
 /** @param {DOMStringMap} page */
-export function enableComments({ change }) {
+export function enableComments({ change, shown }) {
   if (!change) return;
   /** @type {(name: string, handle: (target: HTMLElement, detail: any) => void) => void} */
   const on = (name, handle) =>
@@ -26,7 +26,7 @@ export function enableComments({ change }) {
   document.getElementById("unsent")?.addEventListener("submit", (event) => {
     event.stopPropagation();
     event.preventDefault();
-    if (event.submitter instanceof HTMLButtonElement) void sendDrafts(change, event.submitter);
+    if (event.submitter instanceof HTMLButtonElement) void sendDrafts(change, Number(shown), event.submitter);
   });
   restoreEditors();
   showThreads();
@@ -97,15 +97,16 @@ async function press(change, button) {
 
 /**
  * @param {string} change
+ * @param {number} revision the one that the diff shows
  * @param {HTMLButtonElement} button
  */
-function sendDrafts(change, button) {
+function sendDrafts(change, revision, button) {
   const route = `/api/v1/changes/${change}/${button.value}`;
   return carryOut(change, button, async () => {
     if (button.value === "send-drafts") return post(route, {});
     // A message that was begun under the verdict goes along.
     const request = document.forms.namedItem("request");
-    await post(route, { message: request?.querySelector("textarea")?.value });
+    await post(route, { message: request?.querySelector("textarea")?.value, revision });
     if (request) forgetDraft(request);
     location.reload();
   });

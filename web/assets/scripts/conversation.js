@@ -68,7 +68,20 @@ export function showThreads() {
     put(node, file, place);
     return [{ node, file, place }];
   });
+  countInHeaders();
   markSentFindings();
+}
+
+/** A file that is folded or ticked away still says that it has open threads. */
+function countInHeaders() {
+  for (const badge of all(".thread-count")) badge.remove();
+  const open = copies.filter(({ node }) => !node.matches(".resolved"));
+  for (const file of new Set(open.map((it) => it.file))) {
+    const count = open.filter((it) => it.file === file).length;
+    const textContent = count === 1 ? "1 open thread" : `${count} open threads`;
+    const badge = Object.assign(document.createElement("span"), { className: "badge info thread-count", textContent });
+    file.querySelector("summary > .facts")?.before(badge);
+  }
 }
 
 /** @param {HTMLElement} changed a file whose rows were added or replaced */

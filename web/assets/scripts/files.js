@@ -3,7 +3,7 @@
 import { report } from "./api.js";
 import { restoreDrafts } from "./drafts.js";
 import { arrange } from "./layout.js";
-import { announceRows, fetchMore, fileOf, files, indexOf, keepStill, topFile } from "./rows.js";
+import { all, announceRows, fetchMore, fileOf, files, indexOf, keepStill, topFile } from "./rows.js";
 
 /** @typedef {import("./rows.js").File} File */
 
@@ -118,6 +118,8 @@ function fill(file, fetched) {
   const isHeld = "held" in fetched.dataset;
   if (!isUnloaded(file) || (isUnloaded(fetched) && (!isHeld || "held" in file.dataset))) return;
   arrange(fetched);
+  // The list of findings has held these in the meantime.
+  for (const { id } of all(fetched, ".finding")) document.querySelector(`#findings [id="${id}"]`)?.remove();
   for (const part of [".facts", ".file-body"]) {
     file.querySelector(part)?.replaceChildren(...(fetched.querySelector(part)?.childNodes ?? []));
   }

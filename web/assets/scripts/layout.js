@@ -88,7 +88,8 @@ function runsOf(group) {
   let above = [];
   for (const row of group.children) {
     if (row.matches(".remark")) {
-      const line = above.find(({ code }) => code === subjects.get(row)) ?? above.at(-1);
+      const isOnOld = row.matches("[data-column=old]");
+      const line = above.find(({ code }) => code === subjects.get(row)) ?? above.at(isOnOld ? 0 : -1);
       line?.remarks.push(row);
       if (line) subjects.set(row, line.code);
       continue;

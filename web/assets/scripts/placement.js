@@ -53,6 +53,7 @@ export function put(node, file, { side, end }) {
     return;
   }
   const row = Object.assign(document.createElement("tr"), { className: "remark talk" });
+  row.dataset.column = side;
   const cell = Object.assign(row.insertCell(), { colSpan: line.closest("table")?.querySelectorAll("col").length ?? 1 });
   cell.append(node);
   /** @type {Element} */

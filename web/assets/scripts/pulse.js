@@ -2,11 +2,13 @@
 
 const POLL_MILLISECONDS = 3000;
 
+let isReplaced = false;
+
 /** @param {DOMStringMap} page */
 export function watchForNews(page) {
   const { pulse } = page;
   if (!pulse) return;
-  document.querySelector("#news button")?.addEventListener("click", () => location.reload());
+  document.querySelector("#news button")?.addEventListener("click", reload);
   mentionReplacedRevision(page);
 
   const poll = async () => {
@@ -14,6 +16,15 @@ export function watchForNews(page) {
     setTimeout(poll, POLL_MILLISECONDS);
   };
   setTimeout(poll, POLL_MILLISECONDS);
+}
+
+/** A new revision is read from the top, and an address that names the old one would show that again. */
+function reload() {
+  if (isReplaced) {
+    history.replaceState(null, "", location.pathname);
+    scrollTo(0, 0);
+  }
+  location.reload();
 }
 
 /**
@@ -33,6 +44,7 @@ async function check(address, page) {
   } else if (now.revision === Number(page.revision)) {
     announce("The verdict has changed. What you have typed is kept.");
   } else {
+    isReplaced = true;
     announce(`Revision ${now.revision} has replaced the one shown. What you have typed is kept.`);
   }
 }
@@ -48,8 +60,11 @@ function mentionReplacedRevision({ change, revision }) {
   sessionStorage.setItem(key, revision);
   if (!seen || seen === revision) return;
   const notice = document.createElement("p");
-  notice.className = "notice info";
+  notice.className = "notice info spread";
   notice.textContent = `This is revision ${revision}. You last saw revision ${seen}.`;
+  if (document.querySelector(`#scope [name=from] [value="${seen}"]:not(:checked)`)) {
+    notice.append(Object.assign(document.createElement("a"), { href: `?from=${seen}#files`, textContent: "Compare the two" }));
+  }
   document.getElementById("verdict")?.before(notice);
 }
 

@@ -1,6 +1,7 @@
 // The "Viewed" tick on each file, which folds it away.
 
 import { post, report } from "./api.js";
+import { files } from "./rows.js";
 
 /** @param {DOMStringMap} page */
 export function enableTicks({ change, commit, mergeBase }) {
@@ -23,9 +24,8 @@ export function enableTicks({ change, commit, mergeBase }) {
 
   /** @type {(file: HTMLDetailsElement, box: HTMLInputElement, path: string) => Promise<void>} */
   const save = async (file, box, path) => {
-    const bar = counter.closest("#scope") ?? document;
     const viewed = box.checked;
-    report(bar);
+    file.querySelector(".tick-error")?.remove();
     fold(file, viewed);
     try {
       await post(`/api/v1/changes/${change}/viewed`, { commit, merge_base: mergeBase, path, viewed });
@@ -34,13 +34,11 @@ export function enableTicks({ change, commit, mergeBase }) {
     } catch (error) {
       box.checked = !viewed;
       fold(file, !viewed);
-      report(bar, error);
-      counter.scrollIntoView({ block: "center" });
+      refuse(file, error);
     }
   };
 
-  for (const file of document.querySelectorAll("details")) {
-    if (!file.matches(".file")) continue;
+  for (const file of files()) {
     offerTick(file);
     if (ticks.get(file.dataset.path ?? "")) fold(file, true);
   }
@@ -55,9 +53,22 @@ export function enableTicks({ change, commit, mergeBase }) {
  */
 function fold(file, isViewed) {
   // Folding a long file from its sticky header would otherwise throw the reader far down the page.
-  const wasAbove = file.getBoundingClientRect().top < 0 && file.contains(document.activeElement);
+  const wasAbove = file.contains(document.activeElement) && file.getBoundingClientRect().top < 0;
   file.open = !isViewed;
   if (wasAbove) file.scrollIntoView();
+  document.getElementById(`to-${file.id}`)?.classList.toggle("ticked", isViewed);
+}
+
+/**
+ * Says why in the file itself, so that the reader keeps their place.
+ * @param {HTMLDetailsElement} file
+ * @param {unknown} error
+ */
+function refuse(file, error) {
+  const alert = Object.assign(document.createElement("p"), { className: "error tick-error", role: "alert" });
+  file.querySelector(".file-notes")?.prepend(alert);
+  file.open = true;
+  report(file, error);
 }
 
 /**

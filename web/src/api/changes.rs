@@ -115,7 +115,7 @@ async fn request_changes(
     Segment(id): Segment<i64>,
     Body(request): Body<v1::RequestChanges>,
 ) -> Reply {
-    app.gateway.request_changes(&person, ChangeId(id), &request.message).await?;
+    app.gateway.request_changes(&person, ChangeId(id), &request.message, request.revision).await?;
     detail(&app, id).await
 }
 

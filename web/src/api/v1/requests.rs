@@ -156,6 +156,8 @@ pub struct RequestChanges {
     /// It may be left out where comments say what to change.
     #[serde(default)]
     pub message: String,
+    /// The one that the person read, where "what is new" will start. The newest, if left out.
+    pub revision: Option<i64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

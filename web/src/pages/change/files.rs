@@ -7,9 +7,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::diff::{Body, File, Fold, Gap, Group, Note, Status, Tally, View};
 use holdbay_gateway::model::{ChangeId, Role};
-use holdbay_reviewer::Side;
 use holdbay_reviewer::change::Mode;
-use url::form_urlencoded;
 
 use super::FindingCard;
 use super::lines::{Endings, Rows};
@@ -169,14 +167,4 @@ pub(super) fn placed_findings(files: &[File]) -> HashSet<usize> {
 pub(super) fn unloaded(sections: &[FileSection<'_>]) -> Option<usize> {
     let unloaded = || sections.iter().map(|it| it.file).filter(|file| file.body.is_none());
     unloaded().any(|file| !matches!(file.group, Group::Folded(_))).then(|| unloaded().count())
-}
-
-/// A link to a file or to one of its lines, which `address.js` follows.
-pub(super) fn address(path: &str, side: Side, line: Option<u32>) -> String {
-    let file: String = form_urlencoded::byte_serialize(path.as_bytes()).collect();
-    match (side, line) {
-        (Side::New, Some(line)) => format!("#file={file}&new={line}"),
-        (Side::Old, Some(line)) => format!("#file={file}&old={line}"),
-        _ => format!("#file={file}"),
-    }
 }

@@ -6,7 +6,7 @@ use holdbay_config::{Category, CheckName, Severity};
 use holdbay_gateway::model::{Change, FindingRecord, Reason, Role};
 use holdbay_reviewer::{Finding, Side};
 
-use super::files::address;
+use super::links::Links;
 use crate::pages::words::Badge;
 
 #[derive(Template)]
@@ -29,12 +29,12 @@ impl HtmlSafe for FindingCard<'_> {}
 
 impl<'a> FindingCard<'a> {
     /// In the order of the revision's findings, which a diff's lines index.
-    pub(super) fn all(change: &'a Change, role: Role) -> Vec<Self> {
+    pub(super) fn all(change: &'a Change, role: Role, links: &Links<'_>) -> Vec<Self> {
         let is_open = change.facts.ending.is_none();
-        change.facts.findings.iter().map(|record| Self::new(record, is_open, role)).collect()
+        change.facts.findings.iter().map(|record| Self::new(record, is_open, role, links)).collect()
     }
 
-    fn new(record: &'a FindingRecord, is_open: bool, role: Role) -> Self {
+    fn new(record: &'a FindingRecord, is_open: bool, role: Role, links: &Links<'_>) -> Self {
         let FindingRecord { finding, waiver, .. } = record;
         let (label, tone) = match finding.severity {
             _ if waiver.is_some() => ("Waived", "quiet"),
@@ -49,7 +49,7 @@ impl<'a> FindingCard<'a> {
             finding,
             badge: Badge { label, tone },
             place: record.place(),
-            address: path_in_diff.map(|path| address(path, finding.side, finding.line)),
+            address: path_in_diff.map(|path| links.to(path, finding.side, finding.line)),
             waiver: waiver.as_ref(),
             only_in_commit: commit.map(|id| format!("{id:.7}")),
             is_from_model: record.check == CheckName::Model,

@@ -49,11 +49,7 @@ impl WayForm {
             settings.fast_forward.then_some((Route::Target, "the target itself")),
         ];
         Self {
-            heading: if proposes {
-                "Pull request"
-            } else {
-                "Way of promotion, and a squash's message"
-            },
+            heading: if proposes { "Pull request" } else { "Promotion options" },
             shows_wording: proposes || way.squash,
             needs_squash,
             switches: switches.into_iter().flatten().collect(),

@@ -6,6 +6,7 @@ mod files;
 mod findings;
 mod forge;
 mod lines;
+mod links;
 mod model;
 pub(super) mod more;
 mod scope;
@@ -16,7 +17,7 @@ mod verdict;
 use askama::Template;
 use axum::extract::State;
 use holdbay_gateway::diff::{Commit, Diff, View};
-use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision, Route};
+use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision, Route, TaskStatus};
 use holdbay_gateway::{ChangeDetail, Columns, Error, Reading, Viewer};
 use holdbay_reviewer::text::safe_lines;
 
@@ -31,6 +32,7 @@ use conversation::Conversation;
 use files::{FileSection, Setting, Size};
 use findings::FindingCard;
 use forge::WayForm;
+use links::Links;
 use model::ModelSection;
 use scope::ScopeBar;
 use tests_table::TestsTable;
@@ -95,7 +97,8 @@ pub(super) async fn page(
         new: view.new_commit(),
     });
     let conversation = Conversation::load(&app.gateway, &viewer, change, columns).await?;
-    let cards = FindingCard::all(change, role);
+    let links = Links::new(change, chosen.map(|(view, _)| view), &diff.files);
+    let cards = FindingCard::all(change, role, &links);
     let placed = files::placed_findings(&diff.files);
     let setting =
         chosen.map(|(view, _)| Setting { change: ChangeId(id), view, cards: &cards, role });
@@ -107,7 +110,7 @@ pub(super) async fn page(
         summary: &change.summary,
         revision: &change.facts.revision,
         description: safe_lines(detail.task.description.trim()),
-        verdict: Verdict::on(&detail),
+        verdict: Verdict::on(&detail, role),
         way: WayForm::on(&detail),
         acts_as: match (detail.repo.acts_as(), &detail.repo.account) {
             (Identity::Bot, Some(account)) => format!("as {account}"),
@@ -119,9 +122,9 @@ pub(super) async fn page(
         },
         checks: CheckRow::all(change),
         conversation,
-        model: detail.model_review.as_ref().map(|review| ModelSection::new(review, &diff.files)),
+        model: detail.model_review.as_ref().map(|it| ModelSection::new(it, &links, &reading)),
         findings: (0..).zip(&cards).map(|(index, card)| (card, placed.contains(&index))).collect(),
-        tests: TestsTable { tests: &detail.tests },
+        tests: TestsTable { tests: &detail.tests, links: &links },
         commits: &diff.commits,
         scope: chosen.map(|(view, last_reviewed)| ScopeBar {
             detail: &detail,

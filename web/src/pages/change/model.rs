@@ -1,11 +1,11 @@
 //! What the model says of a change, set apart from what Holdbay says.
 
-use holdbay_gateway::diff::File;
+use holdbay_gateway::Reading;
 use holdbay_gateway::model::ModelReview;
 use holdbay_reviewer::Side;
 use holdbay_reviewer::agent::Pointer;
 
-use super::files::address;
+use super::links::Links;
 use crate::pages::words::tokens;
 
 pub(super) struct ModelSection<'a> {
@@ -22,13 +22,11 @@ pub(super) struct PointerRow<'a> {
 }
 
 impl<'a> ModelSection<'a> {
-    pub(super) fn new(review: &'a ModelReview, files: &[File]) -> Self {
+    pub(super) fn new(review: &'a ModelReview, links: &Links<'_>, reading: &Reading) -> Self {
         let row = |Pointer { path, line, side, reason }: &'a Pointer| PointerRow {
             place: format!("{path}:{line}{}", if *side == Side::Old { " (before)" } else { "" }),
-            address: files
-                .iter()
-                .any(|file| file.path == *path || file.renamed_from.as_ref() == Some(path))
-                .then(|| address(path, *side, Some(*line))),
+            address: (links.shows(path) || reading.files.contains_key(path))
+                .then(|| links.to(path, *side, Some(*line))),
             reason,
         };
         let cost = review.cost.map(|cost| format!(", costing {cost:.4}")).unwrap_or_default();

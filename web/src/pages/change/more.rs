@@ -14,6 +14,7 @@ use serde::Deserialize;
 use super::FindingCard;
 use super::files::{FileSection, Setting};
 use super::lines::{Endings, Rows};
+use super::links::Links;
 use crate::App;
 use crate::auth::Reader;
 use crate::extract::{Options, Segment};
@@ -60,8 +61,8 @@ async fn files(
     let (change, view) = shown(&app, id, &scope).await?;
     let files = app.gateway.diff_of_files(&change, view, indexes, extent).await?;
     let role = viewer.role();
-    let setting =
-        Setting { change: ChangeId(id), view, cards: &FindingCard::all(&change, role), role };
+    let cards = FindingCard::all(&change, role, &Links::new(&change, Some(view), &files));
+    let setting = Setting { change: ChangeId(id), view, cards: &cards, role };
     render(&Sections { sections: FileSection::all(&files, setting) })
 }
 

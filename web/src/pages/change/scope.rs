@@ -1,5 +1,7 @@
 //! The bar above the diff: what is compared, what that leaves out, and how far the person has read.
 
+use std::collections::HashSet;
+
 use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::diff::{Commit, Diff, Part, Scope, View};
@@ -47,9 +49,35 @@ impl ScopeBar<'_> {
         self.diff.commits.get(self.commit()?.0.checked_add_signed(step)?)
     }
 
-    /// A tick is for a file's change as it now stands, which a commit or an old revision is not.
-    fn takes_ticks(&self) -> bool {
-        self.shown() == self.newest() && self.commit().is_none()
+    /// Whether the diff has all that the person has yet to review.
+    pub(super) fn has_all_unread(&self) -> bool {
+        match self.view.part {
+            _ if self.shown() != self.newest() => false,
+            Part::Whole => true,
+            Part::Since(earlier) => self.last_reviewed == Some(earlier.number),
+            Part::Commit(_) => false,
+        }
+    }
+
+    /// What the diff is narrowed to, for whoever is about to approve all of the change.
+    pub(super) fn narrowing(&self) -> Option<String> {
+        match self.view.part {
+            Part::Since(earlier) if self.has_all_unread() => {
+                Some(format!("what is new since revision {}", earlier.number))
+            }
+            Part::Since(earlier) => Some(format!(
+                "what is new since revision {}, which is not the one that you last reviewed",
+                earlier.number
+            )),
+            Part::Commit(commit) => Some(format!("commit {}", commit.short())),
+            Part::Whole => None,
+        }
+    }
+
+    fn unticked_elsewhere(&self) -> usize {
+        let shown: HashSet<&String> = self.diff.files.iter().map(|file| &file.path).collect();
+        let files = self.reading.files.iter();
+        files.filter(|&(path, &is_viewed)| !is_viewed && !shown.contains(path)).count()
     }
 
     fn viewed_count(&self) -> usize {
@@ -69,17 +97,17 @@ pub(super) async fn chosen_view(
     asked: &ScopeQuery,
 ) -> Result<(View, Option<i64>)> {
     let change = &detail.change;
-    let has_diff = |number: &i64| {
-        detail.revisions.iter().any(|it| it.number == *number && it.merge_base.is_some())
+    // Once more would land than was pushed, "what is new" no longer covers what is unread.
+    let is_as_read = |number: &i64| {
+        let mut revisions = detail.revisions.iter();
+        revisions.any(|it| it.number == *number && it.merge_base.is_some() && !it.has_grown())
     };
-    let last_reviewed = gateway.last_reviewed(viewer, change.summary.id).await?.filter(has_diff);
+    let last_reviewed = gateway.last_reviewed(viewer, change.summary.id).await?.filter(is_as_read);
     let view = match last_reviewed {
-        // Once more would land than was pushed, "what is new" no longer covers what is unread.
         Some(earlier)
             if *asked == ScopeQuery::default()
                 && earlier < change.summary.revision
-                && change.facts.ending.is_none()
-                && !detail.revisions.iter().any(|it| it.number == earlier && it.has_grown()) =>
+                && change.facts.ending.is_none() =>
         {
             gateway.view(change, Scope { revision: None, part: Part::Since(earlier) }).await?
         }

@@ -2,8 +2,9 @@
 
 use askama::Template;
 use askama::filters::HtmlSafe;
-use holdbay_reviewer::{Fate, TestChange};
+use holdbay_reviewer::{Fate, Side, TestChange};
 
+use super::links::Links;
 use crate::pages::words::Badge;
 
 /// A longer table starts folded, unless it has something worrying.
@@ -15,6 +16,7 @@ const MOST: usize = 300;
 #[template(path = "change/tests.html")]
 pub(super) struct TestsTable<'a> {
     pub(super) tests: &'a [TestChange],
+    pub(super) links: &'a Links<'a>,
 }
 
 impl HtmlSafe for TestsTable<'_> {}
@@ -28,6 +30,11 @@ impl TestsTable<'_> {
         let groups = self.tests.chunk_by(|a, b| a.fate == b.fate);
         let counts: Vec<String> = groups.map(|it| format!("{} {}", it.len(), it[0].fate)).collect();
         counts.join(", ")
+    }
+
+    fn address(&self, test: &TestChange) -> String {
+        let side = if test.fate == Fate::Removed { Side::Old } else { Side::New };
+        self.links.to(&test.path, side, Some(test.line))
     }
 
     fn badge(test: &TestChange) -> Badge {

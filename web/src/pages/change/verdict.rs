@@ -3,7 +3,9 @@
 //! A button is only an offer: the gateway decides again when it is pressed.
 
 use holdbay_config::CheckName;
-use holdbay_gateway::model::{Change, DecisionKind, PromotionStatus, PullRequestState, Role};
+use holdbay_gateway::model::{
+    Change, DecisionKind, PromotionStatus, PullRequestState, Role, TaskStatus,
+};
 use holdbay_gateway::{BlockerKind, ChangeDetail, State};
 
 use crate::pages::words::{count, sentence, state_badge};
@@ -20,14 +22,17 @@ pub(super) struct Verdict<'a> {
     /// Why the last promotion failed, in the forge's own words where there are any.
     pub(super) failure: Option<String>,
     pub(super) is_promoted: bool,
+    /// Why the agent cannot act, where it is or soon will be expected to.
+    pub(super) dead_token: Option<TaskStatus>,
 }
 
 impl<'a> Verdict<'a> {
-    pub(super) fn on(detail: &'a ChangeDetail) -> Self {
+    pub(super) fn on(detail: &'a ChangeDetail, role: Role) -> Self {
         let Change { summary, facts } = &detail.change;
         let failure = failure(&detail.change).map(sentence);
         let (branch, target) = (&detail.forge_branch, &summary.target);
         let request = facts.decision.as_ref().filter(|it| it.kind == DecisionKind::ChangeRequest);
+        let needs_agent = summary.state == State::NeedsWork || summary.stuck.is_some();
         let headline = match summary.state {
             State::Reviewing if !facts.is_running(CheckName::Rules) => {
                 format!("The model is reviewing revision {}", summary.revision)
@@ -37,7 +42,8 @@ impl<'a> Verdict<'a> {
             State::Ready if summary.stuck.is_some() => "The agent is stuck".to_owned(),
             State::Ready if request.is_some() => "The agent has replied".to_owned(),
             State::Ready if awaits_only_approval(&detail.change) => {
-                "Ready for your decision".to_owned()
+                let whose = if role.may_review() { "your" } else { "a reviewer's" };
+                format!("Ready for {whose} decision")
             }
             State::Ready => "A required check has no result".to_owned(),
             State::Approved if failure.is_some() => "Approved, but not promoted".to_owned(),
@@ -66,6 +72,8 @@ impl<'a> Verdict<'a> {
             request: request.map(|decision| decision.message.as_str()).filter(|it| !it.is_empty()),
             failure,
             is_promoted: summary.state == State::Promoted,
+            dead_token: Some(detail.task.status())
+                .filter(|&status| needs_agent && status != TaskStatus::Active),
         }
     }
 }
