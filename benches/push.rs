@@ -43,6 +43,10 @@ fn main() -> ExitCode {
     println!(
         "  idle memory       {idle_before} KiB before, {idle_after} KiB after (at most {MOST_IDLE_KIB})"
     );
+    println!(
+        "  of which its own  {} KiB; the rest is mapped from files",
+        memory(&world, "RssAnon:")
+    );
     if ratio <= MOST_TIMES_PLAIN && idle_after <= MOST_IDLE_KIB {
         ExitCode::SUCCESS
     } else {
@@ -110,8 +114,12 @@ fn median(mut times: Vec<Duration>) -> Duration {
 /// The server's resident memory in KiB, once it has had a moment to fall idle.
 fn idle_memory(world: &World) -> u64 {
     std::thread::sleep(Duration::from_secs(5));
+    memory(world, "VmRSS:")
+}
+
+fn memory(world: &World, field: &str) -> u64 {
     let status =
         fs::read_to_string(format!("/proc/{}/status", world.server.id().as_raw_pid())).unwrap();
-    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    let resident = status.lines().find_map(|line| line.strip_prefix(field)).unwrap();
     resident.trim().trim_end_matches(" kB").parse().unwrap()
 }
