@@ -59,6 +59,14 @@ fn what_is_new_leaves_out_the_rebase() {
 }
 
 #[test]
+fn a_change_keeps_the_title_of_its_first_commit() {
+    let world = World::new();
+    let agent = first_revision(&world);
+    second_revision(&world, &agent);
+    assert_eq!(world.json("show 1")["title"], "Add kept.txt");
+}
+
+#[test]
 fn one_commit_of_the_change_is_shown_alone_and_no_other() {
     let world = World::new();
     let agent = first_revision(&world);

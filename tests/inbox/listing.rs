@@ -48,8 +48,8 @@ fn a_change_is_found_by_title_repo_task_branch_number_or_commit() {
     let world = World::new();
     world.holdbay("repo add twin forge.git").ok();
     let parser = world.agent("parser");
-    let first = parser.write("a.txt", "a\n").commit("Begin");
-    parser.write("b.txt", "b\n").commit("Accept 100% of the Größe");
+    let first = parser.write("a.txt", "a\n").commit("Accept 100% of the Größe");
+    parser.write("b.txt", "b\n").commit("Go on");
     parser.git("push origin HEAD:feature/units").ok();
     let other = world.agent_for("twin lexer");
     let replaced = other.write("c.txt", "c\n").commit("Accept 1 token");

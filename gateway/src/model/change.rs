@@ -37,7 +37,7 @@ pub struct ChangeSummary {
     /// The number of the newest revision.
     pub revision: i64,
     pub commit_id: CommitId,
-    /// The subject of the newest commit, masked and printable.
+    /// The subject of its first commit, masked and printable.
     pub title: String,
     /// How many blocks of the newest revision are not waived.
     pub blocks: i64,

@@ -10,6 +10,7 @@ mod refusal;
 mod reply;
 mod request;
 mod storage;
+mod title;
 mod vet;
 
 pub use fetch::{FetchSource, ProtocolVersion};

@@ -9,17 +9,16 @@ use tracing::Instrument;
 
 use super::receive_pack::{STALL_LIMIT, drain, receive_pack};
 use super::refusal::Refusal;
-use super::reply;
 use super::request::PushRequest;
 use super::storage::TaskStorage;
 use super::vet::{self, Ruling, Tip};
+use super::{reply, title};
 use crate::access::ensure_active;
 use crate::agents::{SummaryText, after_push};
-use crate::model::{Action, Revision};
+use crate::model::{Action, BranchName, Revision};
 use crate::store::{Job, Lock, Tx};
 use crate::{Agent, Error, Gateway, Result, blocking, policy};
 
-const LONGEST_TITLE: usize = 200;
 const REFUSALS_LOGGED: usize = 5;
 
 /// A pushed tip that now has its row.
@@ -131,7 +130,8 @@ impl Gateway {
     ) -> Result<Vec<Held>> {
         let storage = self.storage_of(agent);
         let tips: Vec<Tip> = rulings.iter().filter_map(Ruling::tip).cloned().collect();
-        let mut titled = blocking(move || with_titles(&storage, tips)).await?;
+        let base = agent.task().base.clone();
+        let mut titled = blocking(move || with_titles(&storage, &base, tips)).await?;
 
         let mut tx = self.0.store.write().await?;
         let task = tx.task(agent.task().id).await?;
@@ -197,17 +197,14 @@ impl Gateway {
     }
 }
 
-fn with_titles(storage: &TaskStorage, tips: Vec<Tip>) -> Result<Vec<(Tip, String)>> {
+fn with_titles(
+    storage: &TaskStorage,
+    base: &BranchName,
+    tips: Vec<Tip>,
+) -> Result<Vec<(Tip, String)>> {
     let repository = storage.open()?;
-    let titled = tips.into_iter().map(|tip| {
-        let commit = repository.find_commit(tip.commit.0)?;
-        // Masked whole: cutting first could leave a part of a secret that no longer looks like one.
-        let message = String::from_utf8_lossy(commit.message_bytes());
-        let message = holdbay_reviewer::secrets::mask(&message);
-        let subject = safe_line(message.trim_start().lines().next().unwrap_or_default());
-        Ok((tip, subject.chars().take(LONGEST_TITLE).collect()))
-    });
-    titled.collect()
+    let titled = |tip: Tip| title::of(&repository, base, tip.commit).map(|title| (tip, title));
+    tips.into_iter().map(titled).collect()
 }
 
 async fn log_refusals(tx: &mut Tx, agent: &Agent, rulings: &[Ruling]) -> Result<()> {

@@ -20,8 +20,8 @@ fn an_agents_markup_stays_text() {
     agent.write(&path, code).write(format!("{}/a.test.js", markup("folder")), test);
     agent.commit(&format!("{}\n\n{}", markup("subject"), markup("body")));
     // Git takes angle brackets out of a name.
-    let author = "&lt;planted&gt;\"' <a@example.invalid>";
-    let message = format!("--message={}", markup("title"));
+    let author = "&lt;planted&gt;\"'x <a@example.invalid>";
+    let message = format!("--message={}", markup("later"));
     Run::of(agent.command().args(["commit", "--allow-empty", "--author", author, &message])).ok();
     let refusal = agent.git(&format!("push origin HEAD:refs/heads/{}", markup("branch"))).fails();
     refusal.says("unsafe branch name");
@@ -41,20 +41,20 @@ fn an_agents_markup_stays_text() {
         }
         assert_eq!(browser.count("planted"), 0, "on {route}");
     };
-    shows("/", &[("main", "title"), ("main", "stuck"), ("#stuck-tasks", "early")]);
+    shows("/", &[("main", "subject"), ("main", "stuck"), ("#stuck-tasks", "early")]);
     shows("/tasks", &[]);
     shows("/audit", &[("main", "branch"), ("main", "stuck"), ("main", "refused")]);
     shows(&format!("/changes/1?commit={}", agent.id("HEAD~")), &[("#scope .notice", "subject")]);
     shows(
         "/changes/1",
         &[
-            ("h1", "title"),
+            ("h1", "subject"),
             ("#verdict", "stuck"),
             ("#agent-summary", "summary"),
             ("#findings", "path"),
             ("#tests", "test"),
             ("#tests", "folder"),
-            ("#commits", "subject"),
+            ("#commits", "later"),
             ("#commits", "body"),
             ("#conversation", "reply"),
             ("#timeline", "branch"),
@@ -68,5 +68,5 @@ fn an_agents_markup_stays_text() {
     browser.sees("#commits", "&lt;planted&gt;\"'");
     browser.sees(".code .unseen", "U+202E");
     assert_eq!(browser.evaluate("document.querySelector('.secret').dataset.path"), path);
-    assert!(browser.evaluate("document.title").as_str().unwrap().contains(&markup("title")));
+    assert!(browser.evaluate("document.title").as_str().unwrap().contains(&markup("subject")));
 }

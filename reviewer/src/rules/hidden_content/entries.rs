@@ -114,7 +114,12 @@ pub(super) fn in_binaries<'a>(
     }
     if !media.is_empty() {
         let message = format!("{} added or changed", text::count(media.len(), "media file"));
-        observations.push(observe(&media, Severity::Note, message, "The diff does not show it."));
+        observations.push(observe(
+            &media,
+            Severity::Note,
+            message,
+            "No rule can judge what it shows.",
+        ));
     }
     Ok(observations)
 }
