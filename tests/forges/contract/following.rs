@@ -66,6 +66,8 @@ pub(crate) fn failed_ci_calls_a_person_once<F: Forge>() {
     agent.push();
     world.holdbay("repo sync app").ok();
     assert_eq!(world.json("show 1")["ci_failed"], false);
+    // Each notice is a job of its own, so they arrive in any order.
+    listener.wait_for_text("/slack", "revision 1, is waiting");
     listener.wait_for_text("/slack", "revision 1, fails CI");
     listener.wait_for_text("/slack", "revision 2, is waiting");
     assert_eq!(listener.requests("/slack").len(), 3);
