@@ -55,13 +55,17 @@ fn the_keys_walk_a_list_whose_news_keeps_my_row_and_my_place() {
         browser.type_text(&key.to_string());
     }
     browser.evaluate("scrollTo(0, 500)");
-    let place = "[document.activeElement.id, Math.round(document.activeElement.getBoundingClientRect().top)]";
+    let place = "[document.activeElement.id, document.activeElement.getBoundingClientRect().top]";
     let before = browser.evaluate(place);
     assert_eq!(before[0], "change-14");
 
     world.holdbay("close 1").ok();
     wait_until("its row is gone", || browser.count("#change-1") == 0);
-    assert_eq!(browser.evaluate(place), before);
+    let after = browser.evaluate(place);
+    assert_eq!(after[0], before[0]);
+    // A page scrolls by whole pixels, and a row's height has a fraction that depends on the font.
+    let moved = after[1].as_f64().unwrap() - before[1].as_f64().unwrap();
+    assert!(moved.abs() <= 0.5, "the row moved by {moved} px");
     world.holdbay("close 14").ok();
     wait_until("my row is gone", || browser.count("#change-14") == 0);
     browser.type_text(ENTER);
