@@ -76,6 +76,12 @@ impl From<holdbay_gateway::Error> for CliError {
     }
 }
 
+impl From<holdbay_sandbox::Error> for CliError {
+    fn from(error: holdbay_sandbox::Error) -> Self {
+        Self::new(ErrorKind::Invalid, error.to_string(), error.hint().map(str::to_owned))
+    }
+}
+
 impl From<holdbay_config::ConfigError> for CliError {
     fn from(error: holdbay_config::ConfigError) -> Self {
         Self::cannot_run(error.to_string(), "docs/configuration.md lists every setting.")

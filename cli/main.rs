@@ -5,6 +5,7 @@ mod commands;
 mod context;
 mod demo;
 mod error;
+mod host;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod open_files;

@@ -65,7 +65,7 @@ impl SavedLogin {
     }
 }
 
-fn file() -> Option<PathBuf> {
+pub(crate) fn file() -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("holdbay").join("login.json"))
 }
 

@@ -24,6 +24,8 @@ mod recheck;
 mod reopen;
 mod repo;
 mod request_changes;
+mod sandbox_entry;
+mod sandbox_probe;
 mod scan;
 mod serve;
 mod show;
@@ -77,6 +79,10 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Agent(agent::Agent),
     Completions(completions::Completions),
+    #[command(name = holdbay_sandbox::ENTRY_COMMAND, hide = true)]
+    SandboxEntry(sandbox_entry::SandboxEntry),
+    #[command(name = sandbox_probe::COMMAND, hide = true)]
+    SandboxProbe(sandbox_probe::SandboxProbe),
 }
 
 impl Command {
@@ -113,6 +119,8 @@ impl Command {
             Self::Eval(command) => command.run(context),
             Self::Agent(command) => command.run(context),
             Self::Completions(command) => command.run(),
+            Self::SandboxEntry(command) => command.run(),
+            Self::SandboxProbe(command) => command.run(),
         }
     }
 }

@@ -11,6 +11,7 @@ mod oidc;
 mod review;
 mod role;
 mod rule_file;
+mod sandbox;
 mod server;
 mod text_file;
 
@@ -30,6 +31,7 @@ pub use oidc::OidcSettings;
 pub use review::{PathSet, ReviewSettings};
 pub use role::Role;
 pub use rule_file::RuleFile;
+pub use sandbox::{BackendKind, SandboxSettings};
 pub use server::ServerSettings;
 pub use text_file::{TextFileError, read_text_file};
 
@@ -47,6 +49,7 @@ pub struct Config {
     pub model: Option<ModelSettings>,
     #[serde(deserialize_with = "notice::receivers")]
     pub notices: Vec<Receiver>,
+    sandbox: SandboxSettings,
     repos: BTreeMap<String, RepoSettings>,
 }
 
@@ -56,6 +59,7 @@ struct RepoSettings {
     review: ReviewSettings,
     agents: AgentSettings,
     model: RepoModelSettings,
+    sandbox: SandboxSettings,
 }
 
 impl Config {
@@ -71,6 +75,8 @@ impl Config {
             oidc.anchor_secret_file(folder);
         }
         config.notices.iter_mut().for_each(|receiver| receiver.anchor_files(folder));
+        config.sandbox.anchor_paths(folder);
+        config.repos.values_mut().for_each(|repo| repo.sandbox.anchor_paths(folder));
         Ok(config)
     }
 
@@ -105,6 +111,14 @@ impl Config {
         let mut model = self.model.clone()?;
         self.repos.values().for_each(|repo| model.hidden_paths.extend(&repo.model.hidden_paths));
         Some(model)
+    }
+
+    /// The general sandbox settings, with one repo's own laid over them if it is named.
+    pub fn sandbox_for(&self, repo: Option<&str>) -> SandboxSettings {
+        match repo.and_then(|repo| self.repos.get(repo)) {
+            Some(own) => self.sandbox.overlaid_with(&own.sandbox),
+            None => self.sandbox.clone(),
+        }
     }
 
     /// The repos that have a table of their own, or that a receiver of notices names.

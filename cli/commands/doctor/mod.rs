@@ -2,6 +2,7 @@
 
 mod machine;
 mod model;
+mod sandbox;
 mod server;
 
 use std::path::PathBuf;
@@ -16,13 +17,19 @@ use crate::output::{FAINT, coloured};
 use crate::table::columns;
 
 /// In the order of the report. A new check is a function and a line here.
-const CHECKS: &[fn(&Setup<'_>) -> Vec<Diagnosis>] =
-    &[machine::git, machine::data_folder, machine::settings, server::check, model::check];
+const CHECKS: &[fn(&Setup<'_>) -> Vec<Diagnosis>] = &[
+    machine::git,
+    machine::data_folder,
+    machine::settings,
+    server::check,
+    sandbox::check,
+    model::check,
+];
 
-/// Check the set-up: git, the data folder, the settings, the server, the repos and the model
+/// Check the set-up: git, the data folder, the settings, the server, the repos, the sandbox and the model
 ///
-/// A configured model gets one small request, with none of your code in it. Exits with 1 if a
-/// check fails.
+/// The sandbox is tried on a file and a listener made for the purpose. A configured model gets one
+/// small request, with none of your code in it. Exits with 1 if a check fails.
 #[derive(clap::Args)]
 pub(crate) struct Doctor {
     /// A settings file [default: holdbay.toml in the data folder, if there is one]
