@@ -31,7 +31,7 @@ pub use oidc::OidcSettings;
 pub use review::{PathSet, ReviewSettings};
 pub use role::Role;
 pub use rule_file::RuleFile;
-pub use sandbox::{BackendKind, SandboxSettings};
+pub use sandbox::{BackendKind, EngineKind, SandboxSettings};
 pub use server::ServerSettings;
 pub use text_file::{TextFileError, read_text_file};
 

@@ -25,10 +25,26 @@ pub enum BackendKind {
     User,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::Display)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum EngineKind {
+    Podman,
+    Docker,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SandboxSettings {
     pub backend: Option<BackendKind>,
+    /// Without it, containers are podman's if that is installed, and else docker's.
+    pub engine: Option<EngineKind>,
+    /// The engine's name for an OCI runtime.
+    pub runtime: Option<String>,
+    /// Takes the place of the project's `devcontainer.json`.
+    pub image: Option<String>,
+    /// The separate login user.
+    pub user: Option<String>,
     /// Shown inside under the same name. A leading `~` is the home folder.
     pub read_only: Vec<PathBuf>,
     pub env: BTreeMap<String, String>,
@@ -53,6 +69,10 @@ impl SandboxSettings {
     pub fn overlaid_with(&self, over: &Self) -> Self {
         Self {
             backend: over.backend.or(self.backend),
+            engine: over.engine.or(self.engine),
+            runtime: over.runtime.clone().or_else(|| self.runtime.clone()),
+            image: over.image.clone().or_else(|| self.image.clone()),
+            user: over.user.clone().or_else(|| self.user.clone()),
             read_only: [self.read_only.as_slice(), &over.read_only].concat(),
             env: self.env.clone().into_iter().chain(over.env.clone()).collect(),
             time_limit: over.time_limit.or(self.time_limit),

@@ -41,6 +41,14 @@ impl Job {
     }
 }
 
+/// A command that a project wants run in each new workspace, once its files are there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SetupStep {
+    /// As the project calls it.
+    pub name: String,
+    pub command: Vec<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Streams {
     /// This process's own, but never a terminal as input.

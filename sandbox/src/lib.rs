@@ -9,6 +9,7 @@ mod door;
 mod entry;
 mod error;
 mod host;
+mod janitor;
 mod job;
 mod launcher;
 mod limits;
@@ -28,7 +29,7 @@ pub use door::Door;
 pub use entry::{ENTRY_COMMAND, enter};
 pub use error::{Error, Result};
 pub use host::Host;
-pub use job::{DOOR_URL, Ending, Job, Outcome, Streams};
+pub use job::{DOOR_URL, Ending, Job, Outcome, SetupStep, Streams};
 pub use limits::Limits;
 pub use log::Log;
 pub use workspace::Workspace;
@@ -42,6 +43,7 @@ pub struct Sandbox {
     backend: Box<dyn Backend>,
     env: BTreeMap<String, String>,
     limits: Limits,
+    setup_steps: Vec<SetupStep>,
 }
 
 impl Sandbox {
@@ -53,6 +55,7 @@ impl Sandbox {
             backend: backend::open(kind, settings, host)?,
             env: settings.env.clone(),
             limits: Limits::from(settings),
+            setup_steps: Vec::new(),
         })
     }
 
@@ -64,6 +67,11 @@ impl Sandbox {
         self.limits
     }
 
+    /// What a person must be told at each run, where the isolation is weaker than usual.
+    pub fn caveat(&self) -> Option<&'static str> {
+        self.backend.caveat()
+    }
+
     /// Whether [`Self::adopt_project`] has any use for the project's files.
     pub fn wants_project(&self) -> bool {
         self.backend.wants_project()
@@ -73,7 +81,13 @@ impl Sandbox {
     ///
     /// `files` holds the base branch, and must be out of any agent's reach. It may go afterwards.
     pub async fn adopt_project(&mut self, files: &Path) -> Result<()> {
-        self.backend.adopt_project(files).await
+        self.setup_steps = self.backend.adopt_project(files).await?;
+        Ok(())
+    }
+
+    /// What the adopted project wants run, in order and each as a job, before any other command.
+    pub fn setup_steps(&self) -> &[SetupStep] {
+        &self.setup_steps
     }
 
     /// An error means that the sandbox did not start. Dropping the future ends the job.

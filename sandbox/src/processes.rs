@@ -27,6 +27,11 @@ pub(crate) fn descendants(root: Pid) -> Vec<Pid> {
 }
 
 #[cfg(target_os = "linux")]
+pub(crate) fn parent(child: Pid) -> Option<Pid> {
+    Pid::from_raw(procfs::process::Process::new(child.as_raw_pid()).ok()?.stat().ok()?.ppid)
+}
+
+#[cfg(target_os = "linux")]
 pub(crate) fn usage_under(root: Pid) -> Usage {
     let status = |pid: Pid| procfs::process::Process::new(pid.as_raw_pid()).ok()?.status().ok();
     descendants(root).into_iter().filter_map(status).fold(Usage::default(), |sum, status| {
@@ -41,6 +46,11 @@ pub(crate) fn usage_under(root: Pid) -> Usage {
 #[cfg(not(target_os = "linux"))]
 pub(crate) fn descendants(_: Pid) -> Vec<Pid> {
     Vec::new()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn parent(_: Pid) -> Option<Pid> {
+    None
 }
 
 #[cfg(not(target_os = "linux"))]

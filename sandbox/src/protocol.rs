@@ -34,8 +34,10 @@ pub(crate) struct View {
     /// The entry makes these two if they are missing.
     pub(crate) project: PathBuf,
     pub(crate) home: PathBuf,
-    /// Holds `holdbay`, and goes first in `PATH`.
+    /// Holds `holdbay`, and goes first in `PATH`. It may start from the entry's current folder.
     pub(crate) tools: PathBuf,
+    /// What to run for the command `holdbay`, if that is a script: the image may have no shell.
+    pub(crate) holdbay: Vec<OsString>,
     /// For the door. Zero takes any free one.
     pub(crate) port: u16,
 }

@@ -16,6 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::backend::Launch;
 use crate::error::Doing;
+use crate::janitor::Janitor;
 use crate::protocol::{self, CONTROL_SOCKET, DOOR_SOCKET, GRACE, Order, Report};
 use crate::{
     Door, Ending, Error, Job, Limits, Log, Outcome, Result, Sandbox, Streams, Workspace, launcher,
@@ -53,6 +54,7 @@ pub(crate) async fn run(sandbox: &Sandbox, workspace: &Workspace, job: Job) -> R
     };
     let _door = job.door.clone().map(|it| AbortOnDropHandle::new(tokio::spawn(admit(door, it))));
 
+    let janitor = sandbox.backend.clearing_up(&launch).as_ref().map(Janitor::hire).transpose()?;
     let (mut child, relay) = launcher::spawn(command, job.streams)?;
     let limit = if let Streams::Captured { limit } = job.streams { limit } else { 0 };
     let (mut stdout, mut stderr) = (Log::new(limit), Log::new(limit));
@@ -65,7 +67,9 @@ pub(crate) async fn run(sandbox: &Sandbox, workspace: &Workspace, job: Job) -> R
     if let Some(relay) = relay {
         relay.finish().await;
     }
-    match ending? {
+    let ending = ending?;
+    janitor.into_iter().for_each(Janitor::dismiss);
+    match ending {
         Some(ending) => Ok(Outcome { ending, stdout, stderr }),
         None => Err(sandbox.backend.explain_failed_start(stderr.to_text().trim())),
     }
@@ -98,12 +102,13 @@ impl Supervision<'_> {
         };
         // Only the first caller, which runs before any of the job's code, gets the order.
         drop(control);
+        let watched = self.process_to_watch(&entry)?;
         protocol::send(&mut entry, order).await.doing("give the sandbox its command")?;
 
         let ending = tokio::select! {
             report = protocol::receive(&mut entry) => report.ok().map(|it| ending_of(&it, order)),
             ending = &mut interruption => Some(ending),
-            ending = self.limit_exceeded() => {
+            ending = self.limit_exceeded(watched) => {
                 self.kill().await;
                 return Ok(Some(ending));
             }
@@ -112,9 +117,14 @@ impl Supervision<'_> {
         Ok(Some(ending.unwrap_or(Ending::Exited(status))))
     }
 
-    async fn limit_exceeded(&self) -> Ending {
+    fn process_to_watch(&self, entry: &UnixStream) -> Result<Option<Pid>> {
         let launcher = self.child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-        match self.sandbox.backend.process_to_watch(self.launch, launcher).await {
+        let caller = entry.peer_cred().ok().and_then(|caller| Pid::from_raw(caller.pid()?));
+        self.sandbox.backend.process_to_watch(launcher, caller)
+    }
+
+    async fn limit_exceeded(&self, watched: Option<Pid>) -> Ending {
+        match watched {
             Some(root) => self.launch.limits.exceeded_under(root).await,
             None => std::future::pending().await,
         }

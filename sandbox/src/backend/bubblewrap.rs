@@ -125,6 +125,7 @@ impl Backend for Bubblewrap {
             project: inside::PROJECT.into(),
             home: inside::HOME.into(),
             tools: inside::TOOLS.into(),
+            holdbay: Vec::new(),
             port: inside::PORT,
         };
         Ok((bwrap, view))

@@ -1,6 +1,9 @@
 //! The programs that do the isolating, behind one trait.
 
 mod bubblewrap;
+mod container;
+mod tool;
+mod user;
 
 use std::fmt;
 use std::path::Path;
@@ -12,7 +15,7 @@ use rustix::process::Pid;
 use tokio::process::Child;
 
 use crate::protocol::View;
-use crate::{Error, Host, Limits, Result, Workspace};
+use crate::{Error, Host, Limits, Result, SetupStep, Workspace};
 
 /// Where things are mounted by a back end that gives each job a file system of its own.
 mod inside {
@@ -44,20 +47,31 @@ pub(crate) trait Backend: fmt::Debug + Send + Sync {
     /// Ends a job that cannot be asked to. The launcher is killed afterwards.
     async fn kill(&self, launch: &Launch<'_>, launcher: &mut Child);
 
+    /// What to run if we are dropped or killed before the job has ended.
+    fn clearing_up(&self, _: &Launch<'_>) -> Option<Command> {
+        None
+    }
+
     /// The error for a launcher that ended before the entry ran. `said` is empty if it was shown.
     fn explain_failed_start(&self, said: &str) -> Error;
 
     /// The ancestor of the job's processes, unless the back end holds it to its limits by itself.
-    async fn process_to_watch(&self, _: &Launch<'_>, launcher: Option<Pid>) -> Option<Pid> {
-        launcher
+    /// `caller` is the process that has asked for the order.
+    fn process_to_watch(&self, launcher: Option<Pid>, _caller: Option<Pid>) -> Result<Option<Pid>> {
+        Ok(launcher)
+    }
+
+    /// What this back end does not stop and a person might think that it does.
+    fn caveat(&self) -> Option<&'static str> {
+        None
     }
 
     fn wants_project(&self) -> bool {
         false
     }
 
-    async fn adopt_project(&mut self, _files: &Path) -> Result<()> {
-        Ok(())
+    async fn adopt_project(&mut self, _files: &Path) -> Result<Vec<SetupStep>> {
+        Ok(Vec::new())
     }
 
     /// Deletes those of a workspace's files that we cannot.
@@ -75,9 +89,26 @@ pub(crate) fn open(
         return Err(Error::new("sandboxes need Linux")
             .with_hint("Run this in a Linux virtual machine that can reach the gateway."));
     }
+    refuse_idle_settings(settings)?;
     match kind {
         BackendKind::Bubblewrap => Ok(Box::new(bubblewrap::Bubblewrap::find(settings, host)?)),
-        BackendKind::Container | BackendKind::User => Err(Error::new("not built yet")),
+        BackendKind::Container => Ok(Box::new(container::Container::find(settings, host)?)),
+        BackendKind::User => Ok(Box::new(user::SeparateUser::find(settings, host)?)),
+    }
+}
+
+/// Whoever names a runtime and forgets the back end must not get the default one in silence.
+fn refuse_idle_settings(settings: &SandboxSettings) -> Result<()> {
+    let idle = [
+        ("engine", settings.engine.is_some(), BackendKind::Container),
+        ("runtime", settings.runtime.is_some(), BackendKind::Container),
+        ("image", settings.image.is_some(), BackendKind::Container),
+        ("user", settings.user.is_some(), BackendKind::User),
+    ];
+    match idle.into_iter().find(|(_, is_set, _)| *is_set && settings.backend.is_none()) {
+        Some((name, _, kind)) => Err(Error::new(format!("`{name}` is set, but `backend` is not"))
+            .with_hint(format!("Add `backend = \"{kind}\"` to [sandbox]."))),
+        None => Ok(()),
     }
 }
 

@@ -45,7 +45,13 @@ pub fn enter(folder: &Path) -> Result<()> {
 
 async fn start(order: &Order, folder: &Path) -> io::Result<Family> {
     let Order { view, .. } = order;
-    let (program, arguments) = order.command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let words = match order.command.split_first() {
+        Some((program, arguments)) if program == "holdbay" && !view.holdbay.is_empty() => {
+            [&view.holdbay, arguments].concat()
+        }
+        _ => order.command.clone(),
+    };
+    let (program, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     for place in [&view.project, &view.home] {
         std::os::unix::fs::DirBuilderExt::mode(&mut std::fs::DirBuilder::new(), 0o700)
             .recursive(true)
@@ -66,7 +72,8 @@ async fn start(order: &Order, folder: &Path) -> io::Result<Family> {
     command.envs(order.env.iter().map(|(name, value)| (name, value.replace(DOOR_URL, &door_url))));
 
     let given = order.env.get("PATH").map(OsString::from).or_else(|| std::env::var_os("PATH"));
-    let path = [view.tools.clone().into(), given.unwrap_or_else(|| USUAL_PATH.into())];
+    let tools = Path::new(&format!("/proc/{}/cwd", std::process::id())).join(&view.tools);
+    let path = [tools.into(), given.unwrap_or_else(|| USUAL_PATH.into())];
     command.env("PATH", path.join(":".as_ref()));
     Family::start(command, order)
 }
