@@ -2,6 +2,7 @@
 //!
 //! Every setting has a default, so no file is needed. `holdbay.example.toml` lists them all.
 
+mod access;
 mod agents;
 mod category;
 mod error;
@@ -21,6 +22,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+pub use access::{AccessSettings, AllowList, Destination, UrlPath};
 use agents::AgentSettings;
 pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
@@ -50,6 +52,7 @@ pub struct Config {
     #[serde(deserialize_with = "notice::receivers")]
     pub notices: Vec<Receiver>,
     sandbox: SandboxSettings,
+    access: AccessSettings,
     repos: BTreeMap<String, RepoSettings>,
 }
 
@@ -59,6 +62,7 @@ struct RepoSettings {
     review: ReviewSettings,
     agents: AgentSettings,
     model: RepoModelSettings,
+    access: AccessSettings,
     sandbox: SandboxSettings,
 }
 
@@ -118,6 +122,14 @@ impl Config {
         match repo.and_then(|repo| self.repos.get(repo)) {
             Some(own) => self.sandbox.overlaid_with(&own.sandbox),
             None => self.sandbox.clone(),
+        }
+    }
+
+    /// The general access settings, with one repo's own added.
+    pub fn access_for(&self, repo: &str) -> AccessSettings {
+        match self.repos.get(repo) {
+            Some(own) => self.access.joined(&own.access),
+            None => self.access.clone(),
         }
     }
 

@@ -60,6 +60,7 @@ pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
 pub use git::{GitStream, HostEnvironment, git_version};
+pub use holdbay_sandbox::DOOR_HEADER;
 pub use inbox::{Count, Inbox, InboxEntry, InboxFilter, Turn, TurnCounts, Turns, WithFindings};
 pub use lfs::{LfsContent, LfsSource};
 pub use model_client::DirectModel;

@@ -25,7 +25,7 @@ use std::path::Path;
 
 use holdbay_config::{BackendKind, SandboxSettings};
 
-pub use door::Door;
+pub use door::{DOOR_HEADER, Denial, DenialLog, DenialReason, Door, Witness, remove_hop_headers};
 pub use entry::{ENTRY_COMMAND, enter};
 pub use error::{Error, Result};
 pub use host::Host;

@@ -8,7 +8,7 @@ use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::header;
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
-use holdbay_gateway::Error;
+use holdbay_gateway::{DOOR_HEADER, Error};
 use holdbay_reviewer::text::safe_line;
 use serde::de::DeserializeOwned;
 
@@ -28,6 +28,8 @@ pub(crate) struct Options<T>(pub(crate) T);
 struct Host(String);
 
 /// The same with its scheme, which is that of `public_url` for a caller who came that way.
+///
+/// For a caller in a sandbox, it is the address of the door.
 pub(crate) struct ReachedUrl(pub(crate) String);
 
 /// Where people reach us, for links that are passed on: `public_url`, or else as the caller did.
@@ -69,8 +71,7 @@ impl FromRequestParts<App> for Host {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
-        let named =
-            parts.headers.get(header::HOST).and_then(|it| Authority::try_from(it.as_bytes()).ok());
+        let named = authority_in(parts, header::HOST.as_str());
         Ok(Self(named.map_or_else(|| app.address.to_string(), |host| host.to_string())))
     }
 }
@@ -79,6 +80,9 @@ impl FromRequestParts<App> for ReachedUrl {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Infallible> {
+        if let Some(door) = authority_in(parts, DOOR_HEADER) {
+            return Ok(Self(format!("http://{door}")));
+        }
         let Host(host) = Host::from_request_parts(parts, app).await?;
         let is_proxied = ["forwarded", "x-forwarded-for", "x-forwarded-proto"]
             .iter()
@@ -96,6 +100,10 @@ impl FromRequestParts<App> for PublicUrl {
         let Host(host) = Host::from_request_parts(parts, app).await?;
         Ok(Self(app.gateway.public_url().map_or_else(|| format!("http://{host}"), str::to_owned)))
     }
+}
+
+fn authority_in(parts: &Parts, header: &str) -> Option<Authority> {
+    Authority::try_from(parts.headers.get(header)?.as_bytes()).ok()
 }
 
 fn unreadable(part: &str, cause: &impl ToString) -> HttpError {
