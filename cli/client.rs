@@ -12,6 +12,7 @@ use url::{Host, Url};
 
 use crate::error::{CliError, Result};
 
+#[derive(Clone)]
 pub(crate) struct Client {
     http: reqwest::blocking::Client,
     url: Url,

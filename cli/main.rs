@@ -1,5 +1,6 @@
 //! The `holdbay` command. The terminal, the home folder and the environment are its business alone.
 
+mod access;
 mod client;
 mod commands;
 mod context;

@@ -3,6 +3,7 @@
 use holdbay_web::api::v1;
 
 use super::NoFields;
+use crate::access::{self, AccessArgs};
 use crate::context::Context;
 use crate::error::{Result, Status};
 use crate::output::{self, FAINT, coloured, relative};
@@ -28,6 +29,8 @@ pub(crate) enum Task {
         /// What the agent is asked to do. It is shown beside the work
         #[arg(short = 'm', long, value_name = "TEXT", allow_hyphen_values = true)]
         description: Option<String>,
+        #[command(flatten)]
+        access: AccessArgs,
     },
     /// List the tasks
     List,
@@ -58,17 +61,24 @@ impl Task {
     pub(super) fn run(self, context: &Context) -> Result {
         let client = context.client()?;
         match self {
-            Self::New { repo, name, base, ttl, description } => {
-                let request = v1::NewTask { repo: repo.clone(), name, base, description, ttl };
-                context.show(&client.post("tasks", &request)?, |created: &v1::CreatedTask| {
+            Self::New { repo, name, base, ttl, description, access } => {
+                let AccessArgs { allow, grants, issue } = access;
+                let request =
+                    v1::NewTask { repo, name, base, description, ttl, allow, grants, issue };
+                let created = client.post("tasks", &request)?;
+                let exports = access::exports(&client, &created)?;
+                context.show(&created, |created| {
                     let (id, expiry) = (created.task.id, relative(&created.task.expires_at));
                     format!(
-                        "git clone {}    {FAINT}# task {id}, expires {expiry}{FAINT:#}\n\n\
+                        "git clone {}    {FAINT}# task {id}, expires {expiry}{FAINT:#}{exports}\n\n\
                          {FAINT}For the agent's prompt:{FAINT:#}\n{}",
                         created.clone_url, created.prompt
                     )
                 })?;
-                warn_if_stale(&client.get("repos")?, &repo);
+                warn_if_stale(&client.get("repos")?, &request.repo);
+                if !request.allow.is_empty() {
+                    output::warn("only `holdbay run` holds an agent to the allow-list.");
+                }
                 output::warn(
                     "an agent that runs as you can read Holdbay's data folder and approve itself. \
                      Run it in a container or as another user.",

@@ -81,8 +81,7 @@ impl Demo {
             repo: REPO.to_owned(),
             name: script.task.to_owned(),
             description: Some(script.description.to_owned()),
-            base: None,
-            ttl: None,
+            ..v1::NewTask::default()
         };
         let task: v1::CreatedTask = client.post("tasks", &task)?;
         let agent = Workspace::create(self.scratch.path().join(script.task), "Agent")?;

@@ -22,7 +22,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-pub use access::{AccessSettings, AllowList, Destination, UrlPath};
+pub use access::{AccessSettings, AllowList, Destination, GrantSettings, KeyHeader, UrlPath};
 use agents::AgentSettings;
 pub use category::{Category, CheckName, Severity};
 pub use error::{ConfigError, nearest_name};
@@ -53,6 +53,8 @@ pub struct Config {
     pub notices: Vec<Receiver>,
     sandbox: SandboxSettings,
     access: AccessSettings,
+    #[serde(deserialize_with = "access::grants")]
+    pub grants: BTreeMap<String, GrantSettings>,
     repos: BTreeMap<String, RepoSettings>,
 }
 
@@ -78,6 +80,7 @@ impl Config {
         if let Some(oidc) = &mut config.oidc {
             oidc.anchor_secret_file(folder);
         }
+        config.grants.values_mut().for_each(|grant| grant.anchor_key_file(folder));
         config.notices.iter_mut().for_each(|receiver| receiver.anchor_files(folder));
         config.sandbox.anchor_paths(folder);
         config.repos.values_mut().for_each(|repo| repo.sandbox.anchor_paths(folder));
@@ -133,10 +136,11 @@ impl Config {
         }
     }
 
-    /// The repos that have a table of their own, or that a receiver of notices names.
+    /// The repos that have a table of their own, or that a grant or a receiver of notices names.
     pub fn named_repos(&self) -> impl Iterator<Item = &str> {
         let heard_of = self.notices.iter().flat_map(Receiver::named_repos);
-        self.repos.keys().map(String::as_str).chain(heard_of)
+        let granted = self.grants.values().flat_map(GrantSettings::named_repos);
+        self.repos.keys().map(String::as_str).chain(heard_of).chain(granted)
     }
 }
 

@@ -56,6 +56,7 @@ CREATE TABLE tasks (
     name TEXT NOT NULL,
     description TEXT NOT NULL,
     base TEXT NOT NULL,
+    access TEXT NOT NULL DEFAULT '{}',
     token_hash TEXT NOT NULL UNIQUE,
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
@@ -66,6 +67,22 @@ CREATE TABLE tasks (
 );
 CREATE INDEX stuck_tasks ON tasks (id) WHERE stuck IS NOT NULL;
 CREATE INDEX tasks_by_repo ON tasks (repo_id);
+
+CREATE TABLE task_issues (
+    task_id BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
+    issue TEXT NOT NULL
+);
+
+-- What a task's agent was seen to reach, or was denied.
+CREATE TABLE sightings (
+    id {generated key},
+    task_id BIGINT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    times BIGINT NOT NULL,
+    UNIQUE (task_id, kind, subject, detail)
+);
 
 -- `state`, `stuck`, `blockers`, `blocks` and `warnings` are derived, in the transaction that
 -- changes what they are derived from.

@@ -16,6 +16,7 @@ mod error;
 mod follow;
 mod forge;
 mod git;
+mod grants;
 mod http_client;
 mod inbox;
 mod jobs;
@@ -36,6 +37,7 @@ mod review;
 mod sessions;
 mod store;
 mod survey;
+mod task_access;
 mod tasks;
 mod threads;
 mod token;
@@ -60,7 +62,8 @@ pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
 pub use git::{GitStream, HostEnvironment, git_version};
-pub use holdbay_sandbox::DOOR_HEADER;
+pub use grants::GrantBody;
+pub use holdbay_sandbox::{DOOR_HEADER, DenialReason};
 pub use inbox::{Count, Inbox, InboxEntry, InboxFilter, Turn, TurnCounts, Turns, WithFindings};
 pub use lfs::{LfsContent, LfsSource};
 pub use model_client::DirectModel;
@@ -71,6 +74,7 @@ pub use promotion::PromotionRequest;
 pub use quarantine::{FetchSource, ProtocolVersion};
 pub use repos::{AddRepo, ChangeRepo, CredentialChange, PromotionChange};
 pub use sessions::Session;
+pub use task_access::{EffectiveAccess, GATEWAY_PLACEHOLDER, Observation};
 pub use tasks::{DEFAULT_TTL, NewTask};
 pub use threads::{Columns, Delivery, Target};
 pub use token::Token;
@@ -92,6 +96,7 @@ struct Parts {
     git: GitProgram,
     credentials: Credentials,
     discovery: oidc::Discovery,
+    grant_clients: grants::Clients,
     /// Which forges have told us to stay away for a while.
     pauses: forge::api::Pauses,
     shown_files: diff::FileCache,
@@ -118,6 +123,7 @@ impl Gateway {
             store: Store::open_file(&data.database()).await?,
             credentials: Credentials::open(data.credentials())?,
             discovery: oidc::Discovery::default(),
+            grant_clients: grants::Clients::default(),
             data,
             config,
             git,

@@ -6,8 +6,8 @@ use holdbay_reviewer::text::safe_lines;
 use humantime::format_duration;
 
 use crate::model::{
-    Action, BranchName, PageNumber, Paged, Repo, RepoName, Task, TaskId, TaskName, TaskStatus,
-    Timestamp,
+    Action, BranchName, PageNumber, Paged, Repo, RepoName, Task, TaskAccess, TaskId, TaskName,
+    TaskStatus, Timestamp,
 };
 use crate::store::TaskRow;
 use crate::token::TokenKind;
@@ -25,6 +25,7 @@ pub struct NewTask {
     /// The repo's default branch, unless one is named.
     pub base: Option<BranchName>,
     pub description: String,
+    pub access: TaskAccess,
     pub ttl: Duration,
 }
 
@@ -33,6 +34,7 @@ impl Gateway {
     pub async fn new_task(&self, person: &Person, new: NewTask) -> Result<(Task, Token)> {
         check_ttl(new.ttl)?;
         let repo = self.freshened(&new.repo).await?;
+        let access = self.vet_access(&repo, new.access).await?;
         let base = new.base.unwrap_or(repo.default_branch);
         let tip = self.mirror(&repo.folder).require_tip(&base).await?;
         let token = Token::generate(TokenKind::Task);
@@ -50,6 +52,7 @@ impl Gateway {
         let detail = format!("made task {} on {base}, for {}", task.name, format_duration(new.ttl));
         tx.log(person.actor().did(Action::TaskCreated, detail).in_task(&task).at_commit(tip))
             .await?;
+        let task = self.give_access(&mut tx, person, task.id, access).await?;
         let storage = self.task_storage(&task.repo_folder, task.id);
         blocking(move || storage.create(&base, tip)).await?;
         tx.commit().await?;

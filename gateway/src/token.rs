@@ -57,6 +57,11 @@ impl Token {
         safe_line(&message.replace(name, stand_in))
     }
 
+    /// Whether it has the form of a task's token.
+    pub fn is_for_a_task(&self) -> bool {
+        self.is(TokenKind::Task)
+    }
+
     pub(crate) fn is(&self, kind: TokenKind) -> bool {
         self.0.starts_with(kind.prefix())
     }

@@ -6,6 +6,7 @@ mod error;
 mod export;
 mod extract;
 mod git;
+mod grants;
 mod lfs;
 mod pages;
 mod scope;
@@ -58,6 +59,7 @@ fn router(app: App) -> Router {
         .route("/healthz", get(|| async { "ok\n" }))
         .nest("/api/v1", api::routes(&app))
         .nest("/git", git::routes().merge(lfs::routes()))
+        .nest("/grants", grants::routes())
         .merge(api::agent::other_routes())
         .merge(webhook::routes())
         .merge(session::routes())

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use holdbay_config::read_text_file;
 use holdbay_gateway::Token;
-use holdbay_web::api::v1::{AgentMessage, AgentReply, AgentStatus, Receipt, Worded};
+use holdbay_web::api::v1::{AgentMessage, AgentReply, AgentStatus, Issue, Receipt, Worded};
 use serde::Serialize;
 use url::Url;
 
@@ -23,6 +23,8 @@ use crate::error::{CliError, Result};
 pub(crate) enum Agent {
     /// Show the task, its findings with advice, a person's comments, and what to do next
     Status,
+    /// Show the issue that the task is about, with its comments
+    Issue,
     Wait(wait::Wait),
     /// Reply to a person's comment
     ///
@@ -73,6 +75,7 @@ impl Agent {
         };
         match self {
             Self::Status => show::<AgentStatus>(context, &client.get("agent/status")?),
+            Self::Issue => show::<Issue>(context, &client.get("agent/issue")?),
             Self::Wait(wait) => show(context, &wait.run(&client)?),
             Self::Reply { thread, words } => {
                 let reply = AgentReply { thread, message: words.read()? };

@@ -1,6 +1,7 @@
 //! `holdbay show`
 
 mod agent;
+mod exposure;
 mod model;
 pub(super) mod outlook;
 mod threads;
@@ -61,6 +62,7 @@ fn describe(Shown { detail, threads }: &Shown, origin: &str) -> String {
         ("Tests".to_owned(), columns(detail.tests.iter().map(test_row))),
         ("The model's view".to_owned(), model::view(detail)),
         ("Checks".to_owned(), columns(change.checks.iter().map(check_row))),
+        ("Exposure".to_owned(), exposure::view(&detail.exposure)),
         ("Threads".to_owned(), threads::view(&threads.threads)),
         ("Before promotion".to_owned(), obstacles(detail).join("\n")),
         ("Pull request".to_owned(), pull_request(detail)),

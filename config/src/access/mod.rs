@@ -1,12 +1,15 @@
 //! What a sandbox may reach: the `[access]` table, to which `[repos.NAME.access]` adds.
 
 mod allow_list;
+mod grant;
 mod presets;
 mod url_path;
 
 use serde::Deserialize;
 
 pub use allow_list::{AllowList, Destination};
+pub(crate) use grant::grants;
+pub use grant::{GrantSettings, KeyHeader};
 pub use url_path::UrlPath;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -59,9 +59,15 @@ pub fn prompt(task: &Task) -> String {
          each comment with `holdbay agent reply THREAD -m \"…\"`. Never skip, weaken or delete a \
          test to get through. If you cannot do the task properly, say why with `holdbay agent \
          stuck -m \"…\"`: that is a good outcome, and a person will answer. Without the `holdbay` \
-         command, start from `curl \"$(git remote get-url origin)/help\"`.",
-        repo = task.repo
+         command, start from `curl \"$(git remote get-url origin)/help\"`.{issue}",
+        repo = task.repo,
+        issue = issue_line(task).map(|line| format!(" {line}")).unwrap_or_default(),
     )
+}
+
+fn issue_line(task: &Task) -> Option<String> {
+    let number = task.access.issue?;
+    Some(format!("The task is about issue #{number}: read it with `holdbay agent issue`."))
 }
 
 impl Wake {
@@ -98,6 +104,7 @@ impl AgentStatus {
         let mut parts =
             vec![format!("Task {name} in {repo}, on {base}. Its token expires at {expires_at}.")];
         parts.extend(Some(description.clone()).filter(|text| !text.is_empty()));
+        parts.extend(issue_line(&self.task));
         parts.extend(answer.iter().map(|it| format!("{} answered you: {}", it.person, it.message)));
         parts.extend(self.changes.iter().map(describe));
         let has_work = self.changes.iter().any(|it| it.change.summary.state == State::NeedsWork);

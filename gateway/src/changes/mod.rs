@@ -15,7 +15,8 @@ use holdbay_reviewer::text::safe_lines;
 
 use crate::model::{
     AgentSummary, BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event,
-    ModelReview, Outlook, PullRequestRecord, Repo, Revision, SharedCommits, Task, Wording,
+    Exposure, ModelReview, Outlook, PullRequestRecord, Repo, Revision, SharedCommits, Task,
+    Wording,
 };
 use crate::store::Tx;
 use crate::{Error, Gateway, Result, State};
@@ -28,6 +29,7 @@ pub struct ChangeDetail {
     pub change: Change,
     pub repo: Repo,
     pub task: Task,
+    pub exposure: Exposure,
     pub agent_summary: Option<AgentSummary>,
     /// Oldest first.
     pub revisions: Vec<Revision>,
@@ -55,6 +57,7 @@ impl Gateway {
         let repo = tx.repo(change.summary.repo_id).await?;
         Ok(ChangeDetail {
             task: tx.task(change.summary.task_id).await?,
+            exposure: tx.exposure(change.summary.task_id).await?,
             agent_summary: tx.agent_summary(id).await?,
             revisions: tx.revisions(id).await?,
             tests: tx.test_changes(change.facts.revision.id).await?,

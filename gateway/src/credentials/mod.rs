@@ -1,6 +1,9 @@
-//! The only holder of forge credentials and of our own key. It lends a token for one operation.
+//! The only holder of forges' and services' credentials, and of our own key.
+//!
+//! It lends a token for one operation.
 
 mod command;
+pub(crate) mod grant_key;
 mod loan;
 pub(crate) mod model_key;
 mod source;

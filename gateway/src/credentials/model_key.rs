@@ -34,7 +34,7 @@ pub(crate) async fn read(source: &KeySource, host: &HostEnvironment) -> Result<T
 }
 
 /// As in a line of a `.env` file. A key may itself end in `=`.
-fn is_wrapped(key: &str) -> bool {
+pub(super) fn is_wrapped(key: &str) -> bool {
     let name = key.trim_end_matches('=').split_once('=').map(|(name, _)| name);
     key.starts_with(['"', '\'']) || name.is_some_and(|name| name.to_lowercase().ends_with("key"))
 }

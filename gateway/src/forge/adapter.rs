@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::Address;
-use crate::model::{BranchName, CiResult, Comment, CommitId, PullRequestState, Wording};
+use crate::model::{BranchName, CiResult, Comment, CommitId, Issue, PullRequestState, Wording};
 use crate::{Result, Token};
 
 /// One repository on a forge, with the credential for one operation.
@@ -39,6 +39,9 @@ pub(crate) trait Forge: Send + Sync {
     /// What people and bots wrote on it, oldest first, without the forge's own remarks.
     async fn comments(&self, number: i64) -> Result<Vec<Comment>>;
 
+    /// With its comments, as they are: neither masked nor bounded.
+    async fn issue(&self, number: i64) -> Result<Issue>;
+
     /// Makes the repository send its events to `url`, or renews the hook that already does.
     async fn register_webhook(&self, url: &str, secret: &Token) -> Result<()>;
 }
@@ -56,6 +59,7 @@ pub(crate) enum Need {
     Propose,
     /// Reading a pull request with its CI results and comments.
     Follow,
+    ReadIssue,
     RegisterWebhook,
 }
 

@@ -48,6 +48,7 @@ pub enum Action {
     RepoChanged,
     RepoRemoved,
     TaskCreated,
+    AccessGiven,
     TaskRenewed,
     TaskRevoked,
     Pushed,

@@ -3,8 +3,10 @@
 mod agent;
 mod change;
 mod event;
+mod exposure;
 mod git_identity;
 mod ids;
+mod issue;
 mod model_review;
 mod names;
 mod outlook;
@@ -26,6 +28,8 @@ pub use change::{
 };
 pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};
+pub use exposure::{Coverage, Denied, Exposure, GrantCall, Injection};
+pub(crate) use exposure::{Sighting, SightingKind};
 pub use git_identity::GitIdentity;
 pub use holdbay_config::Role;
 pub(crate) use ids::PersonId;
@@ -33,6 +37,7 @@ pub use ids::{
     ChangeId, CommentId, CommitId, NoticeId, PostId, PromotionId, RepoId, RevisionId, TaskId,
     ThreadId,
 };
+pub use issue::{Issue, IssueComment};
 pub use model_review::ModelReview;
 pub use names::{BranchName, BranchPattern, PersonName, RepoName, TaskName, TokenName};
 pub use outlook::{Conflicts, Extent, MergeStatus, Outlook, Rival, Size, Trials};
@@ -44,6 +49,6 @@ pub use pull_request::{
 };
 pub use repo::{ForgeKind, PromotionSettings, Repo};
 pub use search::Search;
-pub use task::{Task, TaskStatus};
+pub use task::{Task, TaskAccess, TaskStatus};
 pub use thread::{Anchor, Column, Lines, Place, Post, Thread};
 pub use time::Timestamp;

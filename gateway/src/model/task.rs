@@ -1,5 +1,11 @@
 //! One piece of work given to one agent.
 
+use std::collections::BTreeSet;
+use std::fmt;
+
+use holdbay_config::AllowList;
+use serde::{Deserialize, Serialize};
+
 use super::{Answer, BranchName, RepoId, RepoName, Stuck, TaskId, TaskName, Timestamp};
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -11,6 +17,7 @@ pub struct Task {
     pub name: TaskName,
     pub description: String,
     pub base: BranchName,
+    pub access: TaskAccess,
     /// Its agent needs a person, and has no change under review to say so on.
     pub stuck: Option<Stuck>,
     /// What a person said the last time that it did.
@@ -20,6 +27,15 @@ pub struct Task {
     pub(crate) revoked_at: Option<Timestamp>,
     /// When its last open change was merged or closed.
     pub(crate) ended_at: Option<Timestamp>,
+}
+
+/// What a person gave a task, beyond what the settings give every task.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TaskAccess {
+    pub allow: AllowList,
+    pub grants: BTreeSet<String>,
+    pub issue: Option<i64>,
 }
 
 /// Whether a task's token works, and if not, why.
@@ -48,5 +64,24 @@ impl Task {
         } else {
             TaskStatus::Active
         }
+    }
+}
+
+impl TaskAccess {
+    pub(crate) fn joined(&self, more: &Self) -> Self {
+        Self {
+            allow: self.allow.joined(&more.allow),
+            grants: &self.grants | &more.grants,
+            issue: self.issue.or(more.issue),
+        }
+    }
+}
+
+impl fmt::Display for TaskAccess {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let issue = self.issue.map(|number| format!("issue #{number}"));
+        let grants = self.grants.iter().map(|name| format!("the grant {name}"));
+        let parts: Vec<_> = issue.into_iter().chain(grants).chain(self.allow.entries()).collect();
+        parts.join(", ").fmt(f)
     }
 }

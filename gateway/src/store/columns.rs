@@ -15,6 +15,7 @@ use crate::model::{
     RevisionId, Stuck, TaskId, TaskName, ThreadId, Timestamp, Way, Wording,
 };
 use crate::model::{Email, PersonId, PersonName, Role, TokenName};
+use crate::model::{Issue, SightingKind, TaskAccess};
 use crate::notices::Occasion;
 use crate::policy::State;
 use crate::token::TokenKind;
@@ -62,13 +63,13 @@ columns! {
 }
 columns! {
     String, |ours| ours.to_string(), |stored| stored.parse()?,
-    Email, TokenKind,
+    Email, SightingKind, TokenKind,
     CommitId, Action, ActorKind, DecisionKind, Destination, Ending, Footing, ForgeKind, Identity,
     GitIdentity, PromotionStatus, PullRequestState, State, Occasion, Column
 }
 columns! {
     String, |ours| serde_json::to_string(ours)?, |stored| serde_json::from_str(&stored)?,
-    Answer, Plan, PromotionSettings, Stuck, Way, Wording
+    Answer, Issue, Plan, PromotionSettings, Stuck, TaskAccess, Way, Wording
 }
 columns! { i64, |ours| i64::from(ours.0), |stored| Self(stored != 0), Flag }
 columns! {

@@ -8,6 +8,7 @@ mod conditions;
 mod decisions;
 mod deliveries;
 mod events;
+mod exposure;
 mod inbox;
 mod jobs;
 mod locks;

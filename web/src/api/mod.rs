@@ -1,5 +1,6 @@
 //! The JSON API. `docs/api.md` describes it.
 
+mod access;
 mod account;
 pub(crate) mod agent;
 mod changes;
@@ -29,6 +30,7 @@ use crate::extract::Body;
 
 pub(crate) fn routes(app: &App) -> Router<App> {
     let for_people = Router::new()
+        .merge(access::routes())
         .merge(changes::routes())
         .merge(diff::routes())
         .merge(events::routes())

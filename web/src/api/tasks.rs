@@ -9,7 +9,7 @@ use holdbay_gateway::model::TaskId;
 use holdbay_gateway::{DEFAULT_TTL, Error, NewTask};
 use holdbay_reviewer::text::safe_line;
 
-use super::{optional, v1};
+use super::{access, optional, v1};
 use crate::App;
 use crate::auth::Decider;
 use crate::error::ApiResult;
@@ -39,6 +39,7 @@ async fn create(
         name: request.name.parse()?,
         base: optional(request.base.as_deref())?,
         description: request.description.unwrap_or_default(),
+        access: access::wanted(&request.allow, &request.grants, request.issue)?,
         ttl: ttl(request.ttl.as_deref())?,
     };
     let (task, token) = app.gateway.new_task(&person, new).await?;

@@ -127,6 +127,8 @@ pub(super) enum Action {
     ReadCi,
     #[strum(to_string = "read the comments")]
     ReadComments,
+    #[strum(to_string = "read the issue")]
+    ReadIssue,
     #[strum(to_string = "register the webhook")]
     RegisterWebhook,
     #[strum(to_string = "act as the GitHub App")]
@@ -157,6 +159,9 @@ impl Action {
             Self::ActAsApp => "Check the address, and that the App is installed on the repository.",
             Self::ReadPullRequest => {
                 "If it was deleted, promote the change again or close it. If not, check the bot's rights."
+            }
+            Self::ReadIssue => {
+                "Check its number, and that the bot may read issues, as docs/forges.md says."
             }
             Self::Inspect => {
                 "Check the address and --forge, and that the bot has the permissions in docs/forges.md."

@@ -4,6 +4,7 @@ mod fault;
 mod gitea;
 mod github;
 mod github_style;
+mod github_style_issue;
 mod gitlab;
 mod location;
 mod paging;

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use crate::forge::{Access, Forge, Proposal, PullRequest, StatusOutcome};
-use crate::model::{CiResult, Comment, CommitId};
+use crate::model::{CiResult, Comment, CommitId, Issue};
 use crate::{Error, Result, Token};
 
 pub(crate) struct PlainGit;
@@ -36,6 +36,13 @@ impl Forge for PlainGit {
 
     async fn comments(&self, number: i64) -> Result<Vec<Comment>> {
         Err(out_of_reach(number))
+    }
+
+    async fn issue(&self, number: i64) -> Result<Issue> {
+        Err(Error::refused(format!("cannot read issue #{number}: plain git has no issues"))
+            .with_hint(
+                "Put its text in -m, or give the repo a forge and a token with `holdbay repo set`.",
+            ))
     }
 
     async fn register_webhook(&self, _url: &str, _secret: &Token) -> Result<()> {

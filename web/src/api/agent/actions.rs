@@ -5,10 +5,14 @@ use std::time::Duration;
 use holdbay_gateway::model::{ChangeId, ThreadId};
 use holdbay_gateway::{Agent, Gateway, Result, Waiter};
 
-use crate::api::v1::{AgentMessage, AgentReply, AgentStatus, Receipt, Wake};
+use crate::api::v1::{AgentMessage, AgentReply, AgentStatus, Issue, Receipt, Wake};
 
 pub(super) async fn status(gateway: &Gateway, agent: &Agent) -> Result<AgentStatus> {
     Ok(gateway.agent_status(agent).await?.into())
+}
+
+pub(super) async fn issue(gateway: &Gateway, agent: &Agent) -> Result<Issue> {
+    Ok(gateway.agents_issue(agent).await?.into())
 }
 
 pub(super) async fn wait(gateway: &Gateway, waiter: Waiter, timeout: Duration) -> Result<Wake> {

@@ -39,6 +39,7 @@ pub(crate) fn other_routes() -> Router<App> {
 fn actions() -> Router<App> {
     Router::new()
         .route("/status", get(status))
+        .route("/issue", get(issue))
         .route("/wait", get(wait))
         .route("/reply", post(reply))
         .route("/summary", post(summary))
@@ -54,6 +55,10 @@ async fn unknown_action(form: Form, waiter: Result<TaskWaiter, HttpError>) -> Re
 
 async fn status(State(app): State<App>, form: Form, Caller(agent): Caller) -> Response {
     form.reply(actions::status(&app.gateway, &agent).await)
+}
+
+async fn issue(State(app): State<App>, form: Form, Caller(agent): Caller) -> Response {
+    form.reply(actions::issue(&app.gateway, &agent).await)
 }
 
 #[derive(Deserialize)]

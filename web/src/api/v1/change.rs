@@ -4,8 +4,8 @@ use holdbay_gateway::model;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentSummary, ListedChange, ModelReview, Outlook, Promotion, Proposal, PullRequest, Stuck,
-    Task, TestChange, Way,
+    AgentSummary, Exposure, ListedChange, ModelReview, Outlook, Promotion, Proposal, PullRequest,
+    Stuck, Task, TestChange, Way,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -66,6 +66,8 @@ pub struct ChangeDetail {
     pub description: String,
     /// The task's `status`. Its agent hears nothing unless that is `active`.
     pub task_status: String,
+    /// Of the whole task.
+    pub exposure: Exposure,
     /// The agent's own account.
     pub summary: Option<AgentSummary>,
     pub revisions: Vec<Revision>,
@@ -223,6 +225,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             promotion: detail.change.facts.promotion.take().map(Into::into),
             change: detail.change.into(),
             outlook: detail.outlook.into(),
+            exposure: detail.exposure.into(),
             task_status: detail.task.status().to_string(),
             description: detail.task.description,
             summary: detail.agent_summary.map(Into::into),

@@ -3,6 +3,7 @@
 //! Scripts depend on these names, so they are types of their own and not the gateway's. Add
 //! fields freely; never rename or remove one.
 
+mod access;
 mod agent;
 mod change;
 mod model;
@@ -17,6 +18,9 @@ mod thread;
 
 use serde::{Deserialize, Serialize};
 
+pub use access::{
+    Access, Denial, Exposure, GivenIssue, GrantCall, Issue, IssueComment, MoreAccess, Observation,
+};
 pub use agent::{
     AgentMessage, AgentReply, AgentStatus, AgentSummary, AgentsChange, Answer, AnswerTask, Receipt,
     Stuck, Wake, Worded, parse_timeout,

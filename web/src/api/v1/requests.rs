@@ -67,7 +67,7 @@ pub struct Removal {
     pub force: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NewTask {
     pub repo: String,
@@ -75,6 +75,11 @@ pub struct NewTask {
     pub base: Option<String>,
     pub description: Option<String>,
     pub ttl: Option<String>,
+    #[serde(default)]
+    pub allow: Vec<String>,
+    #[serde(default)]
+    pub grants: Vec<String>,
+    pub issue: Option<i64>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -76,6 +76,10 @@ pub struct Task {
     pub name: String,
     pub description: String,
     pub base: String,
+    /// Beyond the hosts that the settings give every task.
+    pub allow: Vec<String>,
+    pub grants: Vec<String>,
+    pub issue: Option<i64>,
     /// `active`, `expired`, `ended` or `revoked`.
     pub status: String,
     /// Its agent needs a person, and has no change under review.
@@ -148,6 +152,9 @@ impl From<model::Task> for Task {
             name: task.name.to_string(),
             description: task.description,
             base: task.base.to_string(),
+            allow: task.access.allow.entries(),
+            grants: task.access.grants.into_iter().collect(),
+            issue: task.access.issue,
             stuck: task.stuck.map(Into::into),
             answer: task.answer.map(Into::into),
             created_at: task.created_at.to_string(),

@@ -2,6 +2,7 @@
 
 mod checks;
 pub(super) mod conversation;
+mod exposure;
 mod files;
 mod findings;
 mod forge;
@@ -29,6 +30,7 @@ use crate::extract::{Options, Segment};
 use crate::scope::ScopeQuery;
 use checks::CheckRow;
 use conversation::Conversation;
+use exposure::ExposureSection;
 use files::{FileSection, Setting, Size};
 use findings::FindingCard;
 use forge::WayForm;
@@ -53,6 +55,7 @@ struct ChangePage<'a> {
     way: WayForm,
     acts_as: String,
     checks: Vec<CheckRow<'a>>,
+    exposure: ExposureSection<'a>,
     conversation: Conversation<'a>,
     model: Option<ModelSection<'a>>,
     /// Each finding, and whether the diff shows it on its line.
@@ -121,6 +124,7 @@ pub(super) async fn page(
             (Identity::Person, _) => "with the git credentials of the server's owner".to_owned(),
         },
         checks: CheckRow::all(change),
+        exposure: ExposureSection { exposure: &detail.exposure },
         conversation,
         model: detail.model_review.as_ref().map(|it| ModelSection::new(it, &links, &reading)),
         findings: (0..).zip(&cards).map(|(index, card)| (card, placed.contains(&index))).collect(),

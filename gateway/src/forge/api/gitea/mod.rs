@@ -12,11 +12,12 @@ use self::client::Client;
 use super::Transport;
 use super::fault::{Action, Outcome, OutcomeExt};
 use super::github_style::{self, Hook, Pull, Remark, approval, state_change, status_outcome};
+use super::github_style_issue::Opening;
 use super::location::Location;
 use super::retry::{create_once, repeat};
 use super::text::clip;
 use crate::forge::{Access, Address, Forge, Proposal, PullRequest, StatusOutcome};
-use crate::model::{CiResult, Comment, CommitId};
+use crate::model::{CiResult, Comment, CommitId, Issue};
 use crate::{Result, Token};
 
 const LONGEST_STATUS: usize = 255;
@@ -73,6 +74,13 @@ impl Gitea {
             remark.line = remark.position.filter(|&line| line > 0);
         }
         Ok(github_style::comments(on_whole, reviews, on_lines, &self.location))
+    }
+
+    async fn read_issue(&self, number: i64) -> Outcome<Issue> {
+        let route = self.route(&format!("/issues/{number}"));
+        let opening: Opening = self.client.get(&route).await?;
+        let route = format!("{route}/comments");
+        opening.with_comments(self.client.get(&route), &self.location).await
     }
 
     /// Gitea cannot change a hook's secret, so a new hook takes the old one's place.
@@ -133,6 +141,10 @@ impl Forge for Gitea {
 
     async fn comments(&self, number: i64) -> Result<Vec<Comment>> {
         self.read_comments(number).await.during(Action::ReadComments)
+    }
+
+    async fn issue(&self, number: i64) -> Result<Issue> {
+        self.read_issue(number).await.during(Action::ReadIssue)
     }
 
     async fn register_webhook(&self, url: &str, secret: &Token) -> Result<()> {

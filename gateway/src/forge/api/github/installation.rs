@@ -10,12 +10,13 @@ use crate::forge::{Access, Need};
 type Permission = (&'static str, Level);
 
 /// All that any operation asks for.
-const USEFUL: [Permission; 7] = [
+const USEFUL: [Permission; 8] = [
     ("metadata", Level::Read),
     ("contents", Level::Write),
     ("pull_requests", Level::Write),
     ("statuses", Level::Write),
     ("checks", Level::Read),
+    ("issues", Level::Read),
     ("workflows", Level::Write),
     ("repository_hooks", Level::Write),
 ];
@@ -86,6 +87,7 @@ impl Installation {
                 &[("pull_requests", Level::Read)],
                 &[("statuses", Level::Read), ("checks", Level::Read)],
             ),
+            Need::ReadIssue => (&[("issues", Level::Read)], &[]),
             Need::RegisterWebhook => (&[("repository_hooks", Level::Write)], &[]),
         };
         required.iter().try_for_each(|&permission| self.require(permission))?;

@@ -15,11 +15,12 @@ use self::client::Client;
 use super::Transport;
 use super::fault::{Action, Outcome, OutcomeExt};
 use super::github_style::{Hook, Pull, approval, state_change, status_outcome};
+use super::github_style_issue::Opening;
 use super::location::Location;
 use super::retry::{create_once, repeat};
 use super::text::clip;
 use crate::forge::{Access, Address, Forge, Proposal, PullRequest, StatusOutcome};
-use crate::model::{CiResult, Comment, CommitId};
+use crate::model::{CiResult, Comment, CommitId, Issue};
 use crate::{Result, Token};
 
 const LONGEST_STATUS: usize = 140;
@@ -65,6 +66,13 @@ impl GitHub {
         let status = approval(&clip(description, LONGEST_STATUS));
         let posted = repeat(|| self.client.post(&route, &status)).await;
         status_outcome(posted, self.pull(number)).await
+    }
+
+    async fn read_issue(&self, number: i64) -> Outcome<Issue> {
+        let route = self.route(&format!("/issues/{number}"));
+        let opening: Opening = self.client.get(&route).await?;
+        let route = format!("{route}/comments");
+        opening.with_comments(self.client.list(&route, &[], None), &self.location).await
     }
 
     async fn set_hook(&self, url: &str, secret: &Token) -> Outcome<Hook> {
@@ -118,6 +126,10 @@ impl Forge for GitHub {
 
     async fn comments(&self, number: i64) -> Result<Vec<Comment>> {
         feedback::comments(self, number).await.during(Action::ReadComments)
+    }
+
+    async fn issue(&self, number: i64) -> Result<Issue> {
+        self.read_issue(number).await.during(Action::ReadIssue)
     }
 
     async fn register_webhook(&self, url: &str, secret: &Token) -> Result<()> {

@@ -24,7 +24,7 @@ struct Note {
 }
 
 #[derive(Deserialize)]
-struct Author {
+pub(super) struct Author {
     username: String,
 }
 
@@ -52,7 +52,7 @@ pub(super) async fn comments(client: &Client, number: i64) -> Outcome<Vec<Commen
         let position = note.position.unwrap_or_default();
         Comment {
             key: format!("note-{}", note.id),
-            author: note.author.map_or_else(|| "ghost".to_owned(), |author| author.username),
+            author: name_of(note.author),
             body: note.body,
             path: position.new_path,
             line: position.new_line,
@@ -60,4 +60,9 @@ pub(super) async fn comments(client: &Client, number: i64) -> Outcome<Vec<Commen
         }
     };
     Ok(notes.into_iter().map(comment).collect())
+}
+
+/// An account that was deleted leaves none.
+pub(super) fn name_of(author: Option<Author>) -> String {
+    author.map_or_else(|| "ghost".to_owned(), |author| author.username)
 }

@@ -3,6 +3,7 @@
 mod access;
 mod client;
 mod discussions;
+mod issues;
 mod merge_requests;
 mod pipelines;
 
@@ -17,7 +18,7 @@ use super::fault::{Action, Outcome, OutcomeExt};
 use super::location::Location;
 use super::retry::create_once;
 use crate::forge::{Access, Address, Forge, Proposal, PullRequest, StatusOutcome};
-use crate::model::{CiResult, Comment, CommitId};
+use crate::model::{CiResult, Comment, CommitId, Issue};
 use crate::{Result, Token};
 
 pub(super) struct GitLab {
@@ -84,6 +85,11 @@ impl Forge for GitLab {
     async fn comments(&self, number: i64) -> Result<Vec<Comment>> {
         let client = self.client(Action::ReadComments).await?;
         discussions::comments(client, number).await.during(Action::ReadComments)
+    }
+
+    async fn issue(&self, number: i64) -> Result<Issue> {
+        let client = self.client(Action::ReadIssue).await?;
+        issues::read(client, number).await.during(Action::ReadIssue)
     }
 
     async fn register_webhook(&self, url: &str, secret: &Token) -> Result<()> {
