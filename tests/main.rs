@@ -1,5 +1,6 @@
 //! Stories told with the real binary and real git, linked as one test program.
 
+mod access;
 mod agents;
 mod commands;
 mod demo;

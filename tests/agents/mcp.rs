@@ -31,8 +31,8 @@ fn each_older_handshake_is_answered_in_its_own_version() {
         let list = result(list.header("mcp-protocol-version", version));
         let names: Vec<_> =
             list["tools"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
-        assert_eq!(names, ["reply", "status", "stuck", "summary", "wait"]);
-        assert_eq!(list["tools"][2]["inputSchema"]["required"], json!(["message"]));
+        assert_eq!(names, ["issue", "reply", "status", "stuck", "summary", "wait"]);
+        assert_eq!(list["tools"][3]["inputSchema"]["required"], json!(["message"]));
         assert!(!list.to_string().contains("null"), "{list:#}");
     }
     assert!(!world.log().contains("story"), "what a client says of itself is not logged");
@@ -60,6 +60,7 @@ fn a_refusal_is_a_result_that_the_model_can_read() {
         call("stuck", json!({ "message": "" })),
         (true, "the reason is empty. Write a few words.".into())
     );
+    assert!(call("issue", json!({})).1.starts_with("this task was given no issue"));
 
     world.holdbay("task revoke 1").ok();
     let (is_error, text) = call("status", json!({}));

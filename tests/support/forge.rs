@@ -70,6 +70,9 @@ pub(crate) trait Forge: Host {
 
     fn open_issue(&self) -> u64;
 
+    /// The visitor opens it, and the maintainer writes the comments.
+    fn report_issue(&self, title: &str, body: &str, comments: &[String]) -> u64;
+
     fn is_issue_open(&self, number: u64) -> bool;
 
     fn was_mentioned(&self, account: &str) -> bool;

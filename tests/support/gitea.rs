@@ -229,6 +229,15 @@ impl Forge for Gitea {
         self.send(Method::POST, "issues", &json!({ "title": "A bug" }))["number"].as_u64().unwrap()
     }
 
+    fn report_issue(&self, title: &str, body: &str, comments: &[String]) -> u64 {
+        let new = json!({ "title": title, "body": body });
+        let number = &SERVER.call(VISITOR, Method::POST, &self.route("issues"), &new)["number"];
+        for body in comments {
+            self.send(Method::POST, &format!("issues/{number}/comments"), &json!({ "body": body }));
+        }
+        number.as_u64().unwrap()
+    }
+
     fn is_issue_open(&self, number: u64) -> bool {
         self.get(&format!("issues/{number}"))["state"] == "open"
     }

@@ -5,6 +5,7 @@ pub(crate) mod branches;
 pub(crate) mod connecting;
 pub(crate) mod ending;
 pub(crate) mod following;
+pub(crate) mod issues;
 pub(crate) mod pull_requests;
 pub(crate) mod rights;
 pub(crate) mod webhooks;
@@ -56,6 +57,10 @@ macro_rules! of_forges {
             agent_text {
                 it_mentions_nobody_closes_nothing_and_gives_no_order,
                 the_same_text_from_a_person_is_acted_on,
+            }
+            issues {
+                the_agent_reads_its_own_whole_and_the_person_learns_who_wrote_it,
+                a_missing_one_or_a_pull_request_makes_no_task,
             }
             following {
                 ci_results_of_every_kind_and_page_appear,

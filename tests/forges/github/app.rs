@@ -54,6 +54,18 @@ fn the_least_permissions_draw_no_warning_and_fewer_are_refused() {
 }
 
 #[test]
+fn an_issue_takes_a_permission_that_only_its_own_token_gets() {
+    let (world, forge) = installed(LEAST);
+    add_as_app(&world, &forge, "").ok();
+    let number = forge.report_issue("A bug", "", &[]);
+    let new_task = || world.holdbay(&format!("task new app fix --issue {number}"));
+    new_task().exits(1).says("lacks the permission issues: read");
+
+    forge.install_app(&format!("{LEAST} issues:read"));
+    assert_minted(&forge, &[FETCH, "issues:read"], new_task);
+}
+
+#[test]
 fn the_wrong_key_or_id_is_refused_in_githubs_words() {
     let (world, forge) = installed(LEAST);
     add(&world, &forge, "--github-app 1 --app-key app.pem").exits(1).says("Integration not found");

@@ -1,6 +1,6 @@
 //! What a person does on a fake, straight on its state.
 
-use super::site::{Check, Comment, FORK, PROJECT, Place, now, timestamp};
+use super::site::{Check, Comment, FORK, Issue, PROJECT, Place, now, timestamp};
 use super::webhooks::Event;
 use super::{Dialect, Fake};
 use crate::support::forge::{
@@ -118,6 +118,13 @@ impl<D: Dialect> Forge for Fake<D> {
         let mut site = self.site();
         let number = site.next_number();
         site.open_issues.insert(number);
+        number
+    }
+
+    fn report_issue(&self, title: &str, body: &str, comments: &[String]) -> u64 {
+        let number = self.open_issue();
+        let issue = Issue { title: title.into(), body: body.into(), comments: comments.into() };
+        self.site().issues.insert(number, issue);
         number
     }
 

@@ -28,6 +28,7 @@ pub(crate) struct Site {
     pub(super) pulls: Vec<Pull>,
     /// Oldest first, with those that a later one has replaced.
     pub(super) checks: Vec<Check>,
+    pub(super) issues: BTreeMap<u64, Issue>,
     pub(super) open_issues: BTreeSet<u64>,
     pub(super) mentioned: BTreeSet<String>,
     pub(super) webhooks: Webhooks,
@@ -74,6 +75,12 @@ pub(crate) struct Pull {
     pub(super) updated_at: String,
 }
 
+pub(super) struct Issue {
+    pub(super) title: String,
+    pub(super) body: String,
+    pub(super) comments: Vec<String>,
+}
+
 #[derive(Clone)]
 pub(super) struct Comment {
     pub(super) id: u64,
@@ -115,6 +122,7 @@ impl Site {
             app: None,
             pulls: Vec::new(),
             checks: Vec::new(),
+            issues: BTreeMap::new(),
             open_issues: BTreeSet::new(),
             mentioned: BTreeSet::new(),
             webhooks: Webhooks::new(compose),

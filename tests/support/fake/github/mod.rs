@@ -6,6 +6,7 @@ mod comments;
 #[cfg(feature = "service-tests")]
 pub(crate) mod description;
 mod hooks;
+mod issues;
 mod pulls;
 mod shapes;
 
@@ -57,7 +58,8 @@ impl Dialect for Rest {
         Route::new("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", "pull_requests:write", pulls::update),
         Route::new("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", "pull_requests:read", comments::on_lines),
         Route::new("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", "pull_requests:read", comments::reviews),
-        Route::new("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", "pull_requests:read", comments::conversation),
+        Route::new("GET /repos/{owner}/{repo}/issues/{issue_number}", "issues:read", issues::get),
+        Route::new("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", "metadata:read", issues::conversation),
         Route::new("POST /repos/{owner}/{repo}/statuses/{sha}", "statuses:write", checks::set_status),
         Route::new("GET /repos/{owner}/{repo}/commits/{ref}/status", "statuses:read", checks::combined_status),
         Route::new("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", "checks:read", checks::runs),
@@ -68,7 +70,8 @@ impl Dialect for Rest {
 
     /// The maintainer's is a classic token, and the others are fine-grained.
     fn grant(account: &str) -> Grant {
-        let writing = "metadata:read checks:read contents:write pull_requests:write statuses:write";
+        let writing = "metadata:read checks:read issues:read \
+                       contents:write pull_requests:write statuses:write";
         let everything = format!("{writing} workflows:write repository_hooks:write");
         let fine_grained = format!("github_pat_{}_{}", random_text(22), random_text(59));
         let (token, role, permissions, scopes) = match account {

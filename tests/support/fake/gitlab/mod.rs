@@ -1,6 +1,7 @@
 //! Self-managed GitLab, with the project in a subgroup.
 
 mod hooks;
+mod issues;
 mod merge_requests;
 mod pipelines;
 mod text;
@@ -55,6 +56,8 @@ impl Dialect for V4 {
         Route::new("GET /projects/{id}/merge_requests/{iid}", "read", merge_requests::get),
         Route::new("PUT /projects/{id}/merge_requests/{iid}", "read", merge_requests::update),
         Route::new("GET /projects/{id}/merge_requests/{iid}/discussions", "read", merge_requests::discussions),
+        Route::new("GET /projects/{id}/issues/{iid}", "read", issues::get),
+        Route::new("GET /projects/{id}/issues/{iid}/notes", "read", issues::notes),
         Route::new("GET /projects/{id}/pipelines", "read", pipelines::list),
         Route::new("GET /projects/{id}/pipelines/{pipeline_id}/jobs", "read", pipelines::jobs),
         Route::new("GET /projects/{id}/repository/commits/{sha}/statuses", "read", pipelines::statuses),
