@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use holdbay_config::{Config, ServerSettings};
 use holdbay_gateway::{DataDir, Gateway};
+use holdbay_sandbox::Host;
 use holdbay_web::api::v1::SignInLink;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -45,23 +46,32 @@ impl Serve {
         let file = self.config.or_else(|| Some(data.config_file()).filter(|file| file.exists()));
         let mut config = crate::settings::load(file.as_deref())?;
         config.server.listen = self.listen.unwrap_or(config.server.listen);
+        let mut host = crate::host::describe(context, file.as_deref())?;
+        // A demo has a data folder of its own.
+        host.private.push(data.path().to_owned());
         start_logging(context.wants_json, if self.demo { "warn" } else { "info" });
 
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         crate::memory::keep_returning_to_system();
         crate::open_files::make_room();
         let runtime = tokio::runtime::Runtime::new()?;
-        let outcome = runtime.block_on(serve(context, data, config, demo.clone()));
+        let outcome = runtime.block_on(serve(context, data, config, host, demo.clone()));
         // A review that is still running is a stored job, and need not be waited for.
         runtime.shutdown_timeout(Duration::from_secs(1));
         outcome.map(|()| Status::Done)
     }
 }
 
-async fn serve(context: &Context, data: DataDir, config: Config, demo: Option<Demo>) -> Result<()> {
+async fn serve(
+    context: &Context,
+    data: DataDir,
+    config: Config,
+    host: Host,
+    demo: Option<Demo>,
+) -> Result<()> {
     let told_to_stop = stop_signal()?;
     let address = config.server.listen;
-    let gateway = Gateway::open(data.clone(), config, std::env::vars_os().collect()).await?;
+    let gateway = Gateway::open(data.clone(), config, host).await?;
     let listener = listen(address).await?;
     let url = local_url(listener.local_addr()?);
     data.announce_server(&url)?;

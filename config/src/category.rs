@@ -26,6 +26,10 @@ pub enum Category {
     Model,
     /// Something that a commit message or an agent's summary says, and the change does not bear out.
     Claim,
+    /// What running the tests showed.
+    TestRun,
+    /// What one of the operator's other reviewers reports.
+    External,
     /// Something that a check could not read.
     Unchecked,
 }
@@ -40,14 +44,4 @@ pub enum Severity {
     Warn,
     /// Stops promotion until it is fixed or waived.
     Block,
-}
-
-/// One of the reviewers that look at a revision.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Deserialize, Serialize, Display, EnumString, IntoStaticStr, VariantArray)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum CheckName {
-    Rules,
-    Model,
 }

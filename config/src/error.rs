@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::TextFileError;
+use crate::{CheckName, TextFileError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
@@ -18,6 +18,23 @@ impl ConfigError {
         let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
         let message = error.message().trim_end();
         let problem = explain_unknown_name(message).unwrap_or_else(|| message.to_owned());
+        Self::Invalid { path: path.into(), line, problem }
+    }
+
+    pub(crate) fn unknown_check(
+        path: &Path,
+        text: &str,
+        name: CheckName,
+        known: &[CheckName],
+    ) -> Self {
+        let nearest = nearest_name(name.as_str(), known.iter().map(CheckName::as_str));
+        let problem = format!(
+            "the required check `{name}` is not set up; did you mean `{}`? \
+             Or else give it a command, under [reviewers.{name}]",
+            nearest.unwrap_or_default()
+        );
+        let names_it = |line: &str| line.split(['"', '\'']).any(|part| part == name.as_str());
+        let line = text.lines().position(names_it).unwrap_or_default() + 1;
         Self::Invalid { path: path.into(), line, problem }
     }
 }

@@ -5,11 +5,14 @@
 mod access;
 mod agents;
 mod category;
+mod check_name;
+mod command_line;
 mod error;
 mod model;
 mod notice;
 mod oidc;
 mod review;
+mod reviewer;
 mod role;
 mod rule_file;
 mod sandbox;
@@ -24,13 +27,17 @@ use serde::Deserialize;
 
 pub use access::{AccessSettings, AllowList, Destination, GrantSettings, KeyHeader, UrlPath};
 use agents::AgentSettings;
-pub use category::{Category, CheckName, Severity};
+pub use category::{Category, Severity};
+pub use check_name::{BadCheckName, CheckName, ReviewerName};
+pub use command_line::CommandLine;
 pub use error::{ConfigError, nearest_name};
 use model::RepoModelSettings;
 pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
 pub use notice::{NoticeFormat, Receiver, SecretSource};
 pub use oidc::OidcSettings;
 pub use review::{PathSet, ReviewSettings};
+use reviewer::Reviewers;
+pub use reviewer::{ReviewerScope, ReviewerSettings};
 pub use role::Role;
 pub use rule_file::RuleFile;
 pub use sandbox::{BackendKind, EngineKind, SandboxSettings};
@@ -46,6 +53,8 @@ pub struct Config {
     pub oidc: Option<OidcSettings>,
     /// What holds for every repo, and for `holdbay scan`.
     pub review: ReviewSettings,
+    #[serde(deserialize_with = "reviewer::reviewers")]
+    reviewers: Reviewers,
     agents: AgentSettings,
     /// Nothing is sent to any model without this table.
     pub model: Option<ModelSettings>,
@@ -62,6 +71,8 @@ pub struct Config {
 #[serde(default, deny_unknown_fields)]
 struct RepoSettings {
     review: ReviewSettings,
+    #[serde(deserialize_with = "reviewer::reviewers")]
+    reviewers: Reviewers,
     agents: AgentSettings,
     model: RepoModelSettings,
     access: AccessSettings,
@@ -88,7 +99,29 @@ impl Config {
     }
 
     fn parse(path: &Path, text: &str) -> Result<Self, ConfigError> {
-        toml::from_str(text).map_err(|error| ConfigError::invalid(path, text, &error))
+        let config: Self =
+            toml::from_str(text).map_err(|error| ConfigError::invalid(path, text, &error))?;
+        config.vet_required_checks(path, text)?;
+        Ok(config)
+    }
+
+    /// A name that no table has is a slip. One that only other repos have blocks where it is absent.
+    fn vet_required_checks(&self, path: &Path, text: &str) -> Result<(), ConfigError> {
+        let of_repos = self.repos.values().map(|repo| (&repo.review, &repo.reviewers));
+        let tables = of_repos.chain([(&self.review, &self.reviewers)]);
+        let named = tables.clone().flat_map(|(_, reviewers)| reviewers.keys().copied());
+        let known: Vec<CheckName> = named.chain(CheckName::BUILT_IN).collect();
+        let mut required = tables.flat_map(|(review, _)| &review.required_checks);
+        match required.find(|name| !known.contains(name)) {
+            Some(unknown) => Err(ConfigError::unknown_check(path, text, *unknown, &known)),
+            None => Ok(()),
+        }
+    }
+
+    /// The general reviewers and one repo's own, which replace those of the same name.
+    pub fn reviewers_for(&self, repo: &str) -> BTreeMap<CheckName, &ReviewerSettings> {
+        let own = self.repos.get(repo).into_iter().flat_map(|own| &own.reviewers);
+        self.reviewers.iter().chain(own).map(|(name, settings)| (*name, settings)).collect()
     }
 
     /// The general review settings with one repo's own laid over them.

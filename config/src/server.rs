@@ -1,6 +1,7 @@
 //! The `[server]` table.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::num::NonZero;
 use std::time::Duration;
 
 use serde::de::Error as _;
@@ -21,6 +22,8 @@ pub struct ServerSettings {
     /// How long one request to a forge's API may take.
     #[serde(deserialize_with = "positive_duration")]
     pub forge_timeout: Duration,
+    /// How many checks may run in sandboxes at a time.
+    pub checks_at_once: NonZero<u16>,
     /// Where forges and people elsewhere reach this server, with no final slash.
     #[serde(deserialize_with = "public_url")]
     pub public_url: Option<String>,
@@ -33,6 +36,7 @@ impl Default for ServerSettings {
             refresh_every: Duration::from_mins(1),
             review_wait: Duration::from_secs(5),
             forge_timeout: Duration::from_secs(30),
+            checks_at_once: const { NonZero::new(2).unwrap() },
             public_url: None,
         }
     }

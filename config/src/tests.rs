@@ -2,11 +2,11 @@ use std::time::Duration;
 
 use super::*;
 
-fn parse(text: &str) -> Config {
+pub(crate) fn parse(text: &str) -> Config {
     Config::parse(Path::new("holdbay.toml"), text).unwrap()
 }
 
-fn error(text: &str) -> String {
+pub(crate) fn error(text: &str) -> String {
     Config::parse(Path::new("holdbay.toml"), text).unwrap_err().to_string()
 }
 
@@ -22,7 +22,7 @@ fn a_misspelt_setting_is_reported_with_its_line_and_the_nearest_name() {
     assert_eq!(
         error("[server]\n\nlisen = \":1\"\n"),
         "holdbay.toml:3: unknown setting `lisen`; did you mean `listen`? \
-         (valid here: listen, refresh_every, review_wait, forge_timeout, public_url)"
+         (valid here: listen, refresh_every, review_wait, forge_timeout, checks_at_once, public_url)"
     );
     assert!(error("[sever]\n").contains(":1: unknown setting `sever`; did you mean `server`?"));
     assert!(error("[review.severity]\nstubs = \"warn\"").contains("did you mean `stub`?"));

@@ -183,14 +183,19 @@ CREATE INDEX trial_merges_by_other ON trial_merges (other_id);
 CREATE TABLE inbox (touches BIGINT NOT NULL);
 INSERT INTO inbox VALUES (0);
 
+-- `subject` is a digest of what a check that follows the rules was planned for. `report` and `log`
+-- are JSON, and come last because SQLite must read through a long value to reach a later one.
 CREATE TABLE checks (
+    id {generated key},
     revision_id BIGINT NOT NULL REFERENCES revisions (id) ON DELETE CASCADE,
-    position BIGINT NOT NULL,
     name TEXT NOT NULL,
     status TEXT NOT NULL,
     detail TEXT NOT NULL,
     required BIGINT NOT NULL,
-    PRIMARY KEY (revision_id, name)
+    subject TEXT,
+    report TEXT,
+    log TEXT,
+    UNIQUE (revision_id, name)
 );
 
 CREATE TABLE findings (
@@ -217,10 +222,8 @@ CREATE TABLE test_changes (
     tests TEXT NOT NULL
 );
 
--- `subject` is a digest of what the model's check was last planned for. With none, it is due.
 CREATE TABLE model_reviews (
     revision_id BIGINT PRIMARY KEY REFERENCES revisions (id) ON DELETE CASCADE,
-    subject TEXT,
     model TEXT NOT NULL,
     summary TEXT NOT NULL,
     look_first TEXT NOT NULL,

@@ -75,6 +75,11 @@ impl DataDir {
         self.repo(folder).join("tasks").join(format!("{task}.git"))
     }
 
+    /// For the workspaces of checks. It is swept after each start.
+    pub(crate) fn benches(&self) -> PathBuf {
+        self.0.join("check-workspaces")
+    }
+
     /// For work in progress. It is emptied at each start.
     pub(crate) fn scratch(&self) -> PathBuf {
         self.0.join("tmp")

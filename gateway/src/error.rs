@@ -94,6 +94,13 @@ impl Error {
     }
 }
 
+/// The operator's to mend, so its words are shown and nothing is tried again.
+impl From<holdbay_sandbox::Error> for Error {
+    fn from(cause: holdbay_sandbox::Error) -> Self {
+        Self { hint: cause.hint().map(str::to_owned), ..Self::refused(cause.to_string()) }
+    }
+}
+
 macro_rules! internal_fault {
     ($($source:ty => $label:literal),* $(,)?) => {$(
         impl From<$source> for Error {

@@ -60,9 +60,7 @@ impl Gateway {
         let mut tx = self.0.store.write().await?;
         let jobs = tx.claim_jobs(fresh_lease()).await?;
         tx.commit().await?;
-        for job in jobs {
-            self.start(job);
-        }
+        self.start_all(jobs);
         Ok(())
     }
 
@@ -81,6 +79,13 @@ impl Gateway {
         receiver
     }
 
+    /// Starts jobs that the caller has queued and committed, and does not wait for them.
+    pub(crate) fn start_all(&self, jobs: Vec<Job>) {
+        for job in jobs {
+            self.start(job);
+        }
+    }
+
     async fn attempt(&self, job: Job) -> Result<()> {
         if pause_before(job.work, job.attempts).is_none() {
             return Err(Error::internal("the server stopped during each attempt"));
@@ -90,7 +95,7 @@ impl Gateway {
         let work = async move {
             match job.work {
                 Work::Review(revision) => gateway.review(revision).await,
-                Work::ModelCheck(revision) => gateway.run_model_check(revision).await,
+                Work::Check(check) => gateway.run_check(check).await,
                 Work::Promote(promotion) => gateway.carry_out_promotion(promotion).await,
                 Work::Notify(notice) => gateway.send_notice(notice, job.attempts).await,
                 Work::Sync(repo) => unless_ours(gateway.sync(repo).await),
@@ -118,7 +123,7 @@ impl Gateway {
             }
             let given_up = match job.work {
                 Work::Review(revision) => self.give_up_review(revision, &error).await,
-                Work::ModelCheck(revision) => self.give_up_model_check(revision, &error).await,
+                Work::Check(check) => self.give_up_check(check, &error).await,
                 Work::Promote(promotion) => self.end_promotion(promotion, Err(error)).await,
                 Work::Notify(notice) => self.give_up_notice(notice, &error).await,
                 // Polling will get there.

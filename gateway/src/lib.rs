@@ -8,6 +8,7 @@ mod access;
 mod agents;
 mod audit;
 mod changes;
+mod checks;
 mod connection;
 mod credentials;
 mod data_dir;
@@ -47,6 +48,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use holdbay_config::Config;
+use holdbay_sandbox::Host;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -57,6 +59,7 @@ pub use agents::{
 };
 pub use audit::EventFilter;
 pub use changes::{Approval, ChangeDetail, Reading, Tick};
+pub use checks::check_name;
 pub use credentials::Credential;
 pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
@@ -104,6 +107,9 @@ struct Parts {
     review_slots: Semaphore,
     /// Bounds the reviews that the model has before it at once.
     model_slots: Semaphore,
+    /// Bounds the checks that run in sandboxes at once.
+    sandbox_slots: Semaphore,
+    host: Host,
     background: TaskTracker,
     stopping: CancellationToken,
     /// Comes before `stopping`, while requests are still being finished.
@@ -113,9 +119,10 @@ struct Parts {
 
 impl Gateway {
     /// Takes the data folder, making it if need be, and picks up the work that a last run left.
-    pub async fn open(data: DataDir, config: Config, host: HostEnvironment) -> Result<Self> {
-        let user = host.user_name();
-        let git = GitProgram::find(host).await?;
+    pub async fn open(data: DataDir, config: Config, host: Host) -> Result<Self> {
+        let environment: HostEnvironment = host.environment.clone().into_iter().collect();
+        let user = environment.user_name();
+        let git = GitProgram::find(environment).await?;
         let lock = data.claim()?;
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let model_slots = config.model.as_ref().map_or(0, |model| model.reviews_at_once);
@@ -124,6 +131,8 @@ impl Gateway {
             credentials: Credentials::open(data.credentials())?,
             discovery: oidc::Discovery::default(),
             grant_clients: grants::Clients::default(),
+            sandbox_slots: Semaphore::new(config.server.checks_at_once.get().into()),
+            host,
             data,
             config,
             git,
@@ -140,6 +149,7 @@ impl Gateway {
         gateway.warn_of_unused_settings().await?;
         gateway.warn_of_unusable_receivers();
         gateway.warn_of_unusable_provider();
+        gateway.sweep_benches();
         gateway.start_jobs().await?;
         gateway.in_background(gateway.clone().sweep_all_tasks());
         gateway.in_background(gateway.clone().forget_unused_diffs());

@@ -38,10 +38,15 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// The message for plain text, where a model's words must not pass for Holdbay's.
+    /// The message for plain text, where a model's or a tool's words must not pass for Holdbay's.
     pub fn attributed_message(&self) -> String {
-        let is_models = matches!(self.category, Category::Model | Category::Claim);
-        format!("{}{}", if is_models { "(model) " } else { "" }, self.message)
+        let author = match self.category {
+            Category::Model | Category::Claim => "model",
+            // Its rule starts with the name of its reviewer.
+            Category::External => self.rule.split('/').next().unwrap_or_default(),
+            _ => return self.message.clone(),
+        };
+        format!("({author}) {}", self.message)
     }
 
     /// The order of a report.

@@ -1,7 +1,11 @@
 //! Makes an agent's text safe to show: it cannot move a cursor, hide itself or leak a secret.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use regex::Regex;
+
+pub use crate::masker::Masker;
 use crate::secrets;
 
 /// Whether a character is invisible, or changes how its neighbours are drawn.
@@ -35,6 +39,16 @@ pub fn safe_lines(text: &str) -> String {
     printable_lines(&secrets::mask(text))
 }
 
+/// A program's output without its colours, which would hide a secret from the mask, and with each
+/// line that a progress bar rewrote as it was last drawn.
+pub fn without_styling(output: &str) -> String {
+    static STYLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;:]*[mK]").expect("a test compiles it"));
+    let plain = STYLE.replace_all(output, "");
+    let last_drawn = |line| str::rsplit(line, '\r').find(|it| !it.is_empty()).unwrap_or_default();
+    plain.split('\n').map(last_drawn).collect::<Vec<_>>().join("\n")
+}
+
 /// The text with hidden characters spelled out, and its newlines and tabs kept.
 pub(crate) fn printable_lines(text: &str) -> String {
     escape(&text.replace("\r\n", "\n"), is_hidden).into_owned()
@@ -51,7 +65,7 @@ pub(crate) fn safe_bytes(bytes: &[u8]) -> String {
 }
 
 /// Joins the first few items with commas and counts the rest.
-pub(crate) fn list(items: &[impl AsRef<str>], shown: usize) -> String {
+pub fn list(items: &[impl AsRef<str>], shown: usize) -> String {
     let named = items.iter().take(shown).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
     match items.len().saturating_sub(shown) {
         0 => named,
@@ -92,6 +106,11 @@ mod tests {
     #[test]
     fn several_lines_keep_their_shape() {
         assert_eq!(safe_lines("a\r\n\tb\rc"), "a\n\tb\\rc");
+    }
+
+    #[test]
+    fn output_loses_its_colours_and_its_overwritten_progress() {
+        assert_eq!(without_styling("1%\r9%\r\n\x1b[1;31mno\x1b[0m\x1b[2J\n"), "9%\nno\x1b[2J\n");
     }
 
     #[test]

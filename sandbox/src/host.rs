@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use crate::error::Doing;
 use crate::{Error, Result};
 
 /// Where people keep keys, from their home folder.
@@ -23,6 +25,20 @@ pub struct Host {
 }
 
 impl Host {
+    /// For a process that outlives an upgrade, since only its own build is sure to understand it.
+    ///
+    /// If the program's file is no longer the one that runs, that one is copied into `folder`.
+    pub fn with_running_program(&self, folder: &Path) -> Result<Self> {
+        let running = Path::new("/proc/self/exe");
+        let identity = |path: &Path| path.metadata().map(|file| (file.dev(), file.ino())).ok();
+        if identity(running).is_none_or(|running| identity(&self.program) == Some(running)) {
+            return Ok(self.clone());
+        }
+        let program = folder.join("holdbay");
+        std::fs::copy(running, &program).doing("copy Holdbay's binary, which has been replaced")?;
+        Ok(Self { program, ..self.clone() })
+    }
+
     pub(crate) fn variable(&self, name: &str) -> Option<&OsStr> {
         self.environment.get(OsStr::new(name)).map(OsString::as_os_str).filter(|it| !it.is_empty())
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -12,6 +13,8 @@ use crate::{Door, Log};
 
 /// In the value of a job's variable, this becomes the address at which the job finds its door.
 pub const DOOR_URL: &str = "{holdbay-door}";
+/// In the value of a job's variable, this becomes the path at which the job finds its home folder.
+pub const HOME_FOLDER: &str = "{holdbay-home}";
 
 pub struct Job {
     /// The program and its arguments. It starts in the workspace's project folder.
@@ -65,6 +68,8 @@ pub struct Outcome {
     /// Both are empty unless the streams were captured.
     pub stdout: Log,
     pub stderr: Log,
+    /// The path that the project had inside, which the job's output may name.
+    pub project: PathBuf,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -29,7 +29,7 @@ pub use door::{DOOR_HEADER, Denial, DenialLog, DenialReason, Door, Witness, remo
 pub use entry::{ENTRY_COMMAND, enter};
 pub use error::{Error, Result};
 pub use host::Host;
-pub use job::{DOOR_URL, Ending, Job, Outcome, SetupStep, Streams};
+pub use job::{DOOR_URL, Ending, HOME_FOLDER, Job, Outcome, SetupStep, Streams};
 pub use limits::Limits;
 pub use log::Log;
 pub use workspace::Workspace;

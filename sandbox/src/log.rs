@@ -34,6 +34,17 @@ impl Log {
         [before, format!("[{omitted} bytes left out]\n").as_bytes(), after].concat()
     }
 
+    /// The same log, as a lower limit would have kept it.
+    #[must_use]
+    pub fn cut_to(&self, limit: usize) -> Self {
+        let mut cut = Self::new(limit.min(self.limit));
+        let (middle, last) = self.end.as_slices();
+        for bytes in [&self.start, middle, last] {
+            cut.push(bytes);
+        }
+        Self { omitted: cut.omitted + self.omitted, ..cut }
+    }
+
     /// The job's own text: it is neither masked nor made safe to print.
     pub fn to_text(&self) -> String {
         String::from_utf8_lossy(&self.to_bytes()).into_owned()
@@ -79,5 +90,9 @@ mod tests {
     fn a_gap_takes_the_lines_that_it_cuts() {
         let log = kept(24, "one\nsecret-that-is-cut-in-two\nlast\n");
         assert_eq!(log.to_text(), "one\n[26 bytes left out]\nlast\n");
+        for limit in [24, 32, 99] {
+            let longer = kept(limit, "one\nsecret-that-is-cut-in-two\nlast\n");
+            assert_eq!(longer.cut_to(24).to_text(), log.to_text());
+        }
     }
 }

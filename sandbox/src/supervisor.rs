@@ -70,7 +70,7 @@ pub(crate) async fn run(sandbox: &Sandbox, workspace: &Workspace, job: Job) -> R
     let ending = ending?;
     janitor.into_iter().for_each(Janitor::dismiss);
     match ending {
-        Some(ending) => Ok(Outcome { ending, stdout, stderr }),
+        Some(ending) => Ok(Outcome { ending, stdout, stderr, project: order.view.project }),
         None => Err(sandbox.backend.explain_failed_start(stderr.to_text().trim())),
     }
 }

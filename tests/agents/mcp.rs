@@ -31,8 +31,8 @@ fn each_older_handshake_is_answered_in_its_own_version() {
         let list = result(list.header("mcp-protocol-version", version));
         let names: Vec<_> =
             list["tools"].as_array().unwrap().iter().map(|it| &it["name"]).collect();
-        assert_eq!(names, ["issue", "reply", "status", "stuck", "summary", "wait"]);
-        assert_eq!(list["tools"][3]["inputSchema"]["required"], json!(["message"]));
+        assert_eq!(names, ["issue", "log", "reply", "status", "stuck", "summary", "wait"]);
+        assert_eq!(list["tools"][4]["inputSchema"]["required"], json!(["message"]));
         assert!(!list.to_string().contains("null"), "{list:#}");
     }
     assert!(!world.log().contains("story"), "what a client says of itself is not logged");

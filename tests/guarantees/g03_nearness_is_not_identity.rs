@@ -10,6 +10,7 @@ const READS: &[&str] = &[
     "/api/v1/changes/1",
     "/api/v1/changes/1/diff",
     "/api/v1/changes/1/revisions/1/transcript",
+    "/api/v1/changes/1/revisions/1/checks/test-run/log",
     "/api/v1/repos",
     "/api/v1/tasks",
     "/api/v1/events",

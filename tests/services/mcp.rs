@@ -77,7 +77,7 @@ fn completes_the_agents_side(version: &str) {
     let world = World::new();
     let agent = world.agent_for("app fix -m Triple-numbers");
     let mut client = Client::connect(&world, &agent, version);
-    let tools = ["issue", "reply", "status", "stuck", "summary", "wait"];
+    let tools = ["issue", "log", "reply", "status", "stuck", "summary", "wait"];
     assert_eq!(client.next(), json!({ "version": version, "tools": tools }));
     client.calls("status", &json!({}), "Triple-numbers");
 

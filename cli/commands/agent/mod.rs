@@ -5,9 +5,11 @@ mod wait;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use holdbay_config::read_text_file;
+use holdbay_config::{CheckName, read_text_file};
 use holdbay_gateway::Token;
-use holdbay_web::api::v1::{AgentMessage, AgentReply, AgentStatus, Issue, Receipt, Worded};
+use holdbay_web::api::v1::{
+    AgentMessage, AgentReply, AgentStatus, CheckLog, Issue, Receipt, Worded,
+};
 use serde::Serialize;
 use url::Url;
 
@@ -26,6 +28,14 @@ pub(crate) enum Agent {
     /// Show the issue that the task is about, with its comments
     Issue,
     Wait(wait::Wait),
+    /// Print what a check's commands wrote in their sandbox, for your newest revision
+    Log {
+        /// The check's name, as `status` shows it
+        check: CheckName,
+        /// The change's number, if the task has several
+        #[arg(long, value_name = "ID")]
+        change: Option<i64>,
+    },
     /// Reply to a person's comment
     ///
     /// Push any fix first: once every comment has a reply, it is a person's turn again.
@@ -77,6 +87,10 @@ impl Agent {
             Self::Status => show::<AgentStatus>(context, &client.get("agent/status")?),
             Self::Issue => show::<Issue>(context, &client.get("agent/issue")?),
             Self::Wait(wait) => show(context, &wait.run(&client)?),
+            Self::Log { check, change } => {
+                let change = change.map(|id| format!("&change={id}")).unwrap_or_default();
+                show::<CheckLog>(context, &client.get(&format!("agent/log?check={check}{change}"))?)
+            }
             Self::Reply { thread, words } => {
                 let reply = AgentReply { thread, message: words.read()? };
                 show::<Receipt>(context, &client.post("agent/reply", &reply)?)

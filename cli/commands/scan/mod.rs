@@ -62,7 +62,8 @@ enum Format {
 }
 
 fn category() -> impl TypedValueParser<Value = Category> {
-    PossibleValuesParser::new(Category::VARIANTS.iter().map(<&str>::from))
+    let needs_no_sandbox = |it: &&Category| !matches!(it, Category::TestRun | Category::External);
+    PossibleValuesParser::new(Category::VARIANTS.iter().filter(needs_no_sandbox).map(<&str>::from))
         .try_map(|name| name.parse())
 }
 

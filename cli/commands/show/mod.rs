@@ -8,8 +8,9 @@ mod threads;
 
 pub(super) use agent::{has_replied, out_of_reach, why_stuck};
 
+use holdbay_config::CheckName;
 use holdbay_gateway::model::Wording;
-use holdbay_web::api::v1::{ChangeDetail, Check, Finding, Proposal, TestChange, Threads};
+use holdbay_web::api::v1::{ChangeDetail, Check, CheckLog, Finding, Proposal, TestChange, Threads};
 
 use super::log::event_row;
 use crate::context::Context;
@@ -25,14 +26,21 @@ pub(crate) struct Show {
     /// Print all that was said in the model's review instead
     #[arg(long)]
     transcript: bool,
+    /// Print what a check's commands wrote in their sandbox instead
+    #[arg(long, value_name = "CHECK", conflicts_with = "transcript")]
+    log: Option<CheckName>,
 }
 
 impl Show {
     pub(super) fn run(self, context: &Context) -> Result {
         let client = context.client()?;
         let detail = client.change(self.id)?;
+        let (id, revision) = (self.id, detail.change.summary.revision);
+        if let Some(check) = self.log {
+            let route = format!("changes/{id}/revisions/{revision}/checks/{check}/log");
+            return context.show(&client.get::<CheckLog>(&route)?, |log| log.text.clone());
+        }
         if self.transcript {
-            let (id, revision) = (self.id, detail.change.summary.revision);
             let transcript =
                 client.get(&format!("changes/{id}/revisions/{revision}/transcript"))?;
             return context.show(&transcript, model::transcript);
@@ -61,7 +69,7 @@ fn describe(Shown { detail, threads }: &Shown, origin: &str) -> String {
         ("Findings".to_owned(), columns(change.findings.iter().map(finding_row))),
         ("Tests".to_owned(), columns(detail.tests.iter().map(test_row))),
         ("The model's view".to_owned(), model::view(detail)),
-        ("Checks".to_owned(), columns(change.checks.iter().map(check_row))),
+        ("Checks".to_owned(), columns(change.checks.iter().map(|check| check_row(id, check)))),
         ("Exposure".to_owned(), exposure::view(&detail.exposure)),
         ("Threads".to_owned(), threads::view(&threads.threads)),
         ("Before promotion".to_owned(), obstacles(detail).join("\n")),
@@ -147,26 +155,31 @@ fn finding_row(finding: &Finding) -> [String; 3] {
     let place = match (&finding.path, finding.line) {
         (Some(path), Some(line)) => format!("{path}:{line}"),
         (Some(path), None) => path.clone(),
-        (None, _) => format!("commit {:.7}", finding.commit.as_deref().unwrap_or_default()),
+        (None, _) => {
+            finding.commit.as_ref().map_or("the change".into(), |it| format!("commit {it:.7}"))
+        }
     };
     let (weight, remark) = match &finding.waiver {
         Some(waiver) => ("waived", format!("{}: {}", waiver.person, waiver.reason)),
         None => (finding.severity.as_str(), finding.advice.clone()),
     };
-    let (author, message) =
-        (if finding.check == "model" { "(model) " } else { "" }, &finding.message);
+    let is_quoted = finding.check == "model" || finding.category == "external";
+    let author = if is_quoted { format!("({}) ", finding.check) } else { String::new() };
+    let message = &finding.message;
     let text = format!("{STRONG}{place}{STRONG:#}  {author}{message}\n{FAINT}{remark}{FAINT:#}");
     [coloured(weight), finding.fingerprint.clone(), text]
 }
 
-fn check_row(check: &Check) -> [String; 3] {
-    let detail = match &check.overridden {
-        Some(reason) => {
-            format!("{}\noverridden by {}: {}", check.detail, reason.person, reason.reason)
-        }
-        None => check.detail.clone(),
-    };
-    [check.name.clone(), coloured(&check.status), detail]
+fn check_row(
+    change: i64,
+    Check { name, status, detail, has_log, overridden, .. }: &Check,
+) -> [String; 3] {
+    let mut lines = vec![detail.clone()];
+    lines.extend(overridden.iter().map(|it| format!("overridden by {}: {}", it.person, it.reason)));
+    if *has_log {
+        lines.push(format!("{FAINT}holdbay show {change} --log {name}{FAINT:#}"));
+    }
+    [name.clone(), coloured(status), lines.join("\n")]
 }
 
 fn obstacles(detail: &ChangeDetail) -> Vec<String> {
@@ -227,7 +240,9 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
             "running" if !required => Some(format!(
                 "The {name} check may still add findings. Promotion does not wait for it."
             )),
-            "failed" => Some(format!("Run the {name} check again with: holdbay recheck {id}")),
+            "failed" => {
+                Some(format!("Run the {name} check again with: holdbay recheck {id} {name}"))
+            }
             _ => None,
         });
     caveats.chain(step).reduce(|lines, line| format!("{lines}\n{line}"))

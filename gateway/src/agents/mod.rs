@@ -13,10 +13,11 @@ pub use wait::{DEFAULT_WAIT, LONGEST_WAIT, Next, Waiter, Wake, WakeReason};
 pub(crate) use wording::after_push;
 pub use wording::prompt;
 
+use holdbay_config::CheckName;
 use holdbay_reviewer::text::safe_lines;
 
 use crate::model::{
-    AgentSummary, Change, ChangeId, ChangeSummary, CommentRecord, Task, TaskId, Thread,
+    AgentSummary, Change, ChangeId, ChangeSummary, CheckLog, CommentRecord, Task, TaskId, Thread,
 };
 use crate::store::{ChangeFilter, Tx};
 use crate::{Agent, Error, Gateway, Result, State};
@@ -64,6 +65,23 @@ impl Gateway {
             own.threads = self.agents_threads(agent, own.change.summary.id).await?;
         }
         Ok(AgentStatus { task, changes })
+    }
+
+    /// Of a change's newest revision.
+    pub async fn agents_check_log(
+        &self,
+        agent: &Agent,
+        named: Option<ChangeId>,
+        name: CheckName,
+    ) -> Result<CheckLog> {
+        let mut tx = self.0.store.read().await?;
+        let meant =
+            meant_change(&mut tx, agent.task().id, named, |it| is_under_review(it.state)).await?;
+        drop(tx);
+        let Change { summary, .. } = meant.ok_or_else(|| {
+            Error::not_found("nothing is pushed yet, so no check has run").with_hint("Push first.")
+        })?;
+        self.check_log(summary.id, summary.revision, name).await
     }
 }
 

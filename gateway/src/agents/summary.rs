@@ -70,14 +70,13 @@ impl Gateway {
         tx.store_agent_summary(revision, text.as_str()).await?;
         let detail = format!("wrote a summary of revision {}", revision.number);
         tx.log(agent.actor().did(Action::Summarized, detail).in_change(&change)).await?;
-        // Rules that have yet to finish will plan the model's check themselves.
+        // Rules that have yet to finish will plan the other checks themselves.
         let is_reviewed =
             revision.footing != Footing::Unknown && !facts.is_running(CheckName::Rules);
-        let job =
-            if is_reviewed { self.plan_model_check(&mut tx, revision.id).await? } else { None };
+        let jobs = if is_reviewed { self.plan_checks(&mut tx, revision.id).await? } else { vec![] };
         tx.settle(id).await?;
         tx.commit().await?;
-        drop(job.map(|job| self.start(job)));
+        self.start_all(jobs);
         Ok(id)
     }
 }

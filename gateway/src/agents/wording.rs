@@ -193,7 +193,11 @@ fn finding_lines<'a>(
 fn check_lines(change: &Change) -> impl Iterator<Item = String> {
     change.facts.checks.iter().filter_map(|record| {
         let name = record.check.name;
+        let log = || format!("Read its log with: holdbay agent log {name}");
         match record.check.status {
+            CheckStatus::Flagged if record.has_log => {
+                Some(format!("  {name} review: flagged. {}", log()))
+            }
             CheckStatus::Passed | CheckStatus::Flagged => None,
             CheckStatus::Running if name == CheckName::Rules => None,
             CheckStatus::Running if record.required => {
@@ -202,13 +206,14 @@ fn check_lines(change: &Change) -> impl Iterator<Item = String> {
             CheckStatus::Running => Some(format!("  {name} review: still running (optional)")),
             CheckStatus::NotConfigured => Some(format!("  {name} review: not configured")),
             CheckStatus::Failed => {
-                Some(format!("  {name} review: could not finish: {}", record.check.detail))
+                let line = format!("  {name} review: could not finish: {}", record.check.detail);
+                Some(if record.has_log { format!("{line} {}", log()) } else { line })
             }
         }
     })
 }
 
-/// Only the rules count: a finding of the model's is not fixed just because it has yet to look.
+/// Only the rules count: another check's finding is not fixed just because it has yet to look.
 fn compare(before: &[FindingRecord], after: &[FindingRecord]) -> String {
     fn fingerprints(records: &[FindingRecord]) -> HashSet<&str> {
         let of_rules = records.iter().filter(|record| record.check == CheckName::Rules);

@@ -5,6 +5,7 @@ use holdbay_reviewer::CheckStatus;
 use holdbay_reviewer::text::safe_line;
 
 use super::{ensure_newest, ensure_not_promoting, note, open_change};
+use crate::checks::find_check;
 use crate::model::{Action, ChangeId, CommitId, FindingRecord, Reason};
 use crate::{Error, Gateway, Person, Result};
 
@@ -44,9 +45,8 @@ impl Gateway {
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
         ensure_newest(&mut tx, &change.summary, commit).await?;
-        let record = change.facts.checks.iter().find(|record| record.check.name == name);
-        let status = record.map(|record| record.check.status);
-        if !matches!(status, Some(CheckStatus::Failed | CheckStatus::NotConfigured)) {
+        let status = find_check(&change.facts.checks, id, name)?.check.status;
+        if !matches!(status, CheckStatus::Failed | CheckStatus::NotConfigured) {
             return Err(Error::refused(format!("the {name} check has not failed")).with_hint(
                 "Wait for a running check. A finding is accepted with `holdbay waive`.",
             ));
@@ -60,11 +60,21 @@ impl Gateway {
     }
 
     /// Reviews the newest revision again, and waits for the rules as long as a push would.
-    pub async fn recheck(&self, person: &Person, id: ChangeId) -> Result<()> {
+    ///
+    /// Of the checks that follow the rules, only the named one runs again, if one is named.
+    pub async fn recheck(
+        &self,
+        person: &Person,
+        id: ChangeId,
+        only: Option<CheckName>,
+    ) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = open_change(&mut tx, id).await?;
         ensure_not_promoting(&mut tx, id).await?;
-        self.renew_model_check(&mut tx, &change).await?;
+        if let Some(name) = only {
+            find_check(&change.facts.checks, id, name)?;
+        }
+        self.renew_checks(&mut tx, &change, only).await?;
         tx.queue_survey(id).await?;
         let job = self.queue_review(&mut tx, &change.summary.repo, &change.facts.revision).await?;
         let detail = format!("asked for revision {} to be reviewed again", change.summary.revision);

@@ -155,6 +155,10 @@ pub struct CheckRecord {
     pub check: Check,
     pub required: bool,
     pub overridden: Option<Reason>,
+    /// Whether it ran a command, whose output was kept.
+    pub has_log: bool,
+    /// A digest of what it was planned for. `None` for the rules, and until they have planned it.
+    pub(crate) subject: Option<String>,
 }
 
 #[derive(Clone, Debug)]

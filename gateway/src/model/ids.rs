@@ -24,6 +24,10 @@ row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId,
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PersonId(pub(crate) i64);
 
+/// One check of one revision. Outside the gateway, it goes by its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CheckId(pub(crate) i64);
+
 /// A full commit id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CommitId(pub(crate) git2::Oid);

@@ -2,6 +2,7 @@
 
 mod agent;
 mod change;
+mod check_log;
 mod event;
 mod exposure;
 mod git_identity;
@@ -26,17 +27,18 @@ pub use change::{
     Change, ChangeSummary, CheckRecord, Decision, DecisionKind, Ending, Facts, FindingRecord,
     Footing, Reason, Revision, SharedCommits,
 };
+pub use check_log::{CheckLog, LogSection};
 pub use event::{Action, ActorKind, Event};
 pub(crate) use event::{Actor, NewEvent};
 pub use exposure::{Coverage, Denied, Exposure, GrantCall, Injection};
 pub(crate) use exposure::{Sighting, SightingKind};
 pub use git_identity::GitIdentity;
 pub use holdbay_config::Role;
-pub(crate) use ids::PersonId;
 pub use ids::{
     ChangeId, CommentId, CommitId, NoticeId, PostId, PromotionId, RepoId, RevisionId, TaskId,
     ThreadId,
 };
+pub(crate) use ids::{CheckId, PersonId};
 pub use issue::{Issue, IssueComment};
 pub use model_review::ModelReview;
 pub use names::{BranchName, BranchPattern, PersonName, RepoName, TaskName, TokenName};

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use holdbay_config::ModelSettings;
 use holdbay_reviewer::agent::{Cache, Model, ModelError, Reply, Request, Stop, Turn};
 use tokio::runtime::Handle;
 
-use super::job::Run;
+use crate::checks::Run;
 use crate::model::Timestamp;
 use crate::model_client::ModelClient;
 use crate::{Error, Gateway, Result};
@@ -18,6 +19,7 @@ const BYTES_PER_TOKEN: u64 = 3;
 pub(super) struct Session {
     pub(super) gateway: Gateway,
     pub(super) run: Run,
+    pub(super) settings: ModelSettings,
     pub(super) client: ModelClient,
     pub(super) runtime: Handle,
 }
@@ -57,7 +59,7 @@ impl Session {
         if self.run.cancellation.is_cancelled() {
             return Err(ModelError::Cancelled);
         }
-        let budget = self.run.settings.tokens_per_day;
+        let budget = self.settings.tokens_per_day;
         if tx.book_tokens(day, tokens, 0).await.map_err(unkept)? > budget {
             return Err(ModelError::BudgetSpent(format!(
                 "today's budget of {budget} tokens has no room for a request of up to {tokens}: \

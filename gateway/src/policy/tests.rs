@@ -16,7 +16,13 @@ fn reason() -> Reason {
 }
 
 fn check(name: CheckName, status: CheckStatus, required: bool) -> CheckRecord {
-    CheckRecord { check: Check { name, status, detail: String::new() }, required, overridden: None }
+    CheckRecord {
+        check: Check { name, status, detail: String::new() },
+        required,
+        overridden: None,
+        has_log: false,
+        subject: None,
+    }
 }
 
 fn finding(severity: Severity, waiver: Option<Reason>) -> FindingRecord {

@@ -28,7 +28,7 @@ impl Gateway {
     ) -> Result<Job> {
         let mut checks = vec![check(CheckName::Rules, CheckStatus::Running, "")];
         if revision.footing == Footing::Unknown {
-            checks.push(self.waiting_model_check(repo));
+            checks.extend(self.waiting_checks(repo));
         }
         tx.store_checks(revision.id, &checks, &self.0.config.review_for(repo.as_str())).await?;
         tx.queue_job(Work::Review(revision.id), fresh_lease()).await
@@ -62,7 +62,7 @@ impl Gateway {
         let mut tx = self.0.store.write().await?;
         let change = tx.change(change.id).await?;
         let is_newest_open = change.facts.revision.id == id && change.facts.ending.is_none();
-        let mut model_job = None;
+        let mut jobs = Vec::new();
         if is_newest_open
             && revision.footing == Footing::Sound
             && review.footing == Footing::Contained
@@ -75,11 +75,11 @@ impl Gateway {
                 tx.mark_grown(id).await?;
             }
             store(&mut tx, &change.summary, &revision, &review, &settings).await?;
-            model_job = self.plan_model_check(&mut tx, id).await?;
+            jobs = self.plan_checks(&mut tx, id).await?;
         }
         tx.settle(change.summary.id).await?;
         tx.commit().await?;
-        drop(model_job.map(|job| self.start(job)));
+        self.start_all(jobs);
         Ok(())
     }
 
@@ -97,7 +97,7 @@ impl Gateway {
         let detail = format!("could not review revision {}: {}", revision.number, failed.detail);
         let mut tx = self.0.store.write().await?;
         tx.store_checks(id, &[failed], &self.0.config.review_for(change.repo.as_str())).await?;
-        self.abandon_waiting_model_check(&mut tx, &change.repo, id).await?;
+        self.abandon_waiting_checks(&mut tx, &change.repo, id).await?;
         let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(&change);
         tx.log(event.at_commit(revision.commit_id)).await?;
         tx.settle(change.id).await?;
@@ -135,7 +135,7 @@ impl Gateway {
             if revision.footing == Footing::TooLarge { Footing::Sound } else { revision.footing };
         if stands.await? == (known, revision.merge_base)
             && revision.review_digest == digest
-            && !self.model_check_is_stale(change, &revision).await?
+            && !self.has_stale_checks(change, &revision).await?
         {
             return Ok(());
         }

@@ -14,7 +14,7 @@ use crate::model::{
     PostId, PromotionId, PromotionSettings, PromotionStatus, PullRequestState, RepoId, RepoName,
     RevisionId, Stuck, TaskId, TaskName, ThreadId, Timestamp, Way, Wording,
 };
-use crate::model::{Email, PersonId, PersonName, Role, TokenName};
+use crate::model::{CheckId, Email, PersonId, PersonName, Role, TokenName};
 use crate::model::{Issue, SightingKind, TaskAccess};
 use crate::notices::Occasion;
 use crate::policy::State;
@@ -55,7 +55,7 @@ macro_rules! columns {
 columns! {
     i64, |ours| ours.0, |stored| Self(stored),
     RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, Timestamp,
-    ThreadId, PostId, PersonId
+    ThreadId, PostId, PersonId, CheckId
 }
 columns! {
     String, |ours| ours.to_string(), |stored| Self::from_store(stored),

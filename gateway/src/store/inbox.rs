@@ -99,7 +99,7 @@ impl Tx {
              FROM changes c
              JOIN revisions v ON v.change_id = c.id AND v.number = c.newest_revision
              JOIN checks k ON k.revision_id = v.id
-             WHERE c.id IN ({}) ORDER BY k.position",
+             WHERE c.id IN ({})",
             id_list(ids)
         );
         let rows: Vec<CheckRow> =
@@ -108,6 +108,7 @@ impl Tx {
         for (id, Named(name), Named(status), detail, notes) in rows {
             let review = reviews.entry(id).or_default();
             review.0.push(Check { name, status, detail });
+            review.0.sort_by_key(|check| check.name);
             review.1 += notes;
         }
         Ok(reviews)

@@ -3,13 +3,14 @@
 use sqlx::{query, query_as, query_scalar};
 
 use super::Tx;
-use crate::model::{ChangeId, NoticeId, PromotionId, RepoId, RevisionId, Timestamp};
+use crate::model::{ChangeId, CheckId, NoticeId, PromotionId, RepoId, RevisionId, Timestamp};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Work {
     Review(RevisionId),
-    ModelCheck(RevisionId),
+    /// One of the checks that follow the rules.
+    Check(CheckId),
     Promote(PromotionId),
     /// A webhook says that a branch has moved.
     Sync(RepoId),
@@ -31,7 +32,7 @@ impl Work {
     fn columns(self) -> (&'static str, i64) {
         match self {
             Self::Review(revision) => ("review", revision.0),
-            Self::ModelCheck(revision) => ("model-check", revision.0),
+            Self::Check(check) => ("check", check.0),
             Self::Promote(promotion) => ("promote", promotion.0),
             Self::Sync(repo) => ("sync", repo.0),
             Self::Follow(change) => ("follow", change.0),
@@ -78,7 +79,7 @@ impl Tx {
         let jobs = rows.into_iter().map(|(id, kind, subject, attempts)| {
             let work = match kind.as_str() {
                 "review" => Work::Review(RevisionId(subject)),
-                "model-check" => Work::ModelCheck(RevisionId(subject)),
+                "check" => Work::Check(CheckId(subject)),
                 "promote" => Work::Promote(PromotionId(subject)),
                 "sync" => Work::Sync(RepoId(subject)),
                 "follow" => Work::Follow(ChangeId(subject)),

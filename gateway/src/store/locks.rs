@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
 use super::Store;
-use crate::model::{ChangeId, RepoId, RevisionId, TaskId};
+use crate::model::{ChangeId, CheckId, RepoId, RevisionId, TaskId};
 
 /// Whoever needs two takes them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,7 +19,7 @@ pub(crate) enum Lock {
     /// Writing to a task's repository: a push, a sweep, or moving its base.
     Task(TaskId),
     Review(RevisionId),
-    ModelCheck(RevisionId),
+    Check(CheckId),
 }
 
 pub(crate) type LockGuard = OwnedMutexGuard<()>;

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod changes;
+mod checks;
 mod columns;
 mod conditions;
 mod decisions;

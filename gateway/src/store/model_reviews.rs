@@ -1,6 +1,5 @@
 //! The model's reviews, the answers that it need not give twice, and what it has cost.
 
-use holdbay_config::CheckName;
 use holdbay_reviewer::agent::{Outcome, Transcript, Usage};
 use sqlx::{query, query_as, query_scalar};
 
@@ -9,28 +8,7 @@ use crate::Result;
 use crate::model::{ModelReview, RevisionId, TaskId, Timestamp};
 
 impl Tx {
-    pub(crate) async fn model_subject(&mut self, revision: RevisionId) -> Result<Option<String>> {
-        let found = query_scalar(
-            "SELECT subject FROM model_reviews WHERE revision_id = $1 AND subject IS NOT NULL",
-        );
-        Ok(found.bind(revision).fetch_optional(self.connection()).await?)
-    }
-
-    /// Makes the revision's row, which the other writes need.
-    pub(crate) async fn set_model_subject(
-        &mut self,
-        revision: RevisionId,
-        subject: Option<&str>,
-    ) -> Result<()> {
-        let upsert = query(
-            "INSERT INTO model_reviews VALUES ($1, $2, '', '', '[]', 0, 0, 0, NULL)
-             ON CONFLICT (revision_id) DO UPDATE SET subject = $2",
-        );
-        upsert.bind(revision).bind(subject).execute(self.connection()).await?;
-        Ok(())
-    }
-
-    /// Replaces what an earlier run left, but for its check and its usage.
+    /// Replaces what an earlier run said. Its usage stays.
     pub(crate) async fn store_model_outcome(
         &mut self,
         revision: RevisionId,
@@ -38,8 +16,9 @@ impl Tx {
     ) -> Result<()> {
         let transcript = Some(&outcome.transcript).filter(|it| !it.conversations.is_empty());
         query(
-            "UPDATE model_reviews SET model = $2, summary = $3, look_first = $4, transcript = $5
-             WHERE revision_id = $1",
+            "INSERT INTO model_reviews VALUES ($1, $2, $3, $4, 0, 0, 0, $5)
+             ON CONFLICT (revision_id) DO UPDATE
+             SET model = $2, summary = $3, look_first = $4, transcript = $5",
         )
         .bind(revision)
         .bind(&outcome.transcript.model)
@@ -48,7 +27,14 @@ impl Tx {
         .bind(transcript.map(serde_json::to_string).transpose()?)
         .execute(self.connection())
         .await?;
-        self.replace_findings(revision, CheckName::Model, &outcome.findings, &[]).await
+        Ok(())
+    }
+
+    /// Makes the revision one that no model was asked about.
+    pub(crate) async fn forget_model_outcome(&mut self, revision: RevisionId) -> Result<()> {
+        let update = query("UPDATE model_reviews SET transcript = NULL WHERE revision_id = $1");
+        update.bind(revision).execute(self.connection()).await?;
+        Ok(())
     }
 
     pub(crate) async fn add_model_usage(
@@ -57,9 +43,10 @@ impl Tx {
         usage: Usage,
     ) -> Result<()> {
         query(
-            "UPDATE model_reviews SET input_tokens = input_tokens + $2,
-                 cached_input_tokens = cached_input_tokens + $3, output_tokens = output_tokens + $4
-             WHERE revision_id = $1",
+            "INSERT INTO model_reviews AS m VALUES ($1, '', '', '[]', $2, $3, $4, NULL)
+             ON CONFLICT (revision_id) DO UPDATE SET input_tokens = m.input_tokens + $2,
+                 cached_input_tokens = m.cached_input_tokens + $3,
+                 output_tokens = m.output_tokens + $4",
         )
         .bind(revision)
         .bind(signed(usage.input_tokens))

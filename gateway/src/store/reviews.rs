@@ -1,18 +1,18 @@
-//! What reviews found: checks, findings, and the commits that they covered.
+//! What reviews found: findings, and the commits that they covered.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
-use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side, TestChange};
+use holdbay_reviewer::{Confidence, Finding, Report, Side, TestChange};
 use sqlx::{query, query_as, query_scalar};
 
 use super::columns::Named;
 use super::{Flag, Json, Tx};
 use crate::Result;
 use crate::model::{
-    ChangeId, ChangeSummary, CheckRecord, CommitId, FindingRecord, Footing, Reason, Revision,
-    RevisionId, SharedCommits, TaskId, Timestamp,
+    ChangeId, ChangeSummary, CommitId, FindingRecord, Footing, Reason, Revision, RevisionId,
+    SharedCommits, TaskId, Timestamp,
 };
 
 /// The outcome of one review of one revision.
@@ -71,7 +71,7 @@ impl Tx {
     }
 
     /// Those of other checks stay.
-    pub(super) async fn replace_findings(
+    pub(crate) async fn replace_findings(
         &mut self,
         revision: RevisionId,
         check: CheckName,
@@ -90,30 +90,6 @@ impl Tx {
     pub(crate) async fn mark_grown(&mut self, revision: RevisionId) -> Result<()> {
         let update = query("UPDATE revisions SET grown_at = $2 WHERE id = $1");
         update.bind(revision).bind(Timestamp::now()).execute(self.connection()).await?;
-        Ok(())
-    }
-
-    pub(crate) async fn store_checks(
-        &mut self,
-        revision: RevisionId,
-        checks: &[Check],
-        settings: &ReviewSettings,
-    ) -> Result<()> {
-        for (position, check) in (0_i64..).zip(checks) {
-            query(
-                "INSERT INTO checks VALUES ($1, $2, $3, $4, $5, $6)
-                 ON CONFLICT (revision_id, name) DO UPDATE
-                 SET status = $4, detail = $5, required = $6",
-            )
-            .bind(revision)
-            .bind(position)
-            .bind(Named(check.name))
-            .bind(Named(check.status))
-            .bind(&check.detail)
-            .bind(Flag(settings.requires(check.name)))
-            .execute(self.connection())
-            .await?;
-        }
         Ok(())
     }
 
@@ -147,18 +123,6 @@ impl Tx {
         .execute(self.connection())
         .await?;
         Ok(())
-    }
-
-    pub(crate) async fn checks(&mut self, revision: RevisionId) -> Result<Vec<CheckRecord>> {
-        let rows: Vec<CheckRow> = query_as(
-            "SELECT c.*, o.person, o.reason FROM checks c
-             LEFT JOIN overrides o ON o.revision_id = c.revision_id AND o.check_name = c.name
-             WHERE c.revision_id = $1 ORDER BY c.position",
-        )
-        .bind(revision)
-        .fetch_all(self.connection())
-        .await?;
-        Ok(rows.into_iter().map(CheckRecord::from).collect())
     }
 
     /// In any revision of any of the task's changes.
@@ -220,26 +184,6 @@ impl Tx {
 }
 
 #[derive(sqlx::FromRow)]
-struct CheckRow {
-    name: Named<CheckName>,
-    status: Named<CheckStatus>,
-    detail: String,
-    required: Flag,
-    person: Option<String>,
-    reason: Option<String>,
-}
-
-impl From<CheckRow> for CheckRecord {
-    fn from(row: CheckRow) -> Self {
-        Self {
-            check: Check { name: row.name.0, status: row.status.0, detail: row.detail },
-            required: row.required.into(),
-            overridden: reason(row.person, row.reason),
-        }
-    }
-}
-
-#[derive(sqlx::FromRow)]
 struct FindingRow {
     check_name: Named<CheckName>,
     rule: String,
@@ -286,6 +230,6 @@ impl From<FindingRow> for FindingRecord {
     }
 }
 
-fn reason(person: Option<String>, text: Option<String>) -> Option<Reason> {
+pub(super) fn reason(person: Option<String>, text: Option<String>) -> Option<Reason> {
     Some(Reason { person: person?, text: text? })
 }

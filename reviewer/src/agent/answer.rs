@@ -5,9 +5,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::kinds::Kind;
-use super::mask::Masker;
 use super::size::clip;
 use crate::Side;
+use crate::masker::Masker;
 
 const LONGEST_TEXT: usize = 500;
 

@@ -76,7 +76,7 @@ fn cited_lines(finished: &Finished, view: &View<'_>) -> Vec<Option<String>> {
 }
 
 /// Sixty-four hex digits.
-pub(super) fn digest(texts: &[&str]) -> String {
+pub(crate) fn digest(texts: &[&str]) -> String {
     let mut hash = Sha256::new();
     for text in texts {
         hash.update((text.len() as u64).to_be_bytes());

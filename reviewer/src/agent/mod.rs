@@ -16,7 +16,6 @@ mod fence;
 mod interview;
 mod kinds;
 mod ledger;
-mod mask;
 mod meter;
 mod parts;
 mod prompt;
@@ -35,6 +34,7 @@ use holdbay_config::{CheckName, ModelSettings, ReviewSettings};
 use serde::{Deserialize, Serialize};
 
 use cache::Slot;
+pub(crate) use cache::digest;
 pub use client::{
     Cache, Model, ModelError, NoCache, Reply, Request, Stop, Tool, ToolCall, ToolResult, Turn,
     Usage,
@@ -48,6 +48,7 @@ use meter::Meter;
 use parts::Part;
 use prompt::{Prompter, Question};
 use size::Room;
+pub(crate) use size::clip;
 use tools::Toolbox;
 pub use transcript::{Conversation, Message, Speaker, Transcript};
 use view::View;

@@ -62,7 +62,7 @@ pub(super) fn is_round(tokens: u64) -> bool {
 }
 
 /// The start of a masked text, with a sign if there was more.
-pub(super) fn clip(text: &str, bytes: usize) -> String {
+pub(crate) fn clip(text: &str, bytes: usize) -> String {
     match text.split_at(text.floor_char_boundary(bytes)) {
         (all, "") => all.to_owned(),
         (start, _) => format!("{start}…"),

@@ -7,9 +7,9 @@ use git2::{ObjectType, Oid, Repository};
 use holdbay_config::PathSet;
 
 use super::fence::defuse;
-use super::mask::Masker;
 use crate::Side;
 use crate::change::{Change, ChangeError, Content, Entry, FileChange, Mode, changed_files};
+use crate::masker::Masker;
 
 const HIDDEN_PATH: &str = "«hidden path»";
 
@@ -32,8 +32,7 @@ impl<'a> View<'a> {
             let files = change.files.iter();
             files.flat_map(|file| file.old.iter().chain(&file.new).map(move |entry| (file, entry)))
         };
-        let texts = entries().filter_map(|(_, entry)| read_text(repo, entry));
-        let masker = Masker::knowing_secrets_in(texts);
+        let masker = Masker::for_change(repo, change);
         let moved_out = (change.files.iter())
             .filter(|file| file.old.as_ref().is_some_and(|old| hidden.contains(&old.path)))
             .filter_map(|file| Some(file.new.as_ref()?.path.as_slice()))

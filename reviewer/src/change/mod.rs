@@ -20,7 +20,7 @@ pub use content::{Content, Edit, FileDiff, SIZE_LIMIT};
 pub(crate) use content::{decode_utf16, read_blob};
 pub(crate) use novelty::novel_parts;
 pub use since::Progress;
-pub(crate) use trees::changed_files;
+pub(crate) use trees::{changed_files, entry_at};
 
 use crate::text;
 

@@ -29,7 +29,7 @@ pub(crate) fn changed_files(
 }
 
 /// The file at a path, if there is one.
-pub(super) fn entry_at(
+pub(crate) fn entry_at(
     repo: &Repository,
     root: &Tree<'_>,
     path: &[u8],

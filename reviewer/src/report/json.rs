@@ -56,13 +56,13 @@ impl<'a> From<&'a Finding> for FindingV1<'a> {
 
 #[derive(Serialize)]
 struct CheckV1<'a> {
-    name: &'static str,
+    name: &'a str,
     status: &'static str,
     detail: &'a str,
 }
 
 impl<'a> From<&'a Check> for CheckV1<'a> {
     fn from(check: &'a Check) -> Self {
-        Self { name: check.name.into(), status: check.status.into(), detail: &check.detail }
+        Self { name: check.name.as_str(), status: check.status.into(), detail: &check.detail }
     }
 }

@@ -15,7 +15,7 @@ use tokio::net::UnixStream;
 
 use crate::error::Doing;
 use crate::protocol::{self, CONTROL_SOCKET, DOOR_SOCKET, GRACE, Order, Report};
-use crate::{DOOR_URL, Result};
+use crate::{DOOR_URL, HOME_FOLDER, Result};
 use family::Family;
 
 /// The hidden subcommand that must call [`enter`] with its one argument.
@@ -69,7 +69,9 @@ async fn start(order: &Order, folder: &Path) -> io::Result<Family> {
         // Node.js ignores the others without it.
         command.env("NODE_USE_ENV_PROXY", "1");
     }
-    command.envs(order.env.iter().map(|(name, value)| (name, value.replace(DOOR_URL, &door_url))));
+    let home = view.home.to_string_lossy();
+    let filled = |value: &str| value.replace(DOOR_URL, &door_url).replace(HOME_FOLDER, &home);
+    command.envs(order.env.iter().map(|(name, value)| (name, filled(value))));
 
     let given = order.env.get("PATH").map(OsString::from).or_else(|| std::env::var_os("PATH"));
     let tools = Path::new(&format!("/proc/{}/cwd", std::process::id())).join(&view.tools);

@@ -3,6 +3,7 @@
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use holdbay_gateway::check_name;
 use holdbay_gateway::model::{ChangeId, Choices, CommentId, Destination};
 use holdbay_gateway::{Approval, Error, PromotionRequest};
 
@@ -17,6 +18,7 @@ pub(super) fn routes() -> Router<App> {
         .route("/changes", get(list))
         .route("/changes/{id}", get(show))
         .route("/changes/{id}/revisions/{number}/transcript", get(transcript))
+        .route("/changes/{id}/revisions/{number}/checks/{check}/log", get(check_log))
         .route("/changes/{id}/approve", post(approve))
         .route("/changes/{id}/promote", post(promote))
         .route("/changes/{id}/request-changes", post(request_changes))
@@ -51,6 +53,13 @@ async fn transcript(
     Segment((id, revision)): Segment<(i64, i64)>,
 ) -> ApiResult<v1::Transcript> {
     Ok(Json(app.gateway.transcript(ChangeId(id), revision).await?.into()))
+}
+
+async fn check_log(
+    State(app): State<App>,
+    Segment((id, revision, check)): Segment<(i64, i64, String)>,
+) -> ApiResult<v1::CheckLog> {
+    Ok(Json(app.gateway.check_log(ChangeId(id), revision, check_name(&check)?).await?.into()))
 }
 
 async fn approve(
@@ -135,10 +144,7 @@ async fn override_check(
     Segment(id): Segment<i64>,
     Body(request): Body<v1::Override>,
 ) -> Reply {
-    let check = request.check.parse().map_err(|_| {
-        Error::invalid("there is no check of that name")
-            .with_hint(format!("`holdbay show {id}` lists the checks."))
-    })?;
+    let check = check_name(&request.check)?;
     let commit = request.commit.parse()?;
     app.gateway.override_check(&person, ChangeId(id), commit, check, &request.reason).await?;
     detail(&app, id).await
@@ -148,8 +154,10 @@ async fn recheck(
     State(app): State<App>,
     Decider(person): Decider,
     Segment(id): Segment<i64>,
+    Body(request): Body<v1::Recheck>,
 ) -> Reply {
-    app.gateway.recheck(&person, ChangeId(id)).await?;
+    let only = request.check.as_deref().map(check_name).transpose()?;
+    app.gateway.recheck(&person, ChangeId(id), only).await?;
     detail(&app, id).await
 }
 

@@ -6,6 +6,7 @@ mod address;
 mod assets;
 mod audit;
 mod change;
+mod check_log;
 mod error;
 mod inbox;
 pub(crate) mod markdown;
@@ -49,6 +50,7 @@ pub(crate) fn routes(app: &App) -> Router<App> {
         .route("/changes/{id}/pulse", get(pulse::of_change))
         .route("/changes/{id}/revisions/{number}/outlook", get(outlook::fresh_panel))
         .route("/changes/{id}/revisions/{number}/transcript", get(transcript::page))
+        .route("/changes/{id}/revisions/{number}/checks/{check}/log", get(check_log::page))
         .route("/people", get(team::people))
         .route("/tokens", get(team::tokens))
         .route("/login", get(|| async { render(&LoginPage) }))

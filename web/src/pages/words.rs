@@ -7,6 +7,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::model::{ChangeSummary, Timestamp};
 use holdbay_gateway::{BlockerKind, State};
+use holdbay_reviewer::CheckStatus;
 use holdbay_reviewer::agent::Usage;
 
 /// A word on a coloured ground. The word carries the meaning, so colour is never needed.
@@ -34,6 +35,18 @@ impl Remark {
     pub(super) fn new(text: impl Into<String>, tone: &'static str) -> Self {
         Self { text: text.into(), tone }
     }
+}
+
+/// Only a check that ran and found nothing is drawn as passed.
+pub(super) fn check_badge(status: CheckStatus) -> Badge {
+    let (label, tone) = match status {
+        CheckStatus::Running => ("Running", "quiet"),
+        CheckStatus::Passed => ("Passed", "good"),
+        CheckStatus::Flagged => ("Flagged", "caution"),
+        CheckStatus::Failed => ("Could not finish", "bad"),
+        CheckStatus::NotConfigured => ("Did not run", "quiet"),
+    };
+    Badge { label, tone }
 }
 
 pub(super) fn state_badge(change: &ChangeSummary) -> Badge {

@@ -23,13 +23,12 @@ async fn the_models_review_and_the_rules_do_not_replace_each_other() {
     let task = task(&mut tx).await;
     let revision = pushed(&mut tx, &task, "fix").await;
     let (id, outcome) = (revision.id, outcome());
-    tx.set_model_subject(id, Some("diff")).await.unwrap();
-    assert_eq!(tx.model_subject(id).await.unwrap().as_deref(), Some("diff"));
     assert_eq!(tx.model_review(id).await.unwrap(), None);
 
     let of_rules = [Severity::Block, Severity::Note].map(finding);
     for _ in 0..2 {
         tx.store_model_outcome(id, &outcome).await.unwrap();
+        tx.replace_findings(id, CheckName::Model, &outcome.findings, &[]).await.unwrap();
         tx.add_model_usage(id, outcome.usage).await.unwrap();
         review(&mut tx, &revision, CheckStatus::Flagged, of_rules.to_vec()).await;
     }
@@ -40,12 +39,9 @@ async fn the_models_review_and_the_rules_do_not_replace_each_other() {
     assert_eq!((stored.usage.total(), stored.usage.cached_input_tokens), (80, 40));
     assert_eq!(tx.transcript(id).await.unwrap().as_ref(), Some(&outcome.transcript));
 
-    let silent = Outcome { findings: Vec::new(), transcript: Transcript::default(), ..outcome };
-    tx.store_model_outcome(id, &silent).await.unwrap();
-    tx.set_model_subject(id, None).await.unwrap();
-    assert_eq!(tx.findings(&revision).await.unwrap().len(), 2);
+    tx.forget_model_outcome(id).await.unwrap();
     assert_eq!(tx.transcript(id).await.unwrap(), None);
-    assert_eq!(tx.model_subject(id).await.unwrap(), None);
+    assert_eq!(tx.model_review(id).await.unwrap(), None);
 }
 
 #[tokio::test]

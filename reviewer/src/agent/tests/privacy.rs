@@ -181,7 +181,7 @@ fn a_change_of_which_the_model_sees_nothing_has_not_passed() {
 
 #[test]
 fn a_password_in_a_url_is_masked_however_weak_it_is() {
-    let masker = mask::Masker::knowing_secrets_in([""]);
+    let masker = crate::masker::Masker::knowing_secrets_in([""]);
     for (user, password) in [("app", "P@ssw0rd"), ("", "hunter2"), ("root", "root")] {
         let url = |password| format!("DB=postgres://{user}:{password}@db/app");
         assert_eq!(masker.mask(&url(password)), url("«secret»"));

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use holdbay_gateway::model::{ChangeId, ThreadId};
-use holdbay_gateway::{Agent, Gateway, Result, Waiter};
+use holdbay_gateway::{Agent, Gateway, Result, Waiter, check_name};
 
-use crate::api::v1::{AgentMessage, AgentReply, AgentStatus, Issue, Receipt, Wake};
+use crate::api::v1::{
+    AgentMessage, AgentReply, AgentStatus, AgentsCheck, CheckLog, Issue, Receipt, Wake,
+};
 
 pub(super) async fn status(gateway: &Gateway, agent: &Agent) -> Result<AgentStatus> {
     Ok(gateway.agent_status(agent).await?.into())
@@ -17,6 +19,11 @@ pub(super) async fn issue(gateway: &Gateway, agent: &Agent) -> Result<Issue> {
 
 pub(super) async fn wait(gateway: &Gateway, waiter: Waiter, timeout: Duration) -> Result<Wake> {
     Ok(gateway.wait(waiter, timeout).await?.into())
+}
+
+pub(super) async fn log(gateway: &Gateway, agent: &Agent, asked: AgentsCheck) -> Result<CheckLog> {
+    let (change, name) = (asked.change.map(ChangeId), check_name(&asked.check)?);
+    Ok(gateway.agents_check_log(agent, change, name).await?.into())
 }
 
 pub(super) async fn reply(gateway: &Gateway, agent: &Agent, said: AgentReply) -> Result<Receipt> {

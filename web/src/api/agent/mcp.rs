@@ -20,7 +20,7 @@ use serde::Deserialize;
 
 use super::actions;
 use crate::App;
-use crate::api::v1::{AgentMessage, AgentReply, Worded};
+use crate::api::v1::{AgentMessage, AgentReply, AgentsCheck, Worded};
 use crate::auth::task_token;
 use crate::error::HttpError;
 
@@ -91,6 +91,12 @@ impl Tools {
         // rmcp lets a tool run on when its caller has hung up.
         let outcome = context.ct.run_until_cancelled(wait).await;
         outcome.map_or_else(|| CallToolResult::error(Vec::new()), result)
+    }
+
+    /// Read what a check printed in its sandbox for your newest revision, such as the tests' output.
+    #[tool(annotations(read_only_hint = true, open_world_hint = false))]
+    async fn log(&self, Parameters(asked): Parameters<AgentsCheck>) -> CallToolResult {
+        self.as_agent(async |agent| actions::log(&self.gateway, &agent, asked).await).await
     }
 
     /// Reply to a person's comment. Push any fix first: once every comment has a reply, it is a

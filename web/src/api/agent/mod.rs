@@ -41,6 +41,7 @@ fn actions() -> Router<App> {
         .route("/status", get(status))
         .route("/issue", get(issue))
         .route("/wait", get(wait))
+        .route("/log", get(log))
         .route("/reply", post(reply))
         .route("/summary", post(summary))
         .route("/stuck", post(stuck))
@@ -84,6 +85,16 @@ async fn wait(
         Ok::<_, HttpError>(actions::wait(&app.gateway, waiter, timeout).await?)
     };
     form.reply(wait.await)
+}
+
+async fn log(
+    State(app): State<App>,
+    form: Form,
+    Caller(agent): Caller,
+    asked: Result<Options<v1::AgentsCheck>, HttpError>,
+) -> Response {
+    let log = async { Ok::<_, HttpError>(actions::log(&app.gateway, &agent, asked?.0).await?) };
+    form.reply(log.await)
 }
 
 async fn reply(

@@ -7,7 +7,7 @@ use rmcp::schemars::{self, JsonSchema};
 use serde::{Deserialize, Serialize};
 
 use super::change::converted;
-use super::{ForgeComment, ReviewedChange, Task, Thread};
+use super::{CheckLog, ForgeComment, ReviewedChange, Task, Thread};
 
 /// A reply to an agent, which says the same in words as in its other fields.
 pub trait Worded {
@@ -71,6 +71,17 @@ pub struct AgentReply {
     pub message: String,
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AgentsCheck {
+    /// The check's name, as the status shows it.
+    pub check: String,
+    /// The change's number. Needed only if your task has several.
+    #[serde(default)]
+    #[schemars(with = "i64", skip_serializing_if = "Option::is_none")]
+    pub change: Option<i64>,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AnswerTask {
@@ -115,7 +126,7 @@ macro_rules! worded {
     )*};
 }
 
-worded!(AgentStatus, Wake, Receipt);
+worded!(AgentStatus, CheckLog, Wake, Receipt);
 
 impl From<holdbay_gateway::AgentStatus> for AgentStatus {
     fn from(status: holdbay_gateway::AgentStatus) -> Self {

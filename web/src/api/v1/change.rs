@@ -111,6 +111,7 @@ pub struct Check {
     pub status: String,
     pub detail: String,
     pub required: bool,
+    pub has_log: bool,
     #[serde(rename = "override")]
     pub overridden: Option<Reason>,
 }
@@ -270,6 +271,7 @@ impl From<model::CheckRecord> for Check {
             status: record.check.status.to_string(),
             detail: record.check.detail,
             required: record.required,
+            has_log: record.has_log,
             overridden: record.overridden.map(Into::into),
         }
     }

@@ -6,6 +6,7 @@
 mod access;
 mod agent;
 mod change;
+mod check_log;
 mod model;
 mod notices;
 mod outlook;
@@ -22,13 +23,14 @@ pub use access::{
     Access, Denial, Exposure, GivenIssue, GrantCall, Issue, IssueComment, MoreAccess, Observation,
 };
 pub use agent::{
-    AgentMessage, AgentReply, AgentStatus, AgentSummary, AgentsChange, Answer, AnswerTask, Receipt,
-    Stuck, Wake, Worded, parse_timeout,
+    AgentMessage, AgentReply, AgentStatus, AgentSummary, AgentsChange, AgentsCheck, Answer,
+    AnswerTask, Receipt, Stuck, Wake, Worded, parse_timeout,
 };
 pub use change::{
     Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events, Finding, Reason,
     ReviewedChange, Revision, SharedCommits,
 };
+pub use check_log::{CheckLog, LogSection};
 pub use model::{Conversation, Message, ModelReview, Pointer, Transcript, Usage};
 pub use notices::{Deliveries, Delivery, TestNotice};
 pub use outlook::{Conflicts, ListedChange, Outlook, Rival, Size, Trials};
@@ -39,8 +41,8 @@ pub use people::{
 pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
 pub use requests::{
     Approve, Choices, Close, Forward, NewRepo, NewTask, NewWebhook, Override, Promote,
-    PromotionChange, Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive, Which,
-    WhichEvents,
+    PromotionChange, Recheck, Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive,
+    Which, WhichEvents,
 };
 pub use setup::{
     AddStep, CreatedTask, Identity, PromotionSettings, Repo, Repos, SignInLink, Task, Tasks,

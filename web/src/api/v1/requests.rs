@@ -174,6 +174,13 @@ pub struct Waive {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+pub struct Recheck {
+    /// Of the checks that follow the rules, the only one to run again.
+    pub check: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Override {
     pub commit: String,
     pub check: String,

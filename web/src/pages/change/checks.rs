@@ -1,9 +1,9 @@
-//! A revision's checks. Only one that ran and found nothing is drawn as passed.
+//! A revision's checks, and what a person can do about each.
 
 use holdbay_gateway::model::{Change, CheckRecord};
 use holdbay_reviewer::CheckStatus;
 
-use crate::pages::words::{Badge, sentence};
+use crate::pages::words::{Badge, check_badge, sentence};
 
 pub(super) struct CheckRow<'a> {
     pub(super) record: &'a CheckRecord,
@@ -17,16 +17,9 @@ impl<'a> CheckRow<'a> {
     pub(super) fn all(change: &'a Change) -> Vec<Self> {
         let row = |record: &'a CheckRecord| {
             let status = record.check.status;
-            let (label, tone) = match status {
-                CheckStatus::Running => ("Running", "quiet"),
-                CheckStatus::Passed => ("Passed", "good"),
-                CheckStatus::Flagged => ("Flagged", "caution"),
-                CheckStatus::Failed => ("Could not finish", "bad"),
-                CheckStatus::NotConfigured => ("Did not run", "quiet"),
-            };
             Self {
                 record,
-                badge: Badge { label, tone },
+                badge: check_badge(status),
                 // A running check's begins with the model's name, which keeps its case.
                 detail: match status {
                     CheckStatus::Running => record.check.detail.clone(),

@@ -20,7 +20,8 @@ pub(super) struct FindingCard<'a> {
     waiver: Option<&'a Reason>,
     /// The short id of the commit that has it, if the diff does not.
     only_in_commit: Option<String>,
-    pub(super) is_from_model: bool,
+    /// Whose words these are, unless they are Holdbay's.
+    pub(super) author: Option<&'a str>,
     offers_waiver: bool,
     offers_reveal: bool,
 }
@@ -52,7 +53,11 @@ impl<'a> FindingCard<'a> {
             address: path_in_diff.map(|path| links.to(path, finding.side, finding.line)),
             waiver: waiver.as_ref(),
             only_in_commit: commit.map(|id| format!("{id:.7}")),
-            is_from_model: record.check == CheckName::Model,
+            author: match record.check {
+                CheckName::Rules | CheckName::TestRun => None,
+                CheckName::Model => Some("Model"),
+                CheckName::Other(_) => Some(record.check.as_str()),
+            },
             offers_waiver: role.may_review() && is_open && waiver.is_none(),
             offers_reveal: role.may_review() && finding.category == Category::Secret,
         }

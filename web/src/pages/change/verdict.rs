@@ -4,9 +4,10 @@
 
 use holdbay_config::CheckName;
 use holdbay_gateway::model::{
-    Change, DecisionKind, PromotionStatus, PullRequestState, Role, TaskStatus,
+    Change, CheckRecord, DecisionKind, Facts, PromotionStatus, PullRequestState, Role, TaskStatus,
 };
 use holdbay_gateway::{BlockerKind, ChangeDetail, State};
+use holdbay_reviewer::CheckStatus;
 
 use crate::pages::words::{count, sentence, state_badge};
 
@@ -15,8 +16,8 @@ pub(super) struct Verdict<'a> {
     pub(super) headline: String,
     /// What stands between the change and promotion.
     pub(super) obstacles: Vec<String>,
-    /// Whether a model is at work that promotion does not wait for.
-    pub(super) can_outrun_model: bool,
+    /// What is still at work, and not waited for by promotion.
+    pub(super) outrun: Option<String>,
     /// What a person asked the agent to change.
     pub(super) request: Option<&'a str>,
     /// Why the last promotion failed, in the forge's own words where there are any.
@@ -34,10 +35,17 @@ impl<'a> Verdict<'a> {
         let request = facts.decision.as_ref().filter(|it| it.kind == DecisionKind::ChangeRequest);
         let needs_agent = summary.state == State::NeedsWork || summary.stuck.is_some();
         let headline = match summary.state {
-            State::Reviewing if !facts.is_running(CheckName::Rules) => {
-                format!("The model is reviewing revision {}", summary.revision)
+            State::Reviewing => {
+                match running(facts).map(|it| it.check.name).collect::<Vec<_>>()[..] {
+                    [CheckName::Model] => {
+                        format!("The model is reviewing revision {}", summary.revision)
+                    }
+                    [name] if name != CheckName::Rules => {
+                        format!("The {name} check is running on revision {}", summary.revision)
+                    }
+                    _ => format!("Revision {} is being reviewed", summary.revision),
+                }
             }
-            State::Reviewing => format!("Revision {} is being reviewed", summary.revision),
             State::NeedsWork => "Waiting for the agent".to_owned(),
             State::Ready if summary.stuck.is_some() => "The agent is stuck".to_owned(),
             State::Ready if request.is_some() => "The agent has replied".to_owned(),
@@ -66,9 +74,8 @@ impl<'a> Verdict<'a> {
             tone: if failure.is_some() { "bad" } else { state_badge(summary).tone },
             headline,
             obstacles: obstacles(&detail.change),
-            can_outrun_model: facts.is_running(CheckName::Model)
-                && facts.check(CheckName::Model).is_some_and(|record| !record.required)
-                && matches!(summary.state, State::Reviewing | State::Approved),
+            outrun: outrun(facts)
+                .filter(|_| matches!(summary.state, State::Reviewing | State::Approved)),
             request: request.map(|decision| decision.message.as_str()).filter(|it| !it.is_empty()),
             failure,
             is_promoted: summary.state == State::Promoted,
@@ -76,6 +83,25 @@ impl<'a> Verdict<'a> {
                 .filter(|&status| needs_agent && status != TaskStatus::Active),
         }
     }
+}
+
+fn running(facts: &Facts) -> impl Iterator<Item = &CheckRecord> {
+    facts.checks.iter().filter(|record| record.check.status == CheckStatus::Running)
+}
+
+fn outrun(facts: &Facts) -> Option<String> {
+    let optional = running(facts).filter(|record| !record.required);
+    let names: Vec<&str> = optional.map(|record| record.check.name.as_str()).collect();
+    let (last, others) = names.split_last()?;
+    Some(match others.join(", ") {
+        others if others.is_empty() => format!(
+            "The {last} check may still add findings. It is optional, so promotion does not wait for it."
+        ),
+        others => format!(
+            "The {others} and {last} checks may still add findings. \
+             They are optional, so promotion does not wait for them."
+        ),
+    })
 }
 
 fn obstacles(Change { summary, facts }: &Change) -> Vec<String> {

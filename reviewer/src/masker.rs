@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use git2::Repository;
 use regex::Regex;
 
+use crate::change::{Change, Content};
 use crate::{secrets, text};
 
 /// Unlike the mask that people see, it keeps no character of the secret.
-pub(super) const MASK: &str = "«secret»";
+pub(crate) const MASK: &str = "«secret»";
 const SHORTEST_PIECE: usize = 12;
 /// No name in code is this long without a digit, and no line of a private key is shorter.
 const LONGEST_WORD: usize = 32;
@@ -20,14 +22,24 @@ static URL_PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"://[A-Za-z0-9._%+-]*:([A-Za-z0-9._%+~!#^*@-]+)@").expect("a test compiles it")
 });
 
-pub(super) struct Masker {
+pub struct Masker {
     /// A password is recognised by the name before it, and a key by its header. These pieces are
     /// masked where they stand without those, as in a message or after an edit.
     known_pieces: AhoCorasick,
 }
 
 impl Masker {
-    pub(super) fn knowing_secrets_in(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    /// Knows the secrets in the changed files, before and after the change.
+    pub fn for_change(repo: &Repository, change: &Change) -> Self {
+        let entries = change.files.iter().flat_map(|file| file.old.iter().chain(&file.new));
+        let read = |entry| match Content::read(&repo.odb().ok()?, Some(entry)).ok()? {
+            Content::Text { text, .. } => Some(text),
+            _ => None,
+        };
+        Self::knowing_secrets_in(entries.filter_map(read))
+    }
+
+    pub(crate) fn knowing_secrets_in(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut pieces = BTreeSet::new();
         for text in texts {
             let text = text.as_ref();
@@ -47,7 +59,7 @@ impl Masker {
     }
 
     /// The text masked and printable. Every line keeps its number.
-    pub(super) fn mask(&self, text: &str) -> String {
+    pub fn mask(&self, text: &str) -> String {
         let mut ranges = secrets::locate(text);
         ranges.extend(self.known_pieces.find_iter(text).map(|found| found.range()));
         let passwords = URL_PASSWORD.captures_iter(text).filter_map(|found| found.get(1));
@@ -73,7 +85,7 @@ impl Masker {
     }
 
     /// The text masked and printable on one line.
-    pub(super) fn mask_line(&self, text: &str) -> String {
+    pub fn mask_line(&self, text: &str) -> String {
         text::printable(&self.mask(text)).into_owned()
     }
 }

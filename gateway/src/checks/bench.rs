@@ -1,0 +1,264 @@
+//! Where a check runs its commands: a sandbox, one fresh workspace at a time, and the log.
+//!
+//! A command gets the files of a git tree and nothing else: no credential, no route to the gateway,
+//! and no network but the hosts that its settings allow.
+
+mod folder;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use git2::{Oid, Repository};
+use holdbay_config::{AllowList, BackendKind, CommandLine};
+use holdbay_reviewer::change::Change;
+use holdbay_reviewer::text::{Masker, list, without_styling};
+use holdbay_sandbox::{DenialLog, Door, Ending, Job, Log, Outcome, Sandbox, Streams, Workspace};
+
+use super::job::called_off;
+use super::tree::{Bounds, TreeWriter, Written};
+use super::{Conclusion, Run};
+use crate::model::LogSection;
+use crate::quarantine::TaskStorage;
+use crate::{Error, Gateway, Result, blocking};
+
+/// How much of each of a command's two outputs goes into the log.
+const LOGGED_BYTES: usize = 64 * 1024;
+const NAMED_PATHS: usize = 5;
+/// Above the folders of objects, so that libgit2 writes to memory instead.
+const MEMORY_PRIORITY: i32 = 1000;
+
+pub(crate) struct Bench {
+    pub(crate) gateway: Gateway,
+    pub(crate) run: Run,
+    pub(crate) masker: Masker,
+    sandbox: Sandbox,
+    workspace: Workspace,
+    record: Mutex<Record>,
+}
+
+#[derive(Default)]
+struct Record {
+    log: Vec<LogSection>,
+    /// Whether nothing has run in the workspace yet.
+    is_fresh: bool,
+    submodules: BTreeSet<String>,
+    pointers: BTreeSet<String>,
+}
+
+/// One command, to be run in the workspace as it stands.
+#[derive(Clone)]
+pub(crate) struct Step<'a> {
+    /// Heads its section of the log.
+    pub(crate) title: &'a str,
+    pub(crate) command: &'a CommandLine,
+    pub(crate) time_limit: Duration,
+    pub(crate) env: BTreeMap<String, String>,
+    pub(crate) allow: AllowList,
+    /// How much of each output is handed back whole.
+    pub(crate) output_limit: usize,
+    /// Whether a fresh workspace first gets the devcontainer's setup, which runs the tree's code.
+    pub(crate) sets_up_project: bool,
+}
+
+impl<'a> Step<'a> {
+    pub(crate) fn new(title: &'a str, command: &'a CommandLine, time_limit: Duration) -> Self {
+        let (env, allow) = (BTreeMap::new(), AllowList::default());
+        Self {
+            title,
+            command,
+            time_limit,
+            env,
+            allow,
+            output_limit: LOGGED_BYTES,
+            sets_up_project: true,
+        }
+    }
+}
+
+impl Gateway {
+    /// Waits for a free slot, lends `work` a bench, and adds the bench's log to its conclusion.
+    pub(crate) async fn on_bench<Work: Future<Output = Result<Conclusion>>>(
+        &self,
+        run: &Run,
+        work: impl FnOnce(Arc<Bench>) -> Work,
+    ) -> Result<Conclusion> {
+        let slot = async { self.0.sandbox_slots.acquire().await.map_err(Error::internal) };
+        let _slot = run.unless_cancelled(slot).await?;
+        let folder = self.new_bench_folder(&run.change.repo)?;
+        let conclusion = async {
+            let bench = Arc::new(Bench::set_up(self, run, folder.clone()).await?);
+            let conclusion = Conclusion::despite(work(Arc::clone(&bench)).await)?;
+            bench.complete(conclusion)
+        };
+        let conclusion = conclusion.await;
+        self.remove_bench_folder(folder).await;
+        conclusion
+    }
+}
+
+impl Bench {
+    async fn set_up(gateway: &Gateway, run: &Run, folder: PathBuf) -> Result<Self> {
+        let settings = gateway.0.config.sandbox_for(Some(run.change.repo.as_str()));
+        if settings.backend == Some(BackendKind::User) {
+            return Err(Error::refused(
+                "a check cannot run as a separate user, who has the whole network",
+            )
+            .with_hint("Choose the back end `bubblewrap` or `container` for this repo."));
+        }
+        let (gateway, run) = (gateway.clone(), run.clone());
+        let prepare = move || {
+            let sandbox =
+                Sandbox::choose(&settings, &gateway.0.host.with_running_program(&folder)?)?;
+            let repository =
+                gateway.task_storage(&run.change.repo_folder, run.change.task_id).open()?;
+            let change = Change::read(&repository, run.base.0, run.revision.commit_id.0);
+            let masker = Masker::for_change(&repository, &change.map_err(Error::internal)?);
+            let workspace = folder::workspace_in(&folder)?;
+            Ok(Self { gateway, run, masker, sandbox, workspace, record: Mutex::default() })
+        };
+        let mut bench = blocking(prepare).await?;
+        if bench.sandbox.wants_project() {
+            // The target as the forge has it, so that a revision cannot choose its own tools.
+            let mirror = bench.gateway.mirror(&bench.run.change.repo_folder);
+            let target = bench.run.change.target.clone();
+            let tip = blocking(move || mirror.tip(&target)).await?.unwrap_or(bench.run.base);
+            let files = bench.workspace.project();
+            bench.write(files.clone(), move |_| Ok(tip.0)).await?;
+            let adopt = async { Ok(bench.sandbox.adopt_project(&files).await?) };
+            bench.run.unless_cancelled(adopt).await?;
+        }
+        Ok(bench)
+    }
+
+    pub(crate) fn storage(&self) -> TaskStorage {
+        self.gateway.task_storage(&self.run.change.repo_folder, self.run.change.task_id)
+    }
+
+    pub(crate) fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// Replaces the workspace with a fresh one that holds a tree, or a commit's.
+    pub(crate) async fn check_out(&self, id: Oid) -> Result<()> {
+        self.check_out_built(move |_| Ok(id)).await
+    }
+
+    /// The same, for a tree that `build` makes. Its objects stay in memory, and go afterwards.
+    pub(crate) async fn check_out_built(
+        &self,
+        build: impl FnOnce(&Repository) -> Result<Oid> + Send + 'static,
+    ) -> Result<()> {
+        let reopen = || Workspace::open(self.workspace.root());
+        self.sandbox.remove(reopen()?).await?;
+        let Written { submodules, pointers, .. } = self.write(reopen()?.project(), build).await?;
+        let mut record = self.record();
+        record.is_fresh = true;
+        record.submodules.extend(submodules);
+        record.pointers.extend(pointers);
+        Ok(())
+    }
+
+    /// Writes a second tree to a new folder in the home of a workspace where nothing has run yet.
+    pub(crate) async fn check_out_in_home(&self, id: Oid, name: &str) -> Result<()> {
+        let folder = self.workspace.home().join(name);
+        tokio::fs::create_dir(&folder).await?;
+        self.write(folder, move |_| Ok(id)).await.map(drop)
+    }
+
+    /// Runs a command and logs it. What it printed comes back as it is, so mask what is kept of it.
+    pub(crate) async fn execute(&self, step: Step<'_>) -> Result<Outcome> {
+        let is_fresh = std::mem::take(&mut self.record().is_fresh);
+        for setup in self.sandbox.setup_steps().iter().filter(|_| is_fresh && step.sets_up_project)
+        {
+            let (name, command) = (&setup.name, &CommandLine::Arguments(setup.command.clone()));
+            let title = &self.masker.mask_line(&format!("{}: {name}", step.title));
+            let Outcome { ending, .. } =
+                self.run_logged(Step { title, command, ..step.clone() }).await?;
+            if !ending.is_success() {
+                return Err(Error::refused(format!("the devcontainer's {name} {ending}")));
+            }
+        }
+        self.run_logged(step).await
+    }
+
+    async fn run_logged(&self, step: Step<'_>) -> Result<Outcome> {
+        let Gateway(parts) = &self.gateway;
+        let denials = Arc::new(DenialLog::new("Add {entry} to `allow` in this check's settings."));
+        let private = parts.config.access_for(self.run.change.repo.as_str()).private_hosts;
+        let usual = [("CI", "true"), ("NO_COLOR", "1")].map(|(name, it)| (name.into(), it.into()));
+        let job = Job {
+            env: usual.into_iter().chain(step.env).collect(),
+            door: Some(step.allow)
+                .filter(|allow| !allow.is_empty())
+                .map(|allow| Door::new(allow, private, &parts.host, denials.clone())),
+            time_limit: Some(step.time_limit),
+            stop: self.run.cancellation.clone(),
+            ..Job::new(step.command.arguments(), Streams::Captured { limit: step.output_limit })
+        };
+        let outcome = self.sandbox.run(&self.workspace, job).await?;
+        let excerpt = |log: &Log| log.cut_to(LOGGED_BYTES).to_text();
+        let texts = [excerpt(&outcome.stdout), excerpt(&outcome.stderr), denials.to_text()];
+        let texts = texts.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty());
+        let section = LogSection {
+            title: step.title.to_owned(),
+            command: Some(self.masker.mask(&step.command.to_string())),
+            ending: Some(self.masker.mask_line(&outcome.ending.to_string())),
+            text: self.masker.mask(&without_styling(&texts.collect::<Vec<_>>().join("\n\n"))),
+        };
+        self.record().log.push(section);
+        if outcome.ending == Ending::Stopped { Err(called_off()) } else { Ok(outcome) }
+    }
+
+    /// Adds words of the check's own to the log.
+    pub(crate) fn note(&self, title: &str, text: &str) {
+        let (title, text) = (title.to_owned(), self.masker.mask(text));
+        self.record().log.push(LogSection { title, text, ..LogSection::default() });
+    }
+
+    async fn write(
+        &self,
+        folder: PathBuf,
+        build: impl FnOnce(&Repository) -> Result<Oid> + Send + 'static,
+    ) -> Result<Written> {
+        let (storage, lfs) = (self.storage(), self.gateway.lfs_of(&self.run.change));
+        let cancellation = self.run.cancellation.clone();
+        blocking(move || {
+            let repository = storage.open()?;
+            repository.odb()?.add_new_mempack_backend(MEMORY_PRIORITY)?;
+            let writer = TreeWriter {
+                repository: &repository,
+                find_content: &|pointer| lfs.find(pointer),
+                bounds: Bounds::default(),
+                cancellation: &cancellation,
+            };
+            writer.write(build(&repository)?, &folder)
+        })
+        .await
+    }
+
+    /// Names what the commands did not get to see.
+    fn complete(&self, mut conclusion: Conclusion) -> Result<Conclusion> {
+        let Record { log, submodules, pointers, .. } = std::mem::take(&mut *self.record());
+        let mut sentences = vec![conclusion.detail];
+        for (heading, paths) in
+            [("Submodules were empty", submodules), ("LFS files were only pointers", pointers)]
+        {
+            if !paths.is_empty() {
+                sentences
+                    .push(format!("{heading}: {}.", list(&Vec::from_iter(paths), NAMED_PATHS)));
+            }
+        }
+        // A fingerprint is made of code, which may be a secret that could be guessed from it.
+        for finding in conclusion.findings.iter_mut().flatten() {
+            finding.fingerprint =
+                self.gateway.0.credentials.key_fingerprint(&finding.fingerprint)?;
+        }
+        Ok(Conclusion { detail: self.masker.mask_line(&sentences.join(" ")), log, ..conclusion })
+    }
+
+    fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
