@@ -20,8 +20,9 @@ pub(super) async fn output(command: Command, action: &str) -> Result<String> {
     if status.success() {
         return Ok(stdout.to_text());
     }
-    let said = [stdout, stderr].map(|log| last_lines(&log.to_text())).join("\n");
-    Err(failure(&if said.trim().is_empty() { status.to_string() } else { said.trim().to_owned() }))
+    let said = [stderr, stdout].map(|log| last_lines(&log.to_text()));
+    let said = said.into_iter().find(|text| !text.is_empty());
+    Err(failure(&said.unwrap_or_else(|| status.to_string())))
 }
 
 fn last_lines(text: &str) -> String {
