@@ -81,7 +81,7 @@ impl Task {
                 }
                 output::warn(
                     "an agent that runs as you can read Holdbay's data folder and approve itself. \
-                     Run it in a container or as another user.",
+                     `holdbay run REPO NAME -- COMMAND` makes a task and keeps its agent in a sandbox.",
                 );
                 Ok(Status::Done)
             }
@@ -91,6 +91,10 @@ impl Task {
                     client.post(&format!("tasks/{id}/answer"), &v1::AnswerTask { message })?;
                 context.show(&task, |task: &v1::Task| match task.status.as_str() {
                     "active" => format!("Task {id} is the agent's turn again."),
+                    "revoked" => format!(
+                        "The agent can read this once you run `{}`.",
+                        holdbay_gateway::resume_command(&task.repo, &task.name, id)
+                    ),
                     _ => format!("The agent can read this once you run `holdbay task renew {id}`."),
                 })
             }
@@ -109,7 +113,7 @@ impl Task {
     }
 }
 
-fn warn_if_stale(list: &v1::Repos, name: &str) {
+pub(super) fn warn_if_stale(list: &v1::Repos, name: &str) {
     if let Some(repo) =
         list.repos.iter().find(|repo| repo.name == name && repo.sync_error.is_some())
     {

@@ -61,6 +61,7 @@ CREATE TABLE tasks (
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
     revoked_at BIGINT,
+    run_ended_at BIGINT,
     stuck TEXT,
     answer TEXT,
     ended_at BIGINT

@@ -5,9 +5,7 @@
 
 use holdbay_reviewer::Check;
 
-use crate::model::{
-    ChangeSummary, Outlook, PageNumber, Paged, RepoName, Search, TaskStatus, Timestamp,
-};
+use crate::model::{ChangeSummary, Outlook, PageNumber, Paged, RepoName, Search, Task, Timestamp};
 use crate::{Gateway, Result, State};
 
 /// Whom a change waits for, in the inbox's order. The numbers are stored.
@@ -86,7 +84,7 @@ pub struct InboxEntry {
     pub notes: i64,
     pub checks: Vec<Check>,
     pub outlook: Outlook,
-    pub task_status: TaskStatus,
+    pub task: Task,
 }
 
 /// A count that stops early. Beyond its limit it shows as `999+`.

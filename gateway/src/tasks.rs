@@ -72,9 +72,12 @@ impl Gateway {
     pub async fn renew_task(&self, person: &Person, id: TaskId, ttl: Duration) -> Result<Task> {
         check_ttl(ttl)?;
         let mut tx = self.0.store.write().await?;
-        if tx.task(id).await?.status() == TaskStatus::Revoked {
-            return Err(Error::refused(format!("task {id} was revoked, and that is final"))
-                .with_hint("Make a new one with `holdbay task new`."));
+        let task = tx.task(id).await?;
+        if task.status() == TaskStatus::Revoked {
+            return Err(Error::refused(format!(
+                "task {id}'s token was revoked, and that is final"
+            ))
+            .with_hint(format!("`{}` goes on with a new one.", task.resume_command())));
         }
         tx.renew_task(id, Timestamp::now().plus(ttl)).await?;
         let task = tx.task(id).await?;
@@ -88,7 +91,7 @@ impl Gateway {
     pub async fn revoke_task(&self, person: &Person, id: TaskId) -> Result<Task> {
         let mut tx = self.0.store.write().await?;
         let task = tx.task(id).await?;
-        if task.status() == TaskStatus::Revoked {
+        if task.is_called_off() {
             return Ok(task);
         }
         tx.revoke_task(id).await?;
@@ -99,7 +102,7 @@ impl Gateway {
         Ok(task)
     }
 
-    async fn freshened(&self, name: &RepoName) -> Result<Repo> {
+    pub(crate) async fn freshened(&self, name: &RepoName) -> Result<Repo> {
         let id = self.repo(name).await?.id;
         let (fetched, wait) = tokio::sync::oneshot::channel();
         let gateway = self.clone();
@@ -112,7 +115,7 @@ impl Gateway {
     }
 }
 
-fn check_ttl(ttl: Duration) -> Result<()> {
+pub(crate) fn check_ttl(ttl: Duration) -> Result<()> {
     if ttl.is_zero() || ttl > LONGEST_TTL {
         return Err(Error::invalid("a token must live longer than zero, and at most a year")
             .with_hint("Give a time like 30m, 8h or 7d."));

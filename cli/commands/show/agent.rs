@@ -1,6 +1,7 @@
 //! What the agent says of its work. Each of its lines is marked, so that none can pass for ours.
 
 use holdbay_gateway::model::StuckCause;
+use holdbay_gateway::resume_command;
 use holdbay_web::api::v1::{Change, ChangeDetail, Stuck};
 
 use crate::output::{CAUTION, relative};
@@ -15,13 +16,17 @@ pub(crate) fn why_stuck(Stuck { cause, reason, since }: &Stuck) -> String {
 
 /// Why the agent would not hear what a person says now.
 pub(crate) fn out_of_reach(detail: &ChangeDetail) -> Option<String> {
-    let task = detail.change.summary.task_id;
+    let Change { repo, task: name, task_id: task, .. } = &detail.change.summary;
     match detail.task_status.as_str() {
         "expired" => Some(format!(
             "the agent's token has expired, so it hears nothing until you run `holdbay task renew \
              {task}`."
         )),
-        "revoked" => Some("the agent's token was revoked, so it hears nothing more.".to_owned()),
+        "revoked" => Some(format!(
+            "the agent's {}, so it hears nothing until you run `{}`.",
+            if detail.run_ended { "run has ended" } else { "token was revoked" },
+            resume_command(repo, name, *task)
+        )),
         _ => None,
     }
 }

@@ -7,7 +7,7 @@ use super::{agents_words, is_under_review, meant_change};
 use crate::access::ensure_active;
 use crate::changes::note;
 use crate::model::{
-    Action, Answer, ChangeId, ChangeSummary, Stuck, StuckCause, Task, TaskId, TaskStatus, Timestamp,
+    Action, Answer, ChangeId, ChangeSummary, Stuck, StuckCause, Task, TaskId, Timestamp,
 };
 use crate::store::Tx;
 use crate::{Agent, Error, Gateway, Person, Result, State};
@@ -65,7 +65,7 @@ impl Gateway {
         let message = note(message, "the answer")?;
         let mut tx = self.0.store.write().await?;
         let task = tx.task(id).await?;
-        if task.stuck.is_none() || task.status() == TaskStatus::Revoked {
+        if task.stuck.is_none() || task.is_called_off() {
             return Err(Error::refused(format!("task {id} is not waiting for an answer"))
                 .with_hint("To answer on a change, use `holdbay request-changes ID -m TEXT`."));
         }

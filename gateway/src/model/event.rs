@@ -51,6 +51,7 @@ pub enum Action {
     AccessGiven,
     TaskRenewed,
     TaskRevoked,
+    TaskResumed,
     Pushed,
     PushRefused,
     Summarized,

@@ -25,6 +25,8 @@ pub struct Task {
     pub created_at: Timestamp,
     pub expires_at: Timestamp,
     pub(crate) revoked_at: Option<Timestamp>,
+    /// Set if it was the end of a run that revoked the token, and not a person's choice.
+    pub(crate) run_ended_at: Option<Timestamp>,
     /// When its last open change was merged or closed.
     pub(crate) ended_at: Option<Timestamp>,
 }
@@ -52,6 +54,16 @@ impl Task {
     /// The answer, until the agent pushes.
     pub(crate) fn fresh_answer(&self) -> Option<&Answer> {
         self.answer.as_ref().filter(|answer| answer.is_news)
+    }
+
+    /// Whether its token is revoked only because its run is over.
+    pub fn has_run_ended(&self) -> bool {
+        self.run_ended_at.is_some()
+    }
+
+    /// Whether a person has revoked its token, and so wants no more of it.
+    pub(crate) fn is_called_off(&self) -> bool {
+        self.revoked_at.is_some() && !self.has_run_ended()
     }
 
     pub fn status(&self) -> TaskStatus {

@@ -81,8 +81,8 @@ impl Tx {
             let (checks, notes) = reviews.remove(&id).unwrap_or_default();
             let outlook = outlooks.remove(&id).unwrap_or_default();
             let change = changes.remove(&id)?;
-            let task_status = tasks.iter().find(|task| task.id == change.task_id)?.status();
-            Some(InboxEntry { change, since, notes, checks, outlook, task_status })
+            let task = tasks.iter().find(|task| task.id == change.task_id)?.clone();
+            Some(InboxEntry { change, since, notes, checks, outlook, task })
         });
         Ok(Paged { items: entries.collect(), has_more: places.has_more })
     }

@@ -70,10 +70,11 @@ impl Tx {
         Ok(query_as(AssertSqlSafe(sql)).persistent(false).fetch_all(self.connection()).await?)
     }
 
-    /// An expired token can be renewed, so its task is among them.
+    /// An expired token can be renewed and a run resumed, so those tasks are among them.
     pub(crate) async fn stuck_tasks(&mut self) -> Result<Vec<Task>> {
         let found = query_as(select_tasks!(
-            "WHERE t.stuck IS NOT NULL AND t.revoked_at IS NULL AND t.ended_at IS NULL"
+            "WHERE t.stuck IS NOT NULL AND t.ended_at IS NULL
+             AND (t.revoked_at IS NULL OR t.run_ended_at IS NOT NULL)"
         ));
         Ok(found.fetch_all(self.connection()).await?)
     }
@@ -101,10 +102,30 @@ impl Tx {
     }
 
     pub(crate) async fn revoke_task(&mut self, id: TaskId) -> Result<()> {
-        let update = query("UPDATE tasks SET revoked_at = $2 WHERE id = $1");
+        let update = query("UPDATE tasks SET revoked_at = $2, run_ended_at = NULL WHERE id = $1");
         update.bind(id).bind(Timestamp::now()).execute(self.connection()).await?;
         self.touch(id);
         Ok(())
+    }
+
+    pub(crate) async fn end_run(&mut self, id: TaskId) -> Result<()> {
+        let update = query("UPDATE tasks SET revoked_at = $2, run_ended_at = $2 WHERE id = $1");
+        update.bind(id).bind(Timestamp::now()).execute(self.connection()).await?;
+        self.touch(id);
+        Ok(())
+    }
+
+    pub(crate) async fn replace_task_token(
+        &mut self,
+        id: TaskId,
+        token: &TokenHash,
+        expires_at: Timestamp,
+    ) -> Result<()> {
+        let update = query(
+            "UPDATE tasks SET token_hash = $2, revoked_at = NULL, run_ended_at = NULL WHERE id = $1",
+        );
+        update.bind(id).bind(token.as_str()).execute(self.connection()).await?;
+        self.renew_task(id, expires_at).await
     }
 
     /// A token ends with the task's last open change, and comes back when one is reopened.

@@ -227,6 +227,23 @@ async fn decisions_and_overrides_belong_to_one_revision() {
 }
 
 #[tokio::test]
+async fn a_run_ends_its_token_and_the_next_has_another() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let task = task(&mut tx).await;
+    let [first, second] = [(); 2].map(|()| Token::generate(TokenKind::Task).hash());
+    tx.replace_task_token(task.id, &first, in_an_hour()).await.unwrap();
+    tx.end_run(task.id).await.unwrap();
+    let ended = tx.task_with_token(&first).await.unwrap().unwrap();
+    assert_eq!((ended.status(), ended.has_run_ended()), (TaskStatus::Revoked, true));
+
+    tx.replace_task_token(task.id, &second, in_an_hour()).await.unwrap();
+    assert!(tx.task_with_token(&first).await.unwrap().is_none());
+    let resumed = tx.task_with_token(&second).await.unwrap().unwrap();
+    assert_eq!((resumed.status(), resumed.has_run_ended()), (TaskStatus::Active, false));
+}
+
+#[tokio::test]
 async fn a_token_ends_with_the_last_open_change() {
     let database = Database::new().await;
     let mut tx = database.open().await.write().await.unwrap();

@@ -69,6 +69,7 @@ fn status_badge(task: &Task) -> Badge {
         TaskStatus::Active => ("Active", "good"),
         TaskStatus::Expired => ("Expired", "caution"),
         TaskStatus::Ended => ("Ended", "quiet"),
+        TaskStatus::Revoked if task.has_run_ended() => ("Run ended", "quiet"),
         TaskStatus::Revoked => ("Revoked", "bad"),
     };
     Badge { label, tone }

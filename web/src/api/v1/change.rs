@@ -66,6 +66,8 @@ pub struct ChangeDetail {
     pub description: String,
     /// The task's `status`. Its agent hears nothing unless that is `active`.
     pub task_status: String,
+    /// The task's `run_ended`.
+    pub run_ended: bool,
     /// Of the whole task.
     pub exposure: Exposure,
     /// The agent's own account.
@@ -228,6 +230,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             outlook: detail.outlook.into(),
             exposure: detail.exposure.into(),
             task_status: detail.task.status().to_string(),
+            run_ended: detail.task.has_run_ended(),
             description: detail.task.description,
             summary: detail.agent_summary.map(Into::into),
             revisions: converted(detail.revisions),

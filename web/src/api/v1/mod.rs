@@ -13,6 +13,7 @@ mod outlook;
 mod people;
 mod promotion;
 mod requests;
+mod runs;
 mod setup;
 mod test_change;
 mod thread;
@@ -44,6 +45,7 @@ pub use requests::{
     PromotionChange, Recheck, Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive,
     Which, WhichEvents,
 };
+pub use runs::{EndRun, TaskDetail};
 pub use setup::{
     AddStep, CreatedTask, Identity, PromotionSettings, Repo, Repos, SignInLink, Task, Tasks,
     Webhook,

@@ -82,6 +82,8 @@ pub struct Task {
     pub issue: Option<i64>,
     /// `active`, `expired`, `ended` or `revoked`.
     pub status: String,
+    /// It is `revoked` because its run is over, and not by a person's choice.
+    pub run_ended: bool,
     /// Its agent needs a person, and has no change under review.
     pub stuck: Option<Stuck>,
     pub answer: Option<Answer>,
@@ -147,6 +149,7 @@ impl From<model::Task> for Task {
     fn from(task: model::Task) -> Self {
         Self {
             status: task.status().to_string(),
+            run_ended: task.has_run_ended(),
             id: task.id.0,
             repo: task.repo.to_string(),
             name: task.name.to_string(),
