@@ -12,7 +12,7 @@ use crate::saved_login::SavedLogin;
 
 pub(crate) const TASK_TOKEN: &str = "HOLDBAY_TASK_TOKEN";
 pub(crate) const SERVER_URL: &str = "HOLDBAY_URL";
-const PERSONAL_TOKEN: &str = "HOLDBAY_TOKEN";
+pub(crate) const PERSONAL_TOKEN: &str = "HOLDBAY_TOKEN";
 
 pub(crate) struct Context {
     named_data: Option<PathBuf>,

@@ -11,16 +11,23 @@ pub(crate) type Result<T = Status, E = CliError> = std::result::Result<T, E>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
-    Done = 0,
+    Done,
     /// Also findings that block.
-    Refused = 1,
+    Refused,
     /// Also bad usage.
-    CouldNotRun = 2,
+    CouldNotRun,
+    /// That of a command which was run for the person.
+    Inherited(u8),
 }
 
 impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
-        Self::from(status as u8)
+        Self::from(match status {
+            Status::Done => 0,
+            Status::Refused => 1,
+            Status::CouldNotRun => 2,
+            Status::Inherited(status) => status,
+        })
     }
 }
 

@@ -6,12 +6,12 @@ use holdbay_sandbox::Host;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::saved_login;
+use crate::{saved_login, workspaces};
 
-/// Whatever would let a job act as the person or as the gateway is private.
+/// Whatever would let a job act as the person or as the gateway is private, as is others' work.
 pub(crate) fn describe(context: &Context, settings_file: Option<&Path>) -> Result<Host> {
     let data = context.data().ok().map(|data| data.path().to_owned());
-    let private = [data, settings_file.map(PathBuf::from), saved_login::file()];
+    let private = [data, settings_file.map(PathBuf::from), saved_login::file(), workspaces::root()];
     Ok(Host {
         program: std::env::current_exe()?,
         environment: std::env::vars_os().collect(),

@@ -14,6 +14,7 @@ mod output;
 mod saved_login;
 mod settings;
 mod table;
+mod workspaces;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -78,10 +78,14 @@ fn plain_git() -> Command {
     git
 }
 
-/// The token travels in the environment, since other users can read a process's arguments.
 fn git(client: &Client, url: &str) -> Command {
+    git_with_token(client, url, client.token().expose())
+}
+
+/// The token travels in the environment, since other users can read a process's arguments.
+pub(super) fn git_with_token(client: &Client, url: &str, token: &str) -> Command {
     let mut git = plain_git();
-    git.env("HOLDBAY_AUTHORIZATION", format!("Authorization: Bearer {}", client.token().expose()));
+    git.env("HOLDBAY_AUTHORIZATION", format!("Authorization: Bearer {token}"));
     git.arg(format!("--config-env=http.{url}.extraHeader=HOLDBAY_AUTHORIZATION"));
     // These overrule a `.lfsconfig` in the change, which could name any server.
     git.args(["-c", &format!("lfs.url={url}/info/lfs"), "-c", "lfs.skipDownloadErrors=true"]);
@@ -91,7 +95,7 @@ fn git(client: &Client, url: &str) -> Command {
     git
 }
 
-fn succeed(git: &mut Command, hint: &str) -> Result<()> {
+pub(super) fn succeed(git: &mut Command, hint: &str) -> Result<()> {
     let output = git.output().map_err(|cause| {
         CliError::cannot_run(
             format!("cannot run git: {cause}"),

@@ -24,6 +24,7 @@ mod recheck;
 mod reopen;
 mod repo;
 mod request_changes;
+mod run;
 mod sandbox_entry;
 mod sandbox_probe;
 mod scan;
@@ -33,6 +34,8 @@ mod task;
 mod token;
 mod waive;
 mod whoami;
+mod workspace;
+pub(crate) mod workspace_step;
 
 use holdbay_web::api::v1::ChangeDetail;
 
@@ -48,6 +51,9 @@ pub(crate) enum Command {
     Repo(Box<repo::Repo>),
     #[command(subcommand)]
     Task(task::Task),
+    Run(Box<run::Run>),
+    #[command(subcommand)]
+    Workspace(workspace::Workspace),
     List(list::List),
     Show(show::Show),
     Diff(diff::Diff),
@@ -83,6 +89,8 @@ pub(crate) enum Command {
     SandboxEntry(sandbox_entry::SandboxEntry),
     #[command(name = sandbox_probe::COMMAND, hide = true)]
     SandboxProbe(sandbox_probe::SandboxProbe),
+    #[command(subcommand, name = workspace_step::COMMAND, hide = true)]
+    WorkspaceStep(workspace_step::WorkspaceStep),
 }
 
 impl Command {
@@ -92,6 +100,8 @@ impl Command {
             Self::Open(_) => open::Open::run(context),
             Self::Repo(command) => command.run(context),
             Self::Task(command) => command.run(context),
+            Self::Run(command) => command.run(context),
+            Self::Workspace(command) => command.run(context),
             Self::List(command) => command.run(context),
             Self::Show(command) => command.run(context),
             Self::Diff(command) => command.run(context),
@@ -121,6 +131,7 @@ impl Command {
             Self::Completions(command) => command.run(),
             Self::SandboxEntry(command) => command.run(),
             Self::SandboxProbe(command) => command.run(),
+            Self::WorkspaceStep(command) => command.run(),
         }
     }
 }

@@ -75,7 +75,7 @@ pub use oidc::{Arrival, Departure};
 pub use people::{ChangePerson, EmailChange, INVITATION_TTL, Invitation, NewPerson};
 pub use policy::{Blocker, BlockerKind, State};
 pub use promotion::PromotionRequest;
-pub use quarantine::{FetchSource, ProtocolVersion};
+pub use quarantine::{FetchSource, ProtocolVersion, upstream_ref};
 pub use repos::{AddRepo, ChangeRepo, CredentialChange, PromotionChange};
 pub use runs::resume_command;
 pub use sessions::Session;

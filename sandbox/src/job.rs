@@ -56,6 +56,8 @@ pub struct SetupStep {
 pub enum Streams {
     /// This process's own, but never a terminal as input.
     Inherited,
+    /// The same, with all output on standard error.
+    Diverted,
     /// A terminal of the job's own, relayed to this process's, so that it cannot type into that.
     Terminal,
     /// No input, and at most `limit` bytes kept of each output.

@@ -18,8 +18,8 @@ pub(crate) fn spawn(
     let mut command = Command::from(command);
     let (mut relay, mut terminal) = (None, None);
     match streams {
-        Streams::Inherited if io::stdin().is_terminal() => drop(command.stdin(Stdio::null())),
-        Streams::Inherited => {}
+        Streams::Inherited => drop(command.stdin(input_unless_terminal())),
+        Streams::Diverted => drop(command.stdin(input_unless_terminal()).stdout(io::stderr())),
         Streams::Captured { .. } => {
             command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         }
@@ -32,6 +32,10 @@ pub(crate) fn spawn(
     }
     detach(&mut command, terminal);
     Ok((command.kill_on_drop(true).spawn().doing(action)?, relay))
+}
+
+fn input_unless_terminal() -> Stdio {
+    if io::stdin().is_terminal() { Stdio::null() } else { Stdio::inherit() }
 }
 
 /// A process in our session could type into our terminal, and an open file that our own parent left

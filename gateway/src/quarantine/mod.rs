@@ -14,4 +14,5 @@ mod title;
 mod vet;
 
 pub use fetch::{FetchSource, ProtocolVersion};
+pub use storage::upstream_ref;
 pub(crate) use storage::{PINS, TaskStorage};

@@ -111,7 +111,7 @@ impl TaskStorage {
 }
 
 /// The ref that holds the last tip of the base that the task was shown.
-pub(super) fn upstream_ref(base: &BranchName) -> String {
+pub fn upstream_ref(base: &BranchName) -> String {
     // Git cannot keep a branch `upstream` beside a branch `upstream/upstream`.
     let namespace = if base.as_str() == UPSTREAM { "refs" } else { "refs/heads" };
     format!("{namespace}/{UPSTREAM}/{base}")

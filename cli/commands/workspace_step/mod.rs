@@ -1,0 +1,53 @@
+//! What `holdbay run` does to a clone, before and after the agent. It runs inside the sandbox.
+//!
+//! A clone's settings can make git run any program, so no git outside ever opens one.
+
+mod git;
+mod prepare;
+mod push;
+mod unsaved;
+
+use serde::Serialize;
+
+use crate::error::{Result, Status};
+use crate::output;
+use git::Git;
+
+pub(crate) const COMMAND: &str = "workspace-step";
+/// Stands for the door in a clone's settings, since the door's port can change between jobs.
+pub(crate) const GATEWAY_ALIAS: &str = "http://holdbay.invalid";
+
+/// The error is for a person to read.
+type Step<T = ()> = std::result::Result<T, String>;
+
+/// Each prints its [`Step`] as JSON, and passes on what git says to a person on standard error.
+#[derive(clap::Subcommand)]
+pub(crate) enum WorkspaceStep {
+    /// Show that the sandbox starts, and has git
+    Try,
+    /// Clone the task's repo, and switch to a branch
+    Clone { repo: String, branch: String },
+    /// Bring a kept clone up to date
+    Refresh { repo: String },
+    /// Push the commits that are left, and say what is still unsaved
+    Save { repo: String, branch: String },
+    /// Say what is unsaved
+    Inspect,
+}
+
+impl WorkspaceStep {
+    pub(super) fn run(self) -> Result {
+        match self {
+            Self::Try => reply(&Git::new(["version"]).read().map(drop)),
+            Self::Clone { repo, branch } => reply(&prepare::clone(&repo, &branch)),
+            Self::Refresh { repo } => reply(&prepare::refresh(&repo)),
+            Self::Save { repo, branch } => reply(&push::save(&repo, &branch)),
+            Self::Inspect => reply(&unsaved::inspect()),
+        }
+    }
+}
+
+fn reply(step: &Step<impl Serialize>) -> Result {
+    output::print_json(step)?;
+    Ok(Status::Done)
+}

@@ -1,0 +1,81 @@
+//! Pushes the commits that an agent left behind.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::Step;
+use super::git::{Git, commit_of, current_branch};
+use super::prepare::{restore_remote, tracking_ref};
+use super::unsaved::{self, Pushed};
+use crate::output;
+use crate::workspaces::Unsaved;
+
+/// While one of these exists, HEAD is a step on the way and no result.
+const OPERATIONS: &[&str] = &[".git/rebase-merge", ".git/rebase-apply", ".git/BISECT_LOG"];
+
+/// Returns what is unsaved afterwards.
+pub(super) fn save(repo: &str, own_branch: &str) -> Step<Vec<Unsaved>> {
+    let unsaved = unsaved::inspect()?;
+    if !unsaved.contains(&Unsaved::Commits) {
+        return Ok(unsaved);
+    }
+    restore_remote(repo)?;
+    let pushed = Pushed::read()?;
+    give_head_a_branch(own_branch, &pushed)?;
+    for branch in branches_to_push(own_branch, &pushed)? {
+        output::notice(&format!("Pushing the commits that were left on {branch}."));
+        push(&branch)?;
+    }
+    unsaved::inspect()
+}
+
+/// The task's own branch moves up to a detached HEAD if it can, so that no second change is made.
+fn give_head_a_branch(own_branch: &str, pushed: &Pushed) -> Step {
+    let is_under_way = OPERATIONS.iter().any(|marker| Path::new(marker).exists());
+    if current_branch().is_some() || is_under_way || !pushed.lacks(&["HEAD"])? {
+        return Ok(());
+    }
+    let own = format!("refs/heads/{own_branch}");
+    let name = if Git::new(["merge-base", "--is-ancestor", &own, "HEAD"]).read().is_ok() {
+        own_branch.to_owned()
+    } else {
+        format!("{own_branch}-{:.7}", commit_of("HEAD").unwrap_or_default())
+    };
+    Git::new(["switch", "--quiet", "--force-create", &name]).aloud().map(drop)
+}
+
+/// Each branch becomes a change, so a new one is left out if another carries all its commits.
+fn branches_to_push(own_branch: &str, pushed: &Pushed) -> Step<Vec<String>> {
+    let format = "--format=%(objectname) %(refname:strip=2)";
+    let listing = Git::new(["for-each-ref", format, "refs/heads"]).read()?;
+    let mut branches = Vec::new();
+    for (tip, name) in listing.lines().filter_map(|line| line.split_once(' ')) {
+        if pushed.lacks(&[tip])? {
+            branches.push((tip, name, commit_of(&tracking_ref(name)).is_none()));
+        }
+    }
+    if branches.is_empty() {
+        return Ok(Vec::new());
+    }
+    let tips = branches.iter().map(|(tip, ..)| *tip);
+    let foremost = Git::new(["merge-base", "--independent"].into_iter().chain(tips)).read()?;
+    let mut foremost: HashSet<&str> = foremost.lines().collect();
+    branches.sort_by_key(|&(_, name, is_new)| (is_new, name != own_branch));
+    branches.retain(|(tip, _, is_new)| foremost.remove(tip) || !is_new);
+    Ok(branches.into_iter().map(|(_, name, _)| name.to_owned()).collect())
+}
+
+/// Rewritten history replaces only revisions that this branch once had.
+fn push(branch: &str) -> Step {
+    let full = format!("refs/heads/{branch}");
+    // A hook would do this.
+    let has_large_files = Path::new(".git/lfs/objects").exists();
+    if has_large_files && !Git::new(["lfs", "push", "origin", &full]).aloud()? {
+        return Ok(());
+    }
+    let force = ["--force-with-lease", "--force-if-includes"];
+    let only_this = ["--no-follow-tags", "--recurse-submodules=no", "origin"];
+    let refspec = format!("{full}:{full}");
+    let arguments = [&["push", "--quiet"][..], &force, &only_this, &[&refspec]].concat();
+    Git::new(arguments).aloud().map(drop)
+}
