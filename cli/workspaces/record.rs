@@ -72,7 +72,9 @@ impl Record {
         match std::fs::read(folder.join(FILE)) {
             Ok(json) => serde_json::from_slice(&json)
                 .map_err(|cause| io::Error::other(format!("its {FILE} is damaged: {cause}"))),
-            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(cause)
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
                 Ok(None)
             }
             Err(cause) => Err(cause),

@@ -5,5 +5,6 @@ mod gitea;
 mod lfs;
 mod mcp;
 mod openapi;
+mod sandboxes;
 mod signing;
 mod terminal;

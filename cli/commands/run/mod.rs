@@ -3,8 +3,8 @@
 mod base;
 mod flags;
 mod session;
-mod site;
 mod signals;
+mod site;
 mod summary;
 mod task;
 mod variables;

@@ -35,7 +35,7 @@ impl Session<'_> {
             }
         } else {
             self.step(&["clone", repo, &self.branch])?.map_err(|why| {
-                let hint = "The sandbox needs sh, and git 2.30 or newer with HTTP.";
+                let hint = "The gateway must be running, and the sandbox needs sh and git 2.30.";
                 CliError::cannot_run(format!("cannot clone {repo}; {why}"), hint)
             })?;
         }
@@ -46,9 +46,15 @@ impl Session<'_> {
         Ok(())
     }
 
-    pub(super) fn run(&self, command: &[OsString], prompt: &str, streams: Streams) -> Result<Ending> {
-        let command =
-            command.iter().map(|word| if word == PROMPT_ARGUMENT { prompt.as_ref() } else { &**word });
+    pub(super) fn run(
+        &self,
+        command: &[OsString],
+        prompt: &str,
+        streams: Streams,
+    ) -> Result<Ending> {
+        let command = command
+            .iter()
+            .map(|word| if word == PROMPT_ARGUMENT { prompt.as_ref() } else { &**word });
         let mut job = self.with_grants(Job::new(command, streams));
         job.env.extend(variables::for_agent(prompt, streams == Streams::Terminal));
         let outcome = self.runner.run(self.held, job);

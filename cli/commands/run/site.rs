@@ -71,7 +71,8 @@ impl Site {
     /// Returns the workspace's folder and its unsaved work, if it is kept. With any, it always is.
     pub(super) fn put_away(self, is_wanted: bool) -> Option<(String, Vec<Unsaved>)> {
         let Self { runner, held, .. } = self;
-        if let Some(record) = held.record.as_ref().filter(|it| is_wanted || !it.unsaved.is_empty()) {
+        if let Some(record) = held.record.as_ref().filter(|it| is_wanted || !it.unsaved.is_empty())
+        {
             return Some((held.workspace.root().display().to_string(), record.unsaved.clone()));
         }
         if let Err(error) = runner.remove(held) {

@@ -94,7 +94,11 @@ impl LinkedChange {
         let facts = [coloured(state)].into_iter().chain(counts.map(|(n, noun)| counted(n, noun)));
         let facts = facts.collect::<Vec<_>>().join(", ");
         let plea = stuck.as_ref().map(|stuck| format!("\nIt is stuck. {}", why_stuck(stuck)));
-        format!("Change {id}, revision {revision}: {facts}  {}{}", self.url, plea.unwrap_or_default())
+        format!(
+            "Change {id}, revision {revision}: {facts}  {}{}",
+            self.url,
+            plea.unwrap_or_default()
+        )
     }
 }
 
