@@ -93,7 +93,11 @@ impl Run {
         let (workspace, unsaved) = site.put_away(self.keep || was_cut_short || may_go_on).unzip();
         let ending = match (ending, on_signal) {
             (Err(_), Some(_)) => Ending::Stopped,
-            (ending, _) => ending?,
+            (Err(error), None) => {
+                workspace.inspect(|path| output::notice(&format!("The workspace is kept: {path}")));
+                return Err(error);
+            }
+            (Ok(ending), _) => ending,
         };
         let link = |change| LinkedChange::new(change, &origin);
         let (task, changes) =
