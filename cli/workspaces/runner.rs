@@ -64,7 +64,7 @@ impl Runner {
         held: &Held,
         step: Job,
     ) -> Result<Result<T, String>> {
-        let Outcome { ending, stdout, stderr } = self.run(held, step)?;
+        let Outcome { ending, stdout, stderr, .. } = self.run(held, step)?;
         let said = safe_lines(stderr.to_text().trim_end());
         if !said.is_empty() {
             output::notice(&format!("  {}", output::indented(&said, 2)));

@@ -83,34 +83,8 @@ impl Run {
                 return Err(error);
             }
         };
-        // From here on, nothing returns before the token is revoked.
         let ending = self.work(context, &mut site, &created);
-        let detail = end_run(&site, &created);
-
-        let was_cut_short = !matches!(ending, Ok(Ending::Exited(_) | Ending::NotStarted(_)));
-        let may_go_on = !detail.as_ref().is_some_and(is_over);
-        let (origin, on_signal) = (site.client.origin().to_owned(), site.signals.exit_status());
-        let (workspace, unsaved) = site.put_away(self.keep || was_cut_short || may_go_on).unzip();
-        let ending = match (ending, on_signal) {
-            (Err(_), Some(_)) => Ending::Stopped,
-            (Err(error), None) => {
-                workspace.inspect(|path| output::notice(&format!("The workspace is kept: {path}")));
-                return Err(error);
-            }
-            (Ok(ending), _) => ending,
-        };
-        let link = |change| LinkedChange::new(change, &origin);
-        let (task, changes) =
-            detail.map(|it| (it.task, it.changes.into_iter().map(link).collect())).unzip();
-        let summary = Summary {
-            token_revoked: task.is_some(),
-            task: task.unwrap_or(created.task),
-            changes,
-            exit_status: summary::exit_status(&ending, on_signal),
-            ending,
-            workspace,
-            unsaved: unsaved.unwrap_or_default(),
-        };
+        let summary = self.conclude(site, created, ending)?;
         if context.wants_json {
             output::print_json(&summary)?;
         } else {
@@ -173,6 +147,40 @@ impl Run {
         });
         session.save();
         ending
+    }
+
+    /// Revokes the token and sees to the workspace, even if the work ended in an error.
+    fn conclude(
+        &self,
+        site: Site,
+        created: CreatedTask,
+        ending: Result<Ending>,
+    ) -> Result<Summary> {
+        let detail = end_run(&site, &created);
+        let was_cut_short = !matches!(ending, Ok(Ending::Exited(_) | Ending::NotStarted(_)));
+        let may_go_on = !detail.as_ref().is_some_and(is_over);
+        let (origin, on_signal) = (site.client.origin().to_owned(), site.signals.exit_status());
+        let (workspace, unsaved) = site.put_away(self.keep || was_cut_short || may_go_on).unzip();
+        let ending = match (ending, on_signal) {
+            (Err(_), Some(_)) => Ending::Stopped,
+            (Err(error), None) => {
+                workspace.inspect(|path| output::notice(&format!("The workspace is kept: {path}")));
+                return Err(error);
+            }
+            (Ok(ending), _) => ending,
+        };
+        let link = |change| LinkedChange::new(change, &origin);
+        let (task, changes) =
+            detail.map(|it| (it.task, it.changes.into_iter().map(link).collect())).unzip();
+        Ok(Summary {
+            token_revoked: task.is_some(),
+            task: task.unwrap_or(created.task),
+            changes,
+            exit_status: summary::exit_status(&ending, on_signal),
+            ending,
+            workspace,
+            unsaved: unsaved.unwrap_or_default(),
+        })
     }
 }
 

@@ -51,7 +51,7 @@ pub(crate) struct Notice {
 /// What a notice is about.
 enum Subject {
     Revision(Box<ChangeSummary>, Revision),
-    Task(Task),
+    Task(Box<Task>),
 }
 
 impl Subject {
@@ -179,7 +179,7 @@ impl Gateway {
                 let revision = tx.revision(revision).await?;
                 Subject::Revision(Box::new(tx.change_summary(revision.change_id).await?), revision)
             }
-            (None, Some(task)) => Subject::Task(tx.task(task).await?),
+            (None, Some(task)) => Subject::Task(Box::new(tx.task(task).await?)),
             (None, None) => return Err(Error::internal("the notice is about nothing")),
         };
         Ok((notice, subject))

@@ -62,10 +62,10 @@ impl Paused {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let mut stdout = BufReader::new(child.stdout.take().unwrap());
-        if !stdout.by_ref().lines().any(|line| line.unwrap() == "paused") {
-            panic!("the script never paused:\n{}", Self { child, stdout }.wait().all());
-        }
-        Self { child, stdout }
+        let has_paused = stdout.by_ref().lines().any(|line| line.unwrap() == "paused");
+        let run = Self { child, stdout };
+        assert!(has_paused, "the script never paused:\n{}", run.wait().all());
+        run
     }
 
     pub(super) fn signal(&self, signal: Signal) {
