@@ -19,7 +19,8 @@ use crate::support::{World, wait_until};
 #[test]
 fn every_route_of_the_fake_is_used_and_checked() {
     let (world, forge) = added::<GitHub>();
-    let key = forge.install_app("contents:write pull_requests:write statuses:write checks:read");
+    let key = forge
+        .install_app("contents:write pull_requests:write statuses:write checks:read issues:read");
     fs::write(world.path("app.pem"), key).unwrap();
     world.holdbay(&format!("repo set app --github-app {APP_ID} --app-key app.pem")).ok();
     register(&world, &world.server.url);
@@ -38,6 +39,8 @@ fn every_route_of_the_fake_is_used_and_checked() {
     forge.review(opened.number, "In a review");
     world.holdbay("repo sync app").ok();
     assert_eq!(call(&world, &forge, "pulls", None)[0]["number"], opened.number);
+    let issue = forge.report_issue("A bug", "It fails", &["Here too".to_owned()]);
+    world.holdbay(&format!("task new app more --issue {issue}")).ok();
 
     wait_until("a token is revoked", || forge.requests_for("DELETE /installation/token") > 0);
     assert_eq!(forge.unused_routes(), [""; 0]);

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Witness;
 
-const LONGEST_TARGET: usize = 300;
+/// Well beyond what a record keeps, so that a secret is masked there before it is cut.
+const LONGEST_TARGET: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Denial {
