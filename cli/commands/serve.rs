@@ -46,7 +46,7 @@ impl Serve {
         let file = self.config.or_else(|| Some(data.config_file()).filter(|file| file.exists()));
         let mut config = crate::settings::load(file.as_deref())?;
         config.server.listen = self.listen.unwrap_or(config.server.listen);
-        let mut host = crate::host::describe(context, file.as_deref())?;
+        let mut host = crate::host::describe(context, file.as_deref(), &config)?;
         // A demo has a data folder of its own.
         host.private.push(data.path().to_owned());
         start_logging(context.wants_json, if self.demo { "warn" } else { "info" });

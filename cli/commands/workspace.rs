@@ -121,8 +121,9 @@ impl Settings {
 
     fn runner(&self, context: &Context, record: &Record) -> Result<Runner> {
         let file = settings::file(self.config.clone(), context);
-        let settings = settings::load(file.as_deref())?.sandbox_for(Some(&record.repo));
-        let host = host::describe(context, file.as_deref())?;
+        let config = settings::load(file.as_deref())?;
+        let settings = config.sandbox_for(Some(&record.repo));
+        let host = host::describe(context, file.as_deref(), &config)?;
         Runner::new(&record.placement.laid_over(&settings), &host)
     }
 }

@@ -124,6 +124,11 @@ impl Config {
         self.reviewers.iter().chain(own).map(|(name, settings)| (*name, settings)).collect()
     }
 
+    /// Whether the server needs a sandbox for any repo.
+    pub fn has_sandboxed_checks(&self) -> bool {
+        !self.reviewers.is_empty() || self.repos.values().any(|repo| !repo.reviewers.is_empty())
+    }
+
     /// The general review settings with one repo's own laid over them.
     pub fn review_for(&self, repo: &str) -> ReviewSettings {
         match self.repos.get(repo) {
@@ -167,6 +172,18 @@ impl Config {
             Some(own) => self.access.joined(&own.access),
             None => self.access.clone(),
         }
+    }
+
+    /// The files that the settings take a key or another secret from.
+    pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
+        let of_model = match self.model.as_ref().and_then(|model| model.key.as_ref()) {
+            Some(KeySource::File(file)) => Some(file.as_path()),
+            _ => None,
+        };
+        let sources = (self.oidc.iter().map(|oidc| &oidc.client_secret))
+            .chain(self.grants.values().flat_map(|grant| &grant.key))
+            .chain(self.notices.iter().flat_map(|it| it.secret.iter().chain([&it.url])));
+        sources.filter_map(SecretSource::file).chain(of_model)
     }
 
     /// The repos that have a table of their own, or that a grant or a receiver of notices names.

@@ -102,6 +102,10 @@ impl<'de> Visitor<'de> for Tables {
 }
 
 impl SecretSource {
+    pub(crate) fn file(&self) -> Option<&Path> {
+        if let Self::File { file } = self { Some(file) } else { None }
+    }
+
     pub(crate) fn anchor(&mut self, folder: &Path) {
         if let Self::File { file } = self {
             *file = folder.join(&file);

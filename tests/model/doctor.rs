@@ -15,13 +15,29 @@ fn statuses(report: &Value) -> String {
     lines.collect::<Vec<_>>().join(", ").replace('"', "")
 }
 
+/// As on a machine that has git and nothing else.
+fn doctor_without_sandbox(world: &World, settings: &str) -> Run {
+    let programs = tempfile::tempdir().unwrap();
+    let folders = std::env::var_os("PATH").unwrap();
+    let git = std::env::split_paths(&folders).map(|it| it.join("git")).find(|git| git.is_file());
+    std::os::unix::fs::symlink(git.unwrap(), programs.path().join("git")).unwrap();
+    fs::write(world.path("data/holdbay.toml"), settings).unwrap();
+    Run::of(world.command().env("PATH", programs.path()).args(["doctor", "--json"]))
+}
+
 #[test]
 fn a_sound_set_up_passes_and_each_fault_is_named() {
     let mut world = World::new();
     assert_eq!(
-        statuses(&world.json("doctor")),
-        "git: passed, data: passed, settings: passed, server: passed, repo app: passed, model: skipped"
+        statuses(&doctor_without_sandbox(&world, "").ok().says("Install the package").json()),
+        "git: passed, data: passed, settings: passed, server: passed, repo app: passed, \
+         sandbox: warn, model: skipped"
     );
+    for needs_one in ["[sandbox]\nprocess_limit = 9", "[reviewers.lint]\ncommand = 'lint'"] {
+        let report = doctor_without_sandbox(&world, needs_one).exits(1).json();
+        assert!(statuses(&report).contains("settings: passed"), "{report}");
+        assert!(statuses(&report).contains("sandbox: failed"), "{report}");
+    }
 
     fs::set_permissions(world.path("data"), Permissions::from_mode(0o755)).unwrap();
     fs::rename(world.path("forge.git"), world.path("moved.git")).unwrap();
@@ -29,7 +45,8 @@ fn a_sound_set_up_passes_and_each_fault_is_named() {
     let run = with_settings(&world, "[modle]", "doctor --json").exits(1);
     assert_eq!(
         statuses(&run.says("chmod 700").says("did you mean `model`").json()),
-        "git: passed, data: failed, settings: failed, server: passed, repo app: failed, model: skipped"
+        "git: passed, data: failed, settings: failed, server: passed, repo app: failed, \
+         sandbox: skipped, model: skipped"
     );
 
     world.server.stop();
@@ -37,7 +54,7 @@ fn a_sound_set_up_passes_and_each_fault_is_named() {
     without_git.env("PATH", world.path("nowhere")).args(["doctor", "--json", "--data", "new"]);
     assert_eq!(
         statuses(&Run::of(&mut without_git).exits(1).json()),
-        "git: failed, data: warn, settings: passed, server: warn, model: skipped"
+        "git: failed, data: warn, settings: passed, server: warn, sandbox: warn, model: skipped"
     );
 }
 

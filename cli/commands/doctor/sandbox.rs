@@ -1,10 +1,11 @@
 //! Tries the sandbox on a file and a listener that are made for the purpose.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 
-use holdbay_config::{BackendKind, SandboxSettings};
+use holdbay_config::{BackendKind, Config, SandboxSettings};
 use holdbay_sandbox::{Job, Sandbox, Streams, Workspace};
 
 use super::{Diagnosis, Health, Setup};
@@ -17,31 +18,27 @@ pub(super) fn check(setup: &Setup<'_>) -> Vec<Diagnosis> {
     let Ok(config) = &setup.config else {
         return vec![Diagnosis::new("sandbox", Health::Skipped, "the settings must load first")];
     };
+    let diagnose = |name: &str, settings: &SandboxSettings| match probe(settings, setup, config) {
+        Ok(reach) => judge(name, settings.backend.unwrap_or_default(), reach),
+        // Whoever has asked for no sandbox may have their own way to keep agents apart.
+        Err(error) if *settings == SandboxSettings::default() && !config.has_sandboxed_checks() => {
+            Diagnosis { status: Health::Warn, ..Diagnosis::failed(name, &error) }
+        }
+        Err(error) => Diagnosis::failed(name, &error),
+    };
     let general = config.sandbox_for(None);
-    let mut report = vec![diagnose("sandbox", &general, setup)];
-    let repos: std::collections::BTreeSet<&str> = config.named_repos().collect();
-    for repo in repos {
+    let mut report = vec![diagnose("sandbox", &general)];
+    for repo in config.named_repos().collect::<BTreeSet<_>>() {
         let own = config.sandbox_for(Some(repo));
         if own != general {
-            report.push(diagnose(&format!("sandbox of {repo}"), &own, setup));
+            report.push(diagnose(&format!("sandbox of {repo}"), &own));
         }
     }
     report
 }
 
-fn diagnose(name: &str, settings: &SandboxSettings, setup: &Setup<'_>) -> Diagnosis {
-    match probe(settings, setup) {
-        Ok(reach) => judge(name, settings.backend.unwrap_or_default(), reach),
-        // Whoever has set up no sandbox may have their own way to keep agents apart.
-        Err(error) if *settings == SandboxSettings::default() => {
-            Diagnosis { status: Health::Warn, ..Diagnosis::failed(name, &error) }
-        }
-        Err(error) => Diagnosis::failed(name, &error),
-    }
-}
-
-fn probe(settings: &SandboxSettings, setup: &Setup<'_>) -> Result<Reach> {
-    let host = crate::host::describe(setup.context, setup.settings_file.as_deref())?;
+fn probe(settings: &SandboxSettings, setup: &Setup<'_>, config: &Config) -> Result<Reach> {
+    let host = crate::host::describe(setup.context, setup.settings_file.as_deref(), config)?;
     let sandbox = Sandbox::choose(settings, &host)?;
     // In the data folder if there is one, since that is what must be out of reach.
     let data = setup.context.data().ok().filter(holdbay_gateway::DataDir::holds_data);

@@ -33,7 +33,8 @@ impl Site {
         let kept = earlier.as_ref().and_then(|earlier| earlier.kept.as_ref());
 
         let file = settings::file(run.config.clone(), context);
-        let mut settings = settings::load(file.as_deref())?.sandbox_for(Some(repo));
+        let config = settings::load(file.as_deref())?;
+        let mut settings = config.sandbox_for(Some(repo));
         if let Some(kept) = kept.filter(|_| flags.backend.is_none()) {
             settings = kept.record.placement.laid_over(&settings);
         }
@@ -42,7 +43,7 @@ impl Site {
         kept.map(|kept| require_same_user(kept, &placement)).transpose()?;
 
         workspaces::make_root()?;
-        let host = host::describe(context, file.as_deref())?;
+        let host = host::describe(context, file.as_deref(), &config)?;
         let runner = Runner::new(&settings, &host)?;
         if let Some(caveat) = runner.sandbox.caveat() {
             output::warn(caveat);

@@ -2,9 +2,12 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
 
+mod bubblewrap;
 mod leftovers;
+mod limits;
 mod resuming;
 mod running;
 mod runs;
 mod scripted_agent;
+mod terminal;
 mod workspaces;
