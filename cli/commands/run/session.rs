@@ -35,7 +35,7 @@ impl Session<'_> {
             }
         } else {
             self.step(&["clone", repo, &self.branch])?.map_err(|why| {
-                let hint = "The gateway must be running, and the sandbox needs sh and git 2.30.";
+                let hint = "The gateway must be running, and the sandbox needs sh and git 2.23.";
                 CliError::cannot_run(format!("cannot clone {repo}; {why}"), hint)
             })?;
         }

@@ -36,7 +36,7 @@ fn give_head_a_branch(own_branch: &str, pushed: &Pushed) -> Step {
         return Ok(());
     }
     let own = format!("refs/heads/{own_branch}");
-    let name = if Git::new(["merge-base", "--is-ancestor", &own, "HEAD"]).read().is_ok() {
+    let name = if is_ancestor(&own, "HEAD") {
         own_branch.to_owned()
     } else {
         format!("{own_branch}-{:.7}", commit_of("HEAD").unwrap_or_default())
@@ -65,7 +65,6 @@ fn branches_to_push(own_branch: &str, pushed: &Pushed) -> Step<Vec<String>> {
     Ok(branches.into_iter().map(|(_, name, _)| name.to_owned()).collect())
 }
 
-/// Rewritten history replaces only revisions that this branch once had.
 fn push(branch: &str) -> Step {
     let full = format!("refs/heads/{branch}");
     // A hook would do this.
@@ -73,9 +72,25 @@ fn push(branch: &str) -> Step {
     if has_large_files && !Git::new(["lfs", "push", "origin", &full]).aloud()? {
         return Ok(());
     }
-    let force = ["--force-with-lease", "--force-if-includes"];
-    let only_this = ["--no-follow-tags", "--recurse-submodules=no", "origin"];
+    let lease = replaced_tip(branch)?.map(|tip| format!("--force-with-lease={full}:{tip}"));
+    let options = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"];
     let refspec = format!("{full}:{full}");
-    let arguments = [&["push", "--quiet"][..], &force, &only_this, &[&refspec]].concat();
+    let arguments = options.into_iter().chain(lease.as_deref()).chain(["origin", &refspec]);
     Git::new(arguments).aloud().map(drop)
+}
+
+/// The pushed tip, if the branch once had it and was rewritten since. Any other is another run's.
+///
+/// `--force-if-includes` means the same, but refuses a branch that was not pushed from this clone.
+fn replaced_tip(branch: &str) -> Step<Option<String>> {
+    let full = format!("refs/heads/{branch}");
+    let pushed = commit_of(&tracking_ref(branch));
+    let Some(tip) = pushed.filter(|tip| !is_ancestor(tip, &full)) else { return Ok(None) };
+    let earlier = Git::new(["rev-list", "--walk-reflogs", &full, "--"]).read()?;
+    let unseen = ["rev-list", "--max-count=1", &tip, "--not"].into_iter().chain(earlier.lines());
+    Ok(Git::new(unseen).read()?.is_empty().then_some(tip))
+}
+
+fn is_ancestor(older: &str, newer: &str) -> bool {
+    Git::new(["merge-base", "--is-ancestor", older, newer]).read().is_ok()
 }
