@@ -125,6 +125,16 @@ fn commits_that_outlive_their_token_are_pushed_by_the_next_run() {
 }
 
 #[test]
+fn commits_on_a_change_that_was_closed_meanwhile_stay_in_the_workspace() {
+    let world = World::new();
+    let run = world.run_until_paused(&["app", "fix"], "commit one; git push; commit two; pause");
+    world.holdbay("close 1").ok();
+    run.go_on().exits(1).says("merged or closed").says("holds unpushed commits");
+    assert_eq!(world.task_statuses(), ["revoked"]);
+    assert!(changes(&world).is_empty());
+}
+
+#[test]
 fn a_gateway_that_went_away_loses_nothing() {
     let mut world = World::new();
     let run = world.run_until_paused(&["app", "fix"], "commit one; pause");
