@@ -56,6 +56,8 @@ fn busy_world() -> World {
     agent.tells("summary", "It **adds** two").ok();
     agent.tells("stuck", "The test fails").ok();
     world.holdbay("comment 1 src/lib.rs:2 --draft -m Wrong").ok();
+    let denied = world.request(reqwest::Method::GET, "/grants/tracker/issues");
+    denied.bearer_auth(&agent.token).send().unwrap();
     world.pushed("quiet");
     world.agent("early").tells("stuck", "Which file?").ok();
     world

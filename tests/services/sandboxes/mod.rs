@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its story")]
 
+mod access;
 mod bubblewrap;
 mod leftovers;
 mod limits;
