@@ -17,6 +17,7 @@ mod role;
 mod rule_file;
 mod sandbox;
 mod server;
+mod test_run;
 mod text_file;
 
 use std::collections::BTreeMap;
@@ -42,6 +43,7 @@ pub use role::Role;
 pub use rule_file::RuleFile;
 pub use sandbox::{BackendKind, EngineKind, SandboxSettings};
 pub use server::ServerSettings;
+pub use test_run::{ReportPath, TestSettings};
 pub use text_file::{TextFileError, read_text_file};
 
 /// Everything that `holdbay.toml` can say.
@@ -75,6 +77,7 @@ struct RepoSettings {
     reviewers: Reviewers,
     agents: AgentSettings,
     model: RepoModelSettings,
+    tests: Option<TestSettings>,
     access: AccessSettings,
     sandbox: SandboxSettings,
 }
@@ -126,7 +129,13 @@ impl Config {
 
     /// Whether the server needs a sandbox for any repo.
     pub fn has_sandboxed_checks(&self) -> bool {
-        !self.reviewers.is_empty() || self.repos.values().any(|repo| !repo.reviewers.is_empty())
+        let has_own = |repo: &RepoSettings| !repo.reviewers.is_empty() || repo.tests.is_some();
+        !self.reviewers.is_empty() || self.repos.values().any(has_own)
+    }
+
+    /// How a repo's tests are run, if they are.
+    pub fn tests_for(&self, repo: &str) -> Option<&TestSettings> {
+        self.repos.get(repo)?.tests.as_ref()
     }
 
     /// The general review settings with one repo's own laid over them.

@@ -243,6 +243,15 @@ CREATE TABLE model_answers (
 );
 CREATE INDEX model_answers_by_age ON model_answers (stored_at);
 
+-- How the tests fared on a base. `key` names its tree, and the settings under which they ran.
+CREATE TABLE base_results (
+    repo_id BIGINT NOT NULL REFERENCES repos (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    stored_at BIGINT NOT NULL,
+    results TEXT NOT NULL,
+    PRIMARY KEY (repo_id, key)
+);
+
 -- Days since 1970, in UTC. `tokens` includes what is set aside for requests under way.
 CREATE TABLE model_spending (
     day BIGINT PRIMARY KEY,

@@ -8,6 +8,7 @@ pub mod agent;
 pub mod change;
 mod ci;
 pub mod colour;
+pub mod evidence;
 pub mod external;
 mod finding;
 mod inventory;

@@ -1,6 +1,7 @@
 //! `holdbay show`
 
 mod agent;
+mod evidence;
 mod exposure;
 mod model;
 pub(super) mod outlook;
@@ -67,6 +68,7 @@ fn describe(Shown { detail, threads }: &Shown, origin: &str) -> String {
         ("Task".to_owned(), detail.description.clone()),
         ("The agent's summary, not verified".to_owned(), agent::summary(detail)),
         ("Findings".to_owned(), columns(change.findings.iter().map(finding_row))),
+        ("Test evidence".to_owned(), evidence::view(detail)),
         ("Tests".to_owned(), columns(detail.tests.iter().map(test_row))),
         ("The model's view".to_owned(), model::view(detail)),
         ("Checks".to_owned(), columns(change.checks.iter().map(|check| check_row(id, check)))),

@@ -74,6 +74,10 @@ impl Gateway {
         if let Some(name) = only {
             find_check(&change.facts.checks, id, name)?;
         }
+        if only.is_none_or(|name| name == CheckName::TestRun) {
+            // The usual reason to ask is that the machine has changed, which no setting shows.
+            tx.drop_base_results(change.summary.repo_id).await?;
+        }
         self.renew_checks(&mut tx, &change, only).await?;
         tx.queue_survey(id).await?;
         let job = self.queue_review(&mut tx, &change.summary.repo, &change.facts.revision).await?;

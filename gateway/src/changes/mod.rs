@@ -11,8 +11,10 @@ pub(crate) use exceptions::find_finding;
 pub use viewed::{Reading, Tick};
 
 use holdbay_reviewer::TestChange;
+use holdbay_reviewer::evidence::Evidence;
 use holdbay_reviewer::text::safe_lines;
 
+use crate::checks::test_evidence;
 use crate::model::{
     AgentSummary, BranchName, Change, ChangeId, ChangeSummary, CommentRecord, CommitId, Event,
     Exposure, ModelReview, Outlook, PullRequestRecord, Repo, Revision, SharedCommits, Task,
@@ -34,6 +36,7 @@ pub struct ChangeDetail {
     /// Oldest first.
     pub revisions: Vec<Revision>,
     pub tests: Vec<TestChange>,
+    pub test_evidence: Option<Evidence>,
     pub shared_commits: Vec<SharedCommits>,
     pub outlook: Outlook,
     /// The branch that the change has reserved on the forge, or the one that it would take now.
@@ -61,6 +64,7 @@ impl Gateway {
             agent_summary: tx.agent_summary(id).await?,
             revisions: tx.revisions(id).await?,
             tests: tx.test_changes(change.facts.revision.id).await?,
+            test_evidence: test_evidence(&mut tx, &change).await?,
             shared_commits: tx.shared_commits(&change.summary, change.facts.revision.id).await?,
             outlook: tx.outlook(id).await?,
             forge_branch: self.forge_branch(&mut tx, &repo, &change).await?,

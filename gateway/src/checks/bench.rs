@@ -26,8 +26,6 @@ use crate::{Error, Gateway, Result, blocking};
 /// How much of each of a command's two outputs goes into the log.
 const LOGGED_BYTES: usize = 64 * 1024;
 const NAMED_PATHS: usize = 5;
-/// Above the folders of objects, so that libgit2 writes to memory instead.
-const MEMORY_PRIORITY: i32 = 1000;
 
 pub(crate) struct Bench {
     pub(crate) gateway: Gateway,
@@ -225,8 +223,7 @@ impl Bench {
         let (storage, lfs) = (self.storage(), self.gateway.lfs_of(&self.run.change));
         let cancellation = self.run.cancellation.clone();
         blocking(move || {
-            let repository = storage.open()?;
-            repository.odb()?.add_new_mempack_backend(MEMORY_PRIORITY)?;
+            let repository = storage.open_for_scratch()?;
             let writer = TreeWriter {
                 repository: &repository,
                 find_content: &|pointer| lfs.find(pointer),

@@ -1,9 +1,9 @@
 //! All in which one kind of check differs from another.
 
-use holdbay_config::{CheckName, Config, ModelSettings, ReviewerSettings};
+use holdbay_config::{CheckName, Config, ModelSettings, ReviewerSettings, TestSettings};
 use serde_json::{Value, json};
 
-use super::{Conclusion, Run, other_reviewer};
+use super::{Conclusion, Run, other_reviewer, test_run};
 use crate::model::{ChangeSummary, RepoName};
 use crate::store::Tx;
 use crate::{Gateway, Result};
@@ -11,6 +11,7 @@ use crate::{Gateway, Result};
 /// A check that is set up for a repo, with its settings there.
 pub(super) enum Checker {
     Model(Box<ModelSettings>),
+    TestRun(Box<TestSettings>),
     Other(CheckName, Box<ReviewerSettings>),
 }
 
@@ -19,6 +20,7 @@ impl Checker {
         let repo = repo.as_str();
         let mut all = Vec::new();
         all.extend(config.model_for(repo).map(Box::new).map(Self::Model));
+        all.extend(config.tests_for(repo).cloned().map(Box::new).map(Self::TestRun));
         let others = config.reviewers_for(repo).into_iter();
         all.extend(others.map(|(name, settings)| Self::Other(name, Box::new(settings.clone()))));
         all
@@ -27,6 +29,7 @@ impl Checker {
     pub(super) fn name(&self) -> CheckName {
         match self {
             Self::Model(_) => CheckName::Model,
+            Self::TestRun(_) => CheckName::TestRun,
             Self::Other(name, _) => *name,
         }
     }
@@ -37,7 +40,7 @@ impl Checker {
             Self::Model(model) => {
                 format!("{} is reviewing it, or will when its turn comes.", model.name)
             }
-            Self::Other(..) => {
+            Self::TestRun(_) | Self::Other(..) => {
                 "It is running in a sandbox, or will when its turn comes.".to_owned()
             }
         }
@@ -58,6 +61,11 @@ impl Checker {
                 let provider = model.provider.to_string();
                 json!([claims, provider, model.name, model.url, model.hidden_paths])
             }
+            // A failing test blocks where the check is required.
+            Self::TestRun(settings) => {
+                let is_required = config.review_for(change.repo.as_str()).requires(self.name());
+                serde_json::to_value((settings, sandbox(), is_required))?
+            }
             Self::Other(_, settings) => serde_json::to_value((settings, sandbox()))?,
         })
     }
@@ -66,6 +74,9 @@ impl Checker {
     pub(super) async fn run(&self, gateway: &Gateway, run: &Run) -> Result<Conclusion> {
         match self {
             Self::Model(settings) => gateway.consult_model(run, settings).await,
+            Self::TestRun(settings) => {
+                gateway.on_bench(run, |bench| test_run::check(bench, settings)).await
+            }
             Self::Other(_, settings) => {
                 gateway.on_bench(run, |bench| other_reviewer::check(bench, settings)).await
             }

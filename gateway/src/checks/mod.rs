@@ -11,6 +11,7 @@ mod job;
 mod log;
 mod other_reviewer;
 mod plan;
+mod test_run;
 mod tree;
 
 use holdbay_config::CheckName;
@@ -18,6 +19,7 @@ use holdbay_config::CheckName;
 pub(crate) use bench::{Bench, Step};
 pub(crate) use conclusion::Conclusion;
 pub(crate) use job::Run;
+pub(crate) use test_run::test_evidence;
 
 use crate::model::{ChangeId, CheckRecord};
 use crate::{Error, Result};

@@ -35,6 +35,15 @@ impl TaskStorage {
         Ok(Repository::open_bare(&self.0)?)
     }
 
+    /// Objects that are written through it stay in memory, and go with it.
+    pub(crate) fn open_for_scratch(&self) -> Result<Repository> {
+        /// Above that of the folders of objects.
+        const PRIORITY: i32 = 1000;
+        let repository = self.open()?;
+        repository.odb()?.add_new_mempack_backend(PRIORITY)?;
+        Ok(repository)
+    }
+
     /// Written by hand, so that no template or default of the user's has a say.
     pub(crate) fn create(&self, base: &BranchName, tip: CommitId) -> Result<()> {
         // A task whose row was never committed can have left this folder.

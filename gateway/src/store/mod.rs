@@ -2,6 +2,7 @@
 
 mod access;
 mod agents;
+mod base_results;
 mod changes;
 mod checks;
 mod columns;

@@ -1,6 +1,7 @@
 //! These run on SQLite, or on the PostgreSQL server that `HOLDBAY_TEST_POSTGRES` names.
 
 mod agents;
+mod base_results;
 mod checks;
 mod exposure;
 mod inbox;

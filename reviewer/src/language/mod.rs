@@ -10,6 +10,7 @@ mod construct;
 mod csharp;
 mod excerpt;
 mod go;
+mod inline_tests;
 mod java;
 mod javascript;
 mod parse;
@@ -26,6 +27,7 @@ mod walker;
 
 pub(crate) use assertion::Script;
 use construct::Classifier;
+pub(crate) use inline_tests::InlineTests;
 pub(crate) use parse::{SourceError, Version, take_inventories};
 pub(crate) use plain_text::{Marker, PlainText};
 

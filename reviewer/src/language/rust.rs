@@ -224,7 +224,7 @@ fn macro_of_items(
     })
 }
 
-fn declares_tests(tokens: Syntax<'_>) -> bool {
+pub(super) fn declares_tests(tokens: Syntax<'_>) -> bool {
     ["#[test]", "::test]", "::test("].iter().any(|marker| tokens.text().contains(marker))
 }
 
@@ -281,6 +281,14 @@ fn last_segment(path: &str) -> &str {
 
 fn attribute(item: Syntax<'_>) -> Option<Snippet> {
     item.parts().next().map(|inside| Snippet::new(inside.text(), item.line()))
+}
+
+/// Whether an attribute makes its item a test, or leaves it out of every build but that of tests.
+pub(super) fn is_for_tests(item: Syntax<'_>) -> bool {
+    let Some(attribute) = attribute(item) else { return false };
+    let read = Attributes::read(std::slice::from_ref(&attribute));
+    let is_also_code = attribute.text.starts_with("cfg(any(");
+    read.is_test.is_some() || (read.is_test_code && !is_also_code)
 }
 
 /// What an item's attributes say about it.

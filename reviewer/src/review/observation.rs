@@ -59,10 +59,10 @@ impl Observation {
 
 /// Counts findings that are alike in all but their line, so that each has its own fingerprint.
 #[derive(Default)]
-pub(super) struct Fingerprints(HashMap<[u8; 32], u64>);
+pub(crate) struct Fingerprints(HashMap<[u8; 32], u64>);
 
 impl Fingerprints {
-    fn issue(&mut self, parts: [&[u8]; 4]) -> String {
+    pub(crate) fn issue(&mut self, parts: [&[u8]; 4]) -> String {
         let mut hash = Sha256::new();
         for part in parts {
             hash.update((part.len() as u64).to_be_bytes());

@@ -11,6 +11,8 @@ mod toml;
 mod xml;
 mod yaml;
 
+pub(crate) use xml::xml_document;
+
 use crate::paths;
 
 /// Deeper than any real settings, and shallow enough for recursion over a tree.

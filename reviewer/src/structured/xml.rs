@@ -4,16 +4,26 @@ use roxmltree::{Document, ParsingOptions};
 
 use super::{LineIndex, MOST_DEPTH, Node, Unreadable, Value};
 
+/// A node takes twenty times the memory of the shortest text for it.
+const MOST_NODES: u32 = 2_000_000;
+
 pub(super) fn parse(text: &str) -> Result<Node, Unreadable> {
+    let root = entry(xml_document(text)?.root_element(), &LineIndex::of(text));
+    Ok(Node { line: 1, value: Value::Map(vec![root]) })
+}
+
+/// Parses text that nobody vouches for.
+pub(crate) fn xml_document(text: &str) -> Result<Document<'_>, Unreadable> {
     // The parser recurses into elements, and entities can multiply them.
     if text.contains("<!ENTITY") || is_too_deep(text) {
         return Err(Unreadable::TooComplex);
     }
-    let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
-    let document =
-        Document::parse_with_options(text, options).map_err(|_| Unreadable::Malformed)?;
-    let root = entry(document.root_element(), &LineIndex::of(text));
-    Ok(Node { line: 1, value: Value::Map(vec![root]) })
+    let options =
+        ParsingOptions { allow_dtd: true, nodes_limit: MOST_NODES, ..ParsingOptions::default() };
+    Document::parse_with_options(text, options).map_err(|error| match error {
+        roxmltree::Error::NodesLimitReached => Unreadable::TooComplex,
+        _ => Unreadable::Malformed,
+    })
 }
 
 fn entry(element: roxmltree::Node<'_, '_>, lines: &LineIndex) -> (String, Node) {

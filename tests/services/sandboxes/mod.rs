@@ -4,6 +4,7 @@
 
 mod access;
 mod bubblewrap;
+mod evidence;
 mod leftovers;
 mod limits;
 mod resuming;

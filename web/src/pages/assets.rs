@@ -56,6 +56,7 @@ const ASSETS: &[(&str, &str)] = embedded![
     "styles/change.css",
     "styles/controls.css",
     "styles/diff.css",
+    "styles/evidence.css",
     "styles/files.css",
     "styles/inbox.css",
     "styles/lists.css",

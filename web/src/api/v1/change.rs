@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AgentSummary, Exposure, ListedChange, ModelReview, Outlook, Promotion, Proposal, PullRequest,
-    Stuck, Task, TestChange, Way,
+    Stuck, Task, TestChange, TestEvidence, Way,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -74,6 +74,8 @@ pub struct ChangeDetail {
     pub summary: Option<AgentSummary>,
     pub revisions: Vec<Revision>,
     pub tests: Vec<TestChange>,
+    /// Of the newest revision, once its `test-run` check has ended.
+    pub test_evidence: Option<TestEvidence>,
     pub shared_commits: Vec<SharedCommits>,
     pub forge_branch: String,
     pub acts_as: String,
@@ -235,6 +237,7 @@ impl From<holdbay_gateway::ChangeDetail> for ChangeDetail {
             summary: detail.agent_summary.map(Into::into),
             revisions: converted(detail.revisions),
             tests: converted(detail.tests),
+            test_evidence: detail.test_evidence.map(Into::into),
             shared_commits: converted(detail.shared_commits),
             forge_branch: detail.forge_branch.to_string(),
             acts_as: detail.repo.acts_as().to_string(),

@@ -16,6 +16,7 @@ mod requests;
 mod runs;
 mod setup;
 mod test_change;
+mod test_evidence;
 mod thread;
 
 use serde::{Deserialize, Serialize};
@@ -51,6 +52,7 @@ pub use setup::{
     Webhook,
 };
 pub use test_change::TestChange;
+pub use test_evidence::{NamedTest, TestCounts, TestEvidence, TestGroup, TestRun};
 pub use thread::{
     Markdown, NewReply, NewThread, Preview, SendFinding, Thread, ThreadComment, Threads,
 };

@@ -2,6 +2,7 @@
 
 mod checks;
 pub(super) mod conversation;
+mod evidence;
 mod exposure;
 mod files;
 mod findings;
@@ -30,6 +31,7 @@ use crate::extract::{Options, Segment};
 use crate::scope::ScopeQuery;
 use checks::CheckRow;
 use conversation::Conversation;
+use evidence::EvidenceSection;
 use exposure::ExposureSection;
 use files::{FileSection, Setting, Size};
 use findings::FindingCard;
@@ -61,6 +63,7 @@ struct ChangePage<'a> {
     /// Each finding, and whether the diff shows it on its line.
     findings: Vec<(&'a FindingCard<'a>, bool)>,
     tests: TestsTable<'a>,
+    evidence: Option<EvidenceSection<'a>>,
     commits: &'a [Commit],
     /// `None` where there is no diff.
     scope: Option<ScopeBar<'a>>,
@@ -129,6 +132,12 @@ pub(super) async fn page(
         model: detail.model_review.as_ref().map(|it| ModelSection::new(it, &links, &reading)),
         findings: (0..).zip(&cards).map(|(index, card)| (card, placed.contains(&index))).collect(),
         tests: TestsTable { tests: &detail.tests, links: &links },
+        evidence: detail.test_evidence.as_ref().map(|evidence| EvidenceSection {
+            evidence,
+            summary: &change.summary,
+            links: &links,
+            reading: &reading,
+        }),
         commits: &diff.commits,
         scope: chosen.map(|(view, last_reviewed)| ScopeBar {
             detail: &detail,
