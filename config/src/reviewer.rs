@@ -28,6 +28,8 @@ pub struct ReviewerSettings {
     #[serde(default)]
     pub allow: AllowList,
     #[serde(default)]
+    pub grants: BTreeSet<String>,
+    #[serde(default)]
     pub env: BTreeMap<String, String>,
 }
 

@@ -102,6 +102,7 @@ struct Parts {
     credentials: Credentials,
     discovery: oidc::Discovery,
     grant_clients: grants::Clients,
+    passes: grants::Passes,
     /// Which forges have told us to stay away for a while.
     pauses: forge::api::Pauses,
     shown_files: diff::FileCache,
@@ -133,6 +134,7 @@ impl Gateway {
             credentials: Credentials::open(data.credentials())?,
             discovery: oidc::Discovery::default(),
             grant_clients: grants::Clients::default(),
+            passes: grants::Passes::default(),
             sandbox_slots: Semaphore::new(config.server.checks_at_once.get().into()),
             host,
             data,

@@ -61,3 +61,17 @@ fn paths_that_the_settings_leave_alone_are_named() {
     agent.push().omits("block");
     assert!(world.json("show 1")["checks"][0]["detail"].as_str().unwrap().contains("src/lib.rs"));
 }
+
+#[test]
+fn a_required_check_that_this_repo_has_no_command_for_blocks() {
+    let world = World::with_settings(
+        "[review]\nrequired_checks = ['test-run', 'lint']\n[repos.other.reviewers.lint]\ncommand = 'a'",
+    );
+    let (_, commit) = world.pushed("fix");
+    let promote = || world.holdbay(&format!("promote 1 --approve {commit}"));
+    for check in ["test-run", "lint"] {
+        promote().exits(1).says(&format!("the {check} check is required but not configured"));
+        world.holdbay(&format!("override 1 {check} -m absent")).ok();
+    }
+    promote().ok();
+}

@@ -24,9 +24,8 @@ async fn call(State(app): State<App>, request: Request) -> Result<Response, Http
         Error::new(ErrorKind::Unauthenticated, "this needs a task token")
             .with_hint("Send it where the service's own key would go.")
     })?;
-    let agent = app.gateway.agent_with_token(&token).await?;
     let request = request.map(|body| body.into_data_stream().map_err(io::Error::other).boxed());
-    Ok(app.gateway.call_grant(&agent, &token, request).await?.map(Body::from_stream))
+    Ok(app.gateway.call_grant(&token, request).await?.map(Body::from_stream))
 }
 
 /// Each service's SDK has its own place for a key: some header, or the query.

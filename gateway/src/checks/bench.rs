@@ -1,30 +1,29 @@
 //! Where a check runs its commands: a sandbox, one fresh workspace at a time, and the log.
 //!
-//! A command gets the files of a git tree and nothing else: no credential, no route to the gateway,
-//! and no network but the hosts that its settings allow.
+//! A command gets the files of a git tree and nothing else: no credential, and no network but the
+//! hosts and the grants that its settings name.
 
 mod folder;
+mod step;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use git2::{Oid, Repository};
-use holdbay_config::{AllowList, BackendKind, CommandLine};
+use holdbay_config::BackendKind;
 use holdbay_reviewer::change::Change;
-use holdbay_reviewer::text::{Masker, list, without_styling};
-use holdbay_sandbox::{DenialLog, Door, Ending, Job, Log, Outcome, Sandbox, Streams, Workspace};
+use holdbay_reviewer::text::{Masker, list};
+use holdbay_sandbox::{Sandbox, Workspace};
 
-use super::job::called_off;
+pub(crate) use step::Step;
+
 use super::tree::{Bounds, TreeWriter, Written};
 use super::{Conclusion, Run};
 use crate::model::LogSection;
 use crate::quarantine::TaskStorage;
 use crate::{Error, Gateway, Result, blocking};
 
-/// How much of each of a command's two outputs goes into the log.
-const LOGGED_BYTES: usize = 64 * 1024;
 const NAMED_PATHS: usize = 5;
 
 pub(crate) struct Bench {
@@ -43,36 +42,6 @@ struct Record {
     is_fresh: bool,
     submodules: BTreeSet<String>,
     pointers: BTreeSet<String>,
-}
-
-/// One command, to be run in the workspace as it stands.
-#[derive(Clone)]
-pub(crate) struct Step<'a> {
-    /// Heads its section of the log.
-    pub(crate) title: &'a str,
-    pub(crate) command: &'a CommandLine,
-    pub(crate) time_limit: Duration,
-    pub(crate) env: BTreeMap<String, String>,
-    pub(crate) allow: AllowList,
-    /// How much of each output is handed back whole.
-    pub(crate) output_limit: usize,
-    /// Whether a fresh workspace first gets the devcontainer's setup, which runs the tree's code.
-    pub(crate) sets_up_project: bool,
-}
-
-impl<'a> Step<'a> {
-    pub(crate) fn new(title: &'a str, command: &'a CommandLine, time_limit: Duration) -> Self {
-        let (env, allow) = (BTreeMap::new(), AllowList::default());
-        Self {
-            title,
-            command,
-            time_limit,
-            env,
-            allow,
-            output_limit: LOGGED_BYTES,
-            sets_up_project: true,
-        }
-    }
 }
 
 impl Gateway {
@@ -163,50 +132,6 @@ impl Bench {
         let folder = self.workspace.home().join(name);
         tokio::fs::create_dir(&folder).await?;
         self.write(folder, move |_| Ok(id)).await.map(drop)
-    }
-
-    /// Runs a command and logs it. What it printed comes back as it is, so mask what is kept of it.
-    pub(crate) async fn execute(&self, step: Step<'_>) -> Result<Outcome> {
-        let is_fresh = std::mem::take(&mut self.record().is_fresh);
-        for setup in self.sandbox.setup_steps().iter().filter(|_| is_fresh && step.sets_up_project)
-        {
-            let (name, command) = (&setup.name, &CommandLine::Arguments(setup.command.clone()));
-            let title = &self.masker.mask_line(&format!("{}: {name}", step.title));
-            let Outcome { ending, .. } =
-                self.run_logged(Step { title, command, ..step.clone() }).await?;
-            if !ending.is_success() {
-                return Err(Error::refused(format!("the devcontainer's {name} {ending}")));
-            }
-        }
-        self.run_logged(step).await
-    }
-
-    async fn run_logged(&self, step: Step<'_>) -> Result<Outcome> {
-        let Gateway(parts) = &self.gateway;
-        let denials = Arc::new(DenialLog::new("Add {entry} to `allow` in this check's settings."));
-        let private = parts.config.access_for(self.run.change.repo.as_str()).private_hosts;
-        let usual = [("CI", "true"), ("NO_COLOR", "1")].map(|(name, it)| (name.into(), it.into()));
-        let job = Job {
-            env: usual.into_iter().chain(step.env).collect(),
-            door: Some(step.allow)
-                .filter(|allow| !allow.is_empty())
-                .map(|allow| Door::new(allow, private, &parts.host, denials.clone())),
-            time_limit: Some(step.time_limit),
-            stop: self.run.cancellation.clone(),
-            ..Job::new(step.command.arguments(), Streams::Captured { limit: step.output_limit })
-        };
-        let outcome = self.sandbox.run(&self.workspace, job).await?;
-        let excerpt = |log: &Log| log.cut_to(LOGGED_BYTES).to_text();
-        let texts = [excerpt(&outcome.stdout), excerpt(&outcome.stderr), denials.to_text()];
-        let texts = texts.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty());
-        let section = LogSection {
-            title: step.title.to_owned(),
-            command: Some(self.masker.mask(&step.command.to_string())),
-            ending: Some(self.masker.mask_line(&outcome.ending.to_string())),
-            text: self.masker.mask(&without_styling(&texts.collect::<Vec<_>>().join("\n\n"))),
-        };
-        self.record().log.push(section);
-        if outcome.ending == Ending::Stopped { Err(called_off()) } else { Ok(outcome) }
     }
 
     /// Adds words of the check's own to the log.

@@ -28,6 +28,7 @@ pub(super) async fn check(bench: Arc<Bench>, settings: &ReviewerSettings) -> Res
     let step = Step {
         env: settings.env.clone().into_iter().chain(inputs).collect(),
         allow: settings.allow.clone(),
+        grants: settings.grants.clone(),
         output_limit: MOST_OUTPUT_MIB << 20,
         sets_up_project: false,
         ..Step::new("The revision", &settings.command, settings.time_limit)

@@ -1,7 +1,8 @@
-//! Calls a service on a task's behalf, with a key that its agent never holds.
+//! Calls a service on behalf of a task or a check, with a key that neither ever holds.
 
 mod echo;
 mod headers;
+mod pass;
 
 use std::collections::HashMap;
 use std::io;
@@ -21,14 +22,22 @@ use crate::access::ensure_active;
 use crate::credentials::grant_key;
 use crate::http_client::{self, causes};
 use crate::model::{Task, TaskId, Timestamp};
-use crate::{Agent, Error, ErrorKind, Gateway, Result, Token};
+use crate::{Error, ErrorKind, Gateway, Result, Token};
 use echo::EchoFilter;
+pub(crate) use pass::Passes;
+use pass::Terms;
 
 pub type GrantBody = BoxStream<'static, io::Result<Bytes>>;
 
 /// One for each grant that has been called, so that its connections are used again.
 #[derive(Debug, Default)]
 pub(crate) struct Clients(Mutex<HashMap<String, Client>>);
+
+/// Whose token a call came with. Only a task's calls are part of its exposure.
+enum Caller {
+    Task(Box<Task>),
+    Check(Terms),
+}
 
 /// A request that its grant permits.
 struct Permit<'a> {
@@ -43,19 +52,24 @@ struct Permit<'a> {
 struct Objection(&'static str, String);
 
 impl Gateway {
-    /// The request's path is `/GRANT/…`, and `token` is the one that the agent showed.
+    /// The request's path is `/GRANT/…`, and `token` is the one that its caller showed.
     pub async fn call_grant(
         &self,
-        agent: &Agent,
         token: &Token,
         request: Request<GrantBody>,
     ) -> Result<Response<GrantBody>> {
-        let (task, (head, body)) = (agent.task(), request.into_parts());
-        let Permit { name, settings, path, query } = match self.permit(task, token, &head) {
+        let caller = match self.0.passes.terms_of(token) {
+            Some(terms) => Caller::Check(terms),
+            None => Caller::Task(self.agent_with_token(token).await?.task().clone().into()),
+        };
+        let (head, body) = request.into_parts();
+        let Permit { name, settings, path, query } = match self.permit(&caller, token, &head) {
             Ok(permit) => permit,
             Err(Objection(reason, hint)) => {
                 let target = format!("{} /grants{}", head.method, head.uri.path());
-                self.record_denial(task.id, &target, reason).await?;
+                if let Caller::Task(task) = &caller {
+                    self.record_denial(task.id, &target, reason).await?;
+                }
                 let problem = format!("{} was denied: {reason}", safe_line(&target));
                 return Err(Error::new(ErrorKind::Forbidden, problem).with_hint(hint));
             }
@@ -72,9 +86,17 @@ impl Gateway {
             request = request.body(reqwest::Body::wrap_stream(body));
         }
 
-        self.record_call(task.id, name, head.method.as_str(), path.as_str()).await?;
+        if let Caller::Task(task) = &caller {
+            self.record_call(task.id, name, head.method.as_str(), path.as_str()).await?;
+        }
         // A task of its own: a reply that nobody reads is not polled, and could hold the store.
-        let ending = AbortOnDropHandle::new(tokio::spawn(self.clone().ending_of(task.id)));
+        let ending = AbortOnDropHandle::new(match &caller {
+            Caller::Task(task) => tokio::spawn(self.clone().ending_of(task.id)),
+            Caller::Check(terms) => {
+                let ended = terms.ended.clone().cancelled_owned();
+                tokio::spawn(ended.map(|()| Error::refused("the check has ended")))
+            }
+        });
         let mut ending = ending.map(|why| why.unwrap_or_else(Error::from));
         let reply = tokio::select! {
             why = &mut ending => return Err(why),
@@ -110,14 +132,18 @@ impl Gateway {
 
     fn permit<'a>(
         &'a self,
-        task: &'a Task,
+        caller: &'a Caller,
         token: &Token,
         head: &http::request::Parts,
     ) -> Result<Permit<'a>, Objection> {
         let whole = head.uri.path().strip_prefix('/').unwrap_or_default();
         let (name, path) = whole.find('/').map_or((whole, "/"), |slash| whole.split_at(slash));
-        let offered = self.grant_for(name, task.repo.as_str()).ok();
-        let (name, settings) = task.access.grants.get(name).zip(offered).ok_or_else(|| {
+        let (repo, grants) = match caller {
+            Caller::Task(task) => (&task.repo, &task.access.grants),
+            Caller::Check(terms) => (&terms.repo, &terms.grants),
+        };
+        let offered = self.grant_for(name, repo.as_str()).ok();
+        let (name, settings) = grants.get(name).zip(offered).ok_or_else(|| {
             let hint = "A person can give it with --grant, if the gateway's settings declare it.";
             Objection("the task does not have that grant", hint.to_owned())
         })?;

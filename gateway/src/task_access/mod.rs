@@ -88,7 +88,11 @@ impl Gateway {
     }
 
     /// A grant that the settings no longer offer sets none.
-    fn variables_of(&self, repo: &str, access: &TaskAccess) -> Result<BTreeMap<String, String>> {
+    pub(crate) fn variables_of(
+        &self,
+        repo: &str,
+        access: &TaskAccess,
+    ) -> Result<BTreeMap<String, String>> {
         let mut variables = BTreeMap::new();
         for grant in &access.grants {
             let Ok(settings) = self.grant_for(grant, repo) else { continue };

@@ -4,6 +4,7 @@
 
 mod access;
 mod bubblewrap;
+mod checks;
 mod evidence;
 mod leftovers;
 mod limits;
