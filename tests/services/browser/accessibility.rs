@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::driver::Browser;
-use crate::support::{World, github_token, library_with_ignored_test};
+use crate::support::{World, github_token, library_with_ignored_test, wait_until};
 
 const LOOKS: [(&str, u32); 3] = [("light", 1280), ("dark", 1280), ("light", 390)];
 
@@ -85,6 +85,17 @@ fn the_lists_and_forms_have_no_serious_violation() {
         faults(&browser)
     };
     assert_none(&routes.into_iter().flat_map(on).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_checks_log_has_no_serious_violation() {
+    let world =
+        World::with_settings("[reviewers.lint]\ncommand = 'seq --separator=- 200; seq 200'");
+    world.pushed("fix");
+    wait_until("the check has ended", || world.state(1) == "ready");
+    let browser = Browser::signed_in(&world);
+    browser.open("/changes/1/revisions/1/checks/lint/log");
+    assert_none(&faults(&browser));
 }
 
 #[test]

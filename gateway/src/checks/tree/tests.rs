@@ -88,17 +88,40 @@ fn nothing_is_written_outside_the_folder_or_into_a_repository() {
     let scene = Scene::new();
     let file = scene.blob("planted");
     let folder = scene.tree(&[("100644", "planted", file)]);
-    for entries in [
-        &[("40000", "..", folder)][..],
-        &[("40000", ".Git", folder)],
-        &[("100644", "../planted", file)],
-        &[("120000", "twice", scene.blob("..")), ("40000", "twice", folder)],
-        &[("120000", "twice", scene.blob("../planted")), ("100644", "twice", file)],
+    let link = |target| ("120000", "twice", scene.blob(target));
+    for (entries, why) in [
+        (&[("40000", "..", folder)][..], "name is not allowed"),
+        (&[("40000", ".Git", folder)], "name is not allowed"),
+        (&[("100644", "../planted", file)], "name is not allowed"),
+        // libgit2 refuses to read these two.
+        (&[link(".."), ("40000", "twice", folder)], "duplicate"),
+        (&[link("../planted"), ("100644", "twice", file)], "duplicate"),
     ] {
-        assert!(
-            scene.refusal(scene.tree(entries), Bounds::default()).starts_with("cannot check out")
-        );
+        let refusal = scene.refusal(scene.tree(entries), Bounds::default());
+        assert!(refusal.contains(why), "{refusal}");
         assert!(!scene.folder.path().join("planted").exists(), "{entries:?}");
+    }
+}
+
+/// As on a file system that takes two of a tree's names for the same.
+#[test]
+fn a_link_that_has_taken_a_name_is_not_followed() {
+    let scene = Scene::new();
+    let (file, planted) = (scene.blob("planted"), scene.folder.path().join("planted"));
+    let folder = scene.tree(&[("100644", "planted", file)]);
+    for (mode, id, target) in [("100644", file, &*planted), ("40000", folder, scene.folder.path())]
+    {
+        let root = tempfile::tempdir().unwrap();
+        symlink(target, root.path().join("name")).unwrap();
+        let (repository, cancellation) = (&scene.repository, &CancellationToken::new());
+        let writer = TreeWriter {
+            repository,
+            find_content: &|_| None,
+            bounds: Bounds::default(),
+            cancellation,
+        };
+        assert!(writer.write(scene.tree(&[(mode, "name", id)]), root.path()).is_err());
+        assert!(!planted.exists());
     }
 }
 
