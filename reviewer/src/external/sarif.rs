@@ -192,7 +192,9 @@ impl Run {
         let place = result.locations.iter().find_map(|it| it.physical_location.as_ref());
         let about = rule.map(|rule| [&rule.short_description.text, &rule.help_uri]);
         let message = result.message.spelled_out(rule);
-        let advice = about.into_iter().flatten().flatten().filter(|text| **text != message);
+        // Ruff describes a rule with the template of its message.
+        let adds_something = |text: &&String| **text != message && !text.contains('{');
+        let advice = about.into_iter().flatten().flatten().filter(adds_something);
         Remark {
             rule: id.or(rule.map(|rule| &rule.id)).cloned(),
             severity: match level.map(String::as_str) {

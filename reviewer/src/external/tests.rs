@@ -93,6 +93,7 @@ fn sarif_is_followed_to_its_rules_and_artifacts_but_not_its_suppressions() {
     let on = |artifact: Value| json!([{ "physicalLocation": { "artifactLocation": artifact, "region": { "startLine": 2 } } }]);
     let rule = json!({
         "id": "R1", "defaultConfiguration": { "level": "error" }, "helpUri": "https://a.example",
+        "shortDescription": { "text": "{name} is odd" },
         "messageStrings": { "m": { "text": "{0} is {odd}" } },
     });
     let report = sarif(&json!({
