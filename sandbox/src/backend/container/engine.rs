@@ -21,6 +21,9 @@ pub(super) const PROXY_VARIABLES: &[&str] =
 const REGISTRY_VARIABLES: &[&str] =
     &["REGISTRY_AUTH_FILE", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"];
 
+/// What both engines give an image that sets none.
+const USUAL_PATH: &str = "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
 pub(super) struct Engine {
     pub(super) kind: EngineKind,
     pub(super) program: PathBuf,
@@ -154,8 +157,8 @@ impl Engine {
         let found = self.parse(&found.map_err(|error| error.with_hint(hint))?)?;
 
         let config = &found["Config"];
-        let env = config["Env"].as_array().into_iter().flatten();
-        let env = env.filter_map(|pair| pair.as_str()?.split_once('='));
+        let env = config["Env"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let env = [USUAL_PATH].into_iter().chain(env).filter_map(|pair| pair.split_once('='));
         let metadata = config["Labels"]["devcontainer.metadata"].as_str().unwrap_or_default();
         let metadata: Vec<Value> = serde_json::from_str(metadata).unwrap_or_default();
         let users = metadata.iter().rev().map(|entry| &entry["remoteUser"]);
