@@ -15,17 +15,18 @@ pub(super) const IMAGE: &str = "localhost/tools";
 pub(super) const SETTINGS: &str = "[sandbox]\nbackend = 'container'\nimage = 'localhost/tools'\n";
 
 /// crun fails on hybrid control groups, and root may be unable to raise its limits to podman's
-/// usual ones. Builds get no network.
+/// usual ones.
 const ENGINE_SETTINGS: &str = "\
 [containers]
 default_ulimits = ['nofile=1024:1024', 'nproc=8192:8192']
-netns = 'none'
 [engine]
 runtime = 'runc'
 cgroup_manager = 'cgroupfs'
 events_logger = 'none'
 lock_type = 'file'
 ";
+/// If a story's image goes missing, podman must not look for it on this machine's ports.
+const REGISTRIES: &str = "[[registry]]\nlocation = 'localhost'\nblocked = true\n";
 
 const PACK_IMAGE: &str = r#"
 mkdir etc
@@ -61,6 +62,7 @@ impl Podman {
         fs::write(podman.path("containers.conf"), engine).unwrap();
         let store = format!("driver = 'vfs'\ngraphroot = '{home}/store'\nrunroot = '{home}/run/s'");
         fs::write(podman.path("storage.conf"), format!("[storage]\n{store}\n")).unwrap();
+        fs::write(podman.path("registries.conf"), REGISTRIES).unwrap();
         fs::create_dir(podman.path("run")).unwrap();
         let mut pack = isolated("sh", podman.home.path());
         Run::of(pack.args(["-ec", PACK_IMAGE, "sh"]).args(PROGRAMS.split(' '))).ok();
@@ -107,11 +109,13 @@ impl Podman {
     }
 
     /// podman would look up the ids of a world's made-up `USER`.
-    pub(super) fn variables(&self) -> [(&'static str, String); 4] {
+    pub(super) fn variables(&self) -> [(&'static str, String); 6] {
         let path = |name| self.path(name).display().to_string();
         [
             ("CONTAINERS_CONF", path("containers.conf")),
             ("CONTAINERS_STORAGE_CONF", path("storage.conf")),
+            ("CONTAINERS_REGISTRIES_CONF", path("registries.conf")),
+            ("XDG_DATA_HOME", path("share")),
             ("XDG_RUNTIME_DIR", path("run")),
             ("USER", String::new()),
         ]
