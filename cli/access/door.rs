@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use holdbay_config::{BackendKind, Destination};
+use holdbay_config::{AllowList, BackendKind, Destination};
 use holdbay_reviewer::text::safe_line;
 use holdbay_sandbox::{DOOR_URL, Denial, DenialLog, Door, Host, Witness};
 use holdbay_web::api::v1::{self, Observation};
@@ -32,6 +32,8 @@ pub(crate) struct Run<'a> {
 pub(crate) struct TaskDoor {
     door: Door,
     variables: BTreeMap<String, String>,
+    /// The calls to grants that earlier runs were denied, or `None` if the task has no grant.
+    denied_before: Option<Vec<v1::Denial>>,
     reporter: Arc<Reporter>,
 }
 
@@ -57,11 +59,14 @@ impl TaskDoor {
             has_lost_denial: AtomicBool::new(false),
         });
         let variables = access.variables_for(DOOR_URL, run.token);
+        warn_of_loopback(&access.hosts);
+        let has_grants = !(variables.is_empty() && run.task.grants.is_empty());
+        let denied_before = has_grants.then(|| denied_calls(client, *id)).transpose()?;
         let routes = [&format!("/git/{repo}.git"), "/api/v1/agent", "/mcp", "/grants"];
         let door = Door::new(access.hosts, access.private_hosts, host, reporter.clone())
             .with_gateway(client.origin(), &routes)?;
         tell(client, *id, &Observation::Run { backend: run.backend, resumed: run.is_resumed })?;
-        Ok(Self { door, variables, reporter })
+        Ok(Self { door, variables, denied_before, reporter })
     }
 
     pub(crate) fn door(&self) -> Door {
@@ -77,6 +82,15 @@ impl TaskDoor {
     pub(crate) fn report(&self) {
         for line in self.reporter.denials.to_text().lines() {
             output::warn(&safe_line(line));
+        }
+        if let Some(before) = &self.denied_before {
+            // The gateway denies these itself. If it is away, the end of the run says so.
+            let denied =
+                denied_calls(&self.reporter.client, self.reporter.task).unwrap_or_default();
+            for v1::Denial { target, reason, .. } in denied.iter().filter(|it| !before.contains(it))
+            {
+                output::warn(&safe_line(&format!("{target} was denied: {reason}.")));
+            }
         }
         if self.reporter.has_lost_denial.load(Ordering::Relaxed) {
             output::warn("the gateway could not be told of every denial, so its page lacks some.");
@@ -98,7 +112,7 @@ impl Witness for Reporter {
         // Held throughout, so that connections which start together make one report.
         let mut recorded = self.recorded.lock().await;
         if !recorded.contains(destination) {
-            self.send(Observation::Host { host: destination.to_string() }).await?;
+            self.send(Observation::Host { host: destination.as_spelled() }).await?;
             if recorded.len() < MOST_REMEMBERED {
                 recorded.insert(destination.clone());
             }
@@ -123,6 +137,24 @@ impl fmt::Debug for Reporter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reporter").field("task", &self.task).finish_non_exhaustive()
     }
+}
+
+/// A sandbox's `NO_PROXY` covers these names, so a program would get no further than the sandbox.
+fn warn_of_loopback(hosts: &AllowList) {
+    let is_loopback =
+        |entry: &&String| ["localhost:", "127.0.0.1:"].iter().any(|it| entry.starts_with(it));
+    for entry in hosts.entries().iter().filter(is_loopback) {
+        output::warn(&format!(
+            "{entry} is allowed, but most programs will look for it inside the sandbox. A grant \
+             reaches a service on the gateway's machine."
+        ));
+    }
+}
+
+/// Only their targets have a method before the path.
+fn denied_calls(client: &Client, task: i64) -> Result<Vec<v1::Denial>> {
+    let exposure: v1::Exposure = client.get(&format!("tasks/{task}/exposure"))?;
+    Ok(exposure.denials.into_iter().filter(|it| it.target.contains(" /grants/")).collect())
 }
 
 fn tell(client: &Client, task: i64, seen: &Observation) -> Result<()> {

@@ -3,11 +3,12 @@
 use holdbay_web::api::v1;
 
 use super::NoFields;
+use super::show::exposure;
 use crate::access::{self, AccessArgs};
 use crate::context::Context;
 use crate::error::{Result, Status};
 use crate::output::{self, FAINT, coloured, relative};
-use crate::table::table;
+use crate::table::{columns, table};
 
 /// Give agents work, each with a token of its own
 #[derive(clap::Subcommand)]
@@ -34,6 +35,11 @@ pub(crate) enum Task {
     },
     /// List the tasks
     List,
+    /// Show a task: its changes, what it may reach, and what its agent had from outside
+    Show {
+        /// The task's number
+        id: i64,
+    },
     /// Answer an agent that is stuck with no change under review
     Answer {
         /// The task's number
@@ -55,6 +61,15 @@ pub(crate) enum Task {
         /// The task's number
         id: i64,
     },
+}
+
+#[derive(serde::Serialize)]
+struct Shown {
+    #[serde(flatten)]
+    detail: v1::TaskDetail,
+    /// Its own, and those that the settings give every task.
+    hosts: Vec<String>,
+    exposure: v1::Exposure,
 }
 
 impl Task {
@@ -86,6 +101,12 @@ impl Task {
                 Ok(Status::Done)
             }
             Self::List => context.show(&client.get("tasks")?, list),
+            Self::Show { id } => {
+                let detail = client.get(&format!("tasks/{id}"))?;
+                let access: v1::Access = client.get(&format!("tasks/{id}/access"))?;
+                let exposure = client.get(&format!("tasks/{id}/exposure"))?;
+                context.show(&Shown { detail, hosts: access.hosts.entries(), exposure }, describe)
+            }
             Self::Answer { id, message } => {
                 let task =
                     client.post(&format!("tasks/{id}/answer"), &v1::AnswerTask { message })?;
@@ -122,6 +143,26 @@ pub(super) fn warn_if_stale(list: &v1::Repos, name: &str) {
             relative(&repo.synced_at)
         ));
     }
+}
+
+fn describe(Shown { detail: v1::TaskDetail { task, changes }, hosts, exposure }: &Shown) -> String {
+    let changes: Vec<_> =
+        changes.iter().map(|change| format!("{} ({})", change.id, change.state)).collect();
+    let listed = |all: &[String]| if all.is_empty() { "none".to_owned() } else { all.join(", ") };
+    let rows = [
+        ("token", coloured(&task.status)),
+        ("base", task.base.clone()),
+        ("changes", listed(&changes)),
+        ("hosts", listed(hosts)),
+        ("grants", listed(&task.grants)),
+    ];
+    let rows = columns(rows.map(|(label, value)| [format!("{FAINT}{label}{FAINT:#}"), value]));
+    let sections = [
+        (format!("Task {}: {}/{}", task.id, task.repo, task.name), rows),
+        ("Description".to_owned(), task.description.clone()),
+        ("Exposure".to_owned(), exposure::view(exposure)),
+    ];
+    super::show::under_headings(&sections).collect::<Vec<_>>().join("\n")
 }
 
 fn list(list: &v1::Tasks) -> String {

@@ -55,7 +55,7 @@ fn calls_hosts_and_denials_are_shown_counted_masked_and_as_text() {
         &json!({ "kind": "denial", "target": target, "reason": "closed-route" }),
     );
 
-    let first = json!({ "grant": "model", "method": "POST", "path": "/v1/messages", "count": 2 });
+    let first = json!({ "grant": "model", "model": false, "method": "POST", "path": "/v1/messages", "count": 2 });
     assert_eq!(world.json("show 1")["exposure"]["calls"][0], first);
     let summary = "Prompt injection was possible: the agent called 1 service and reached 1 host. \
                    Holdbay did not run it, so it was not watched.";
@@ -64,6 +64,61 @@ fn calls_hosts_and_denials_are_shown_counted_masked_and_as_text() {
     let page = world.page("/changes/1");
     assert!(page.contains(summary) && page.contains("planted") && !page.contains("<planted>"));
     assert!(!world.has_recorded(&secret));
+}
+
+#[test]
+fn a_call_to_the_agents_own_model_is_listed_and_raises_no_warning() {
+    let service = Listener::start();
+    let world = with_grant(&service.url(""), "model = true");
+    let (agent, owner) = (granted(&world), world.owner_token());
+    let injection = || world.json("show 1")["exposure"]["injection"].clone();
+    call(&world, &agent, Method::POST, "/v1/messages").send().unwrap();
+    assert_eq!(injection(), "unknown");
+
+    observe(&world, &owner, 1, &run("bubblewrap", false));
+    assert_eq!(injection(), "model-only");
+    world.holdbay("show 1").ok().says("called only its model").says("model POST /v1/messages");
+
+    observe(&world, &owner, 1, &json!({ "kind": "host", "host": "pypi.org:443" }));
+    assert_eq!(injection(), "possible");
+    world.holdbay("show 1").ok().says("possible: the agent reached 1 host.");
+}
+
+#[test]
+fn a_secret_in_a_host_name_is_masked_even_if_a_client_made_its_letters_small() {
+    let world = World::new();
+    let (id, owner) = (world.agent("fix").task_id, world.owner_token());
+    let secret = ["akia", "q7zl4xw2", "m5rd3tyb"].concat();
+    let host = format!("{secret}.example.org:443");
+    observe(&world, &owner, id, &json!({ "kind": "host", "host": host }));
+    observe(&world, &owner, id, &json!({ "kind": "host", "host": host.to_uppercase() }));
+    observe(
+        &world,
+        &owner,
+        id,
+        &json!({ "kind": "denial", "target": host, "reason": "unresolved" }),
+    );
+
+    assert_eq!(
+        world.json("task show 1")["exposure"]["hosts"],
+        json!(["akia…3tyb.example.org:443"])
+    );
+    assert!(!world.has_recorded(&secret));
+}
+
+#[test]
+fn a_task_that_pushed_nothing_shows_its_access_and_its_exposure() {
+    let world = with_grant("https://model.example", "[access]\nallow = ['nuget']");
+    let agent = world.agent_for("app fix --grant model");
+    call(&world, &agent, Method::DELETE, "/v1/keys").send().unwrap();
+    agent.tells("stuck", "Give me more").ok();
+
+    let (shown, page) = (world.holdbay("task show 1").ok().stdout, world.page("/tasks/1"));
+    for words in ["api.nuget.org", "DELETE /grants/model/v1/keys", "it was not watched"] {
+        assert!(shown.contains(words) && page.contains(words), "{words}");
+    }
+    assert!(["/", "/tasks"].iter().all(|it| world.page(it).contains(r#"href="/tasks/1""#)));
+    world.holdbay("task show 2").exits(2).says("no task 2");
 }
 
 #[test]
@@ -82,7 +137,8 @@ fn a_flood_is_bounded_and_hides_nothing() {
     let lengths =
         ["calls", "hosts", "denials"].map(|list| exposure[list].as_array().unwrap().len());
     assert_eq!(lengths, [201, 200, 200]);
-    let rest = json!({ "grant": "model", "method": "GET", "path": null, "count": 2 });
+    let rest =
+        json!({ "grant": "model", "model": false, "method": "GET", "path": null, "count": 2 });
     assert_eq!([&exposure["calls"][200], &exposure["unlisted_denials"]], [&rest, &json!(2)]);
     assert!(exposure["denials"][0]["target"].as_str().unwrap().ends_with("x… (cut short)"));
     let page = world.page("/changes/1");

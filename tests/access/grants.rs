@@ -95,6 +95,17 @@ fn only_its_task_its_methods_and_its_paths_get_through() {
 }
 
 #[test]
+fn an_upload_that_is_denied_gets_its_reason_and_not_a_broken_connection() {
+    let world = with_grant("https://model.example", "");
+    let (token, body) = (granted(&world).token, vec![b'x'; 32 << 20]);
+    let mut stream = TcpStream::connect(&world.server.url["http://".len()..]).unwrap();
+    let head = format!("x-api-key: {token}\r\nconnection: close\r\ncontent-length: {}", body.len());
+    write!(stream, "POST /grants/model/v1/files HTTP/1.1\r\nhost: a\r\n{head}\r\n\r\n").unwrap();
+    stream.write_all(&body).unwrap();
+    assert!(std::io::read_to_string(stream).unwrap().contains("allows GET, POST under"));
+}
+
+#[test]
 fn a_reply_brings_back_no_key_and_cannot_act_as_our_page() {
     let echo = async |uri: Uri, headers: HeaderMap| {
         let key = headers["x-api-key"].to_str().unwrap().to_owned();
@@ -119,6 +130,22 @@ fn a_reply_brings_back_no_key_and_cannot_act_as_our_page() {
 
     let compressed = call(&world, &agent, Method::GET, "/v1/messages?br").send().unwrap();
     assert_eq!(compressed.status(), 502);
+}
+
+#[test]
+fn a_redirect_and_a_link_to_the_next_page_lead_back_through_the_grant() {
+    let first_page = async |headers: HeaderMap| {
+        let host = headers["host"].to_str().unwrap();
+        let next = format!(r#"<http://{host}/api/v1/messages?page=2>; rel="next""#);
+        (StatusCode::FOUND, [("location", "/api/v1/messages/1".to_owned()), ("link", next)])
+    };
+    let service = HttpForge::serve(Router::new().route("/api/v1/messages", get(first_page)));
+    let world = with_grant(&format!("{}/api", service.url), "");
+
+    let reply = call(&world, &granted(&world), Method::GET, "/v1/messages").send().unwrap();
+    let grant = format!("{}/grants/model", world.server.url);
+    assert_eq!(reply.headers()["location"], format!("{grant}/v1/messages/1"));
+    assert_eq!(reply.headers()["link"], format!(r#"<{grant}/v1/messages?page=2>; rel="next""#));
 }
 
 #[test]

@@ -15,6 +15,7 @@ fn no_page_or_export_is_open_to_a_stranger_or_an_agent() {
         "/repos",
         "/repos/app",
         "/tasks",
+        "/tasks/1",
         "/tasks/new",
         "/audit",
         "/audit/export/csv",

@@ -14,18 +14,23 @@ use url::form_urlencoded;
 use crate::App;
 use crate::auth::bearer_or_basic;
 use crate::error::HttpError;
+use crate::extract::ReachedUrl;
 
 pub(crate) fn routes() -> Router<App> {
     Router::new().route("/{*call}", any(call))
 }
 
-async fn call(State(app): State<App>, request: Request) -> Result<Response, HttpError> {
+async fn call(
+    State(app): State<App>,
+    ReachedUrl(own_url): ReachedUrl,
+    request: Request,
+) -> Result<Response, HttpError> {
     let token = token_in(&request).ok_or_else(|| {
         Error::new(ErrorKind::Unauthenticated, "this needs a task token")
             .with_hint("Send it where the service's own key would go.")
     })?;
     let request = request.map(|body| body.into_data_stream().map_err(io::Error::other).boxed());
-    Ok(app.gateway.call_grant(&token, request).await?.map(Body::from_stream))
+    Ok(app.gateway.call_grant(&token, &own_url, request).await?.map(Body::from_stream))
 }
 
 /// Each service's SDK has its own place for a key: some header, or the query.

@@ -5,7 +5,7 @@ use holdbay_web::api::v1::{Exposure, GivenIssue};
 use crate::output::{CAUTION, FAINT, counted};
 use crate::table::columns;
 
-pub(super) fn view(exposure: &Exposure) -> String {
+pub(in crate::commands) fn view(exposure: &Exposure) -> String {
     let times = |count| format!("{FAINT}({}){FAINT:#}", counted(count, "time"));
     let calls = exposure.calls.iter().map(|call| {
         let path = call.path.as_deref().unwrap_or("on further paths");

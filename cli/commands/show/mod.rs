@@ -2,7 +2,7 @@
 
 mod agent;
 mod evidence;
-mod exposure;
+pub(super) mod exposure;
 mod model;
 pub(super) mod outlook;
 mod threads;
@@ -79,10 +79,14 @@ fn describe(Shown { detail, threads }: &Shown, origin: &str) -> String {
         ("Comments on the forge".to_owned(), forge_comments(detail)),
         ("Timeline".to_owned(), columns(detail.timeline.iter().map(event_row))),
     ];
+    under_headings(&sections).chain(next_step(detail)).collect::<Vec<_>>().join("\n")
+}
+
+/// Each of the sections that has a body.
+pub(super) fn under_headings(sections: &[(String, String)]) -> impl Iterator<Item = String> {
     let sections = sections.iter().filter(|(_, body)| !body.is_empty());
-    let sections = sections
-        .map(|(heading, body)| format!("{STRONG}{heading}{STRONG:#}\n  {}\n", indented(body, 2)));
-    sections.chain(next_step(detail)).collect::<Vec<_>>().join("\n")
+    sections
+        .map(|(heading, body)| format!("{STRONG}{heading}{STRONG:#}\n  {}\n", indented(body, 2)))
 }
 
 fn overview(detail: &ChangeDetail, origin: &str) -> String {

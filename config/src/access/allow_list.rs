@@ -17,11 +17,13 @@ const LONGEST_NAME: usize = 253;
 #[serde(try_from = "Vec<String>", into = "Vec<String>")]
 pub struct AllowList(BTreeSet<Rule>);
 
-/// A host and a port, in the one spelling that is compared, judged and recorded.
+/// A host and a port. `Display` gives the one form that is compared, judged and dialled.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Destination {
     host: Host,
     port: u16,
+    /// The host, with the capitals that it was given.
+    spelling: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +82,16 @@ impl From<AllowList> for Vec<String> {
 
 impl Destination {
     pub fn new(host: &str, port: u16) -> Option<Self> {
-        Some(Self { host: canonical_host(host)?, port })
+        let given = host.strip_suffix('.').unwrap_or(host);
+        let host = canonical_host(host)?;
+        let plain = host.to_string();
+        let spelling = if given.eq_ignore_ascii_case(&plain) { given.to_owned() } else { plain };
+        Some(Self { host, port, spelling })
+    }
+
+    /// For showing and recording: in small letters, a secret in the name would escape the mask.
+    pub fn as_spelled(&self) -> String {
+        format!("{}:{}", self.spelling, self.port)
     }
 
     pub fn host(&self) -> &Host {
@@ -95,11 +106,11 @@ impl Destination {
     pub fn entry(&self) -> String {
         let host = self.host.to_string();
         if !USUAL_PORTS.contains(&self.port) || is_one_word(&self.host) {
-            return self.to_string();
+            return self.as_spelled();
         }
         let presets = PRESETS.iter().filter(|(_, hosts)| hosts.contains(&host.as_str()));
         let smallest = presets.min_by_key(|(_, hosts)| hosts.len());
-        smallest.map_or(host, |(name, _)| (*name).to_owned())
+        smallest.map_or(self.spelling.as_str(), |(name, _)| name).to_owned()
     }
 }
 
@@ -134,7 +145,7 @@ impl Rule {
         }
     }
 
-    fn covers(&self, Destination { host, port }: &Destination) -> bool {
+    fn covers(&self, Destination { host, port, .. }: &Destination) -> bool {
         let has_host = match (&self.host, host) {
             (Host::Domain(parent), Host::Domain(name)) if self.is_wildcard => {
                 name.strip_suffix(parent).is_some_and(|start| start.ends_with('.'))
@@ -169,10 +180,12 @@ fn is_one_word(host: &Host) -> bool {
 
 fn unknown_preset(given: &str) -> String {
     let names: Vec<_> = PRESETS.iter().map(|(name, _)| *name).collect();
-    let nearest = nearest_name(given, names.iter().copied()).unwrap_or_default();
+    let is_slip = |name: &&str| strsim::osa_distance(&given.to_lowercase(), name) <= 2;
+    let nearest = nearest_name(given, names.iter().copied().filter(is_slip));
+    let guess = nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
     format!(
-        "there is no preset `{given}`; did you mean `{nearest}`? (presets: {}). A host of that \
-         name needs its port, like {given}:443",
+        "there is no preset `{given}`{guess} (presets: {}). Give a host in full, like \
+         example.org, or with its port, like {given}:443",
         names.join(", ")
     )
 }
@@ -226,8 +239,9 @@ mod tests {
     fn the_entry_for_a_destination_covers_it() {
         for (host, port, entry) in [
             ("repo1.maven.org", 443, "maven"),
-            ("example.org", 80, "example.org"),
-            ("example.org", 22, "example.org:22"),
+            ("PyPI.org", 443, "pypi"),
+            ("Example.org.", 80, "Example.org"),
+            ("Example.org", 22, "Example.org:22"),
             ("mirror", 443, "mirror:443"),
         ] {
             assert_eq!(Destination::new(host, port).unwrap().entry(), entry);
@@ -239,6 +253,7 @@ mod tests {
     fn a_mistake_is_explained() {
         let problem = |entry| AllowList::parse([entry]).unwrap_err();
         assert!(problem("pipy").contains("did you mean `pypi`"));
+        assert!(!problem("github").contains("did you mean"));
         for entry in ["", "*", "a.*.org", "*.10.0.0.1", "https://a.org", "a.org/x", "a.org:0"] {
             assert!(problem(entry).contains("is not a host"), "{entry}");
         }

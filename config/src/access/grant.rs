@@ -31,6 +31,9 @@ pub struct GrantSettings {
     #[serde(deserialize_with = "paths")]
     pub paths: Vec<UrlPath>,
     repos: Option<Vec<String>>,
+    /// It is the agent's own model, whose replies do not count as text from outside.
+    #[serde(default)]
+    pub model: bool,
     /// For the sandbox. `{url}` stands for the grant's address, and `{token}` for the task's token.
     #[serde(default, deserialize_with = "variables")]
     pub env: BTreeMap<String, String>,

@@ -2,30 +2,36 @@
 
 mod echo;
 mod headers;
+mod links;
 mod pass;
 
 use std::collections::HashMap;
+use std::future::ready;
 use std::io;
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::stream::{self, BoxStream};
-use futures_util::{FutureExt, StreamExt};
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use holdbay_config::{GrantSettings, UrlPath, nearest_name};
 use holdbay_reviewer::text::safe_line;
 use http::{Request, Response, header};
 use reqwest::Client;
 use tokio::sync::Mutex;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::access::ensure_active;
 use crate::credentials::grant_key;
 use crate::http_client::{self, causes};
-use crate::model::{Task, TaskId, Timestamp};
+use crate::model::{SightingKind, Task, TaskId, Timestamp};
 use crate::{Error, ErrorKind, Gateway, Result, Token};
 use echo::EchoFilter;
+use links::Relinker;
 pub(crate) use pass::Passes;
 use pass::Terms;
+
+const DRAINING_TIME_LIMIT: Duration = Duration::from_secs(10);
 
 pub type GrantBody = BoxStream<'static, io::Result<Bytes>>;
 
@@ -53,9 +59,11 @@ struct Objection(&'static str, String);
 
 impl Gateway {
     /// The request's path is `/GRANT/…`, and `token` is the one that its caller showed.
+    /// `own_url` is where the caller reaches us.
     pub async fn call_grant(
         &self,
         token: &Token,
+        own_url: &str,
         request: Request<GrantBody>,
     ) -> Result<Response<GrantBody>> {
         let caller = match self.0.passes.terms_of(token) {
@@ -70,6 +78,8 @@ impl Gateway {
                 if let Caller::Task(task) = &caller {
                     self.record_denial(task.id, &target, reason).await?;
                 }
+                // A client that is still sending would see a broken connection, and try again.
+                timeout(DRAINING_TIME_LIMIT, body.try_for_each(|_| ready(Ok(())))).await.ok();
                 let problem = format!("{} was denied: {reason}", safe_line(&target));
                 return Err(Error::new(ErrorKind::Forbidden, problem).with_hint(hint));
             }
@@ -87,7 +97,8 @@ impl Gateway {
         }
 
         if let Caller::Task(task) = &caller {
-            self.record_call(task.id, name, head.method.as_str(), path.as_str()).await?;
+            let kind = if settings.model { SightingKind::ModelCall } else { SightingKind::Call };
+            self.record_call(task.id, kind, name, head.method.as_str(), path.as_str()).await?;
         }
         // A task of its own: a reply that nobody reads is not polled, and could hold the store.
         let ending = AbortOnDropHandle::new(match &caller {
@@ -106,7 +117,15 @@ impl Gateway {
         let mut answer = Response::new(());
         *answer.status_mut() = reply.status();
         *answer.headers_mut() = headers::for_agent(reply.headers().clone(), &filter)?;
+        let grant = &format!("{own_url}/grants/{name}");
+        Relinker { asked: reply.url(), service: &settings.url, grant }
+            .rewrite(answer.headers_mut());
         Ok(answer.map(|()| relayed(reply, filter, ending)))
+    }
+
+    /// The grants that the settings declare, for any repo.
+    pub fn grant_names(&self) -> Vec<&str> {
+        self.0.config.grants.keys().map(String::as_str).collect()
     }
 
     /// Refuses a grant that could not be called, before a task is made with it.
@@ -115,10 +134,12 @@ impl Gateway {
     }
 
     pub(crate) fn grant_for(&self, name: &str, repo: &str) -> Result<&GrantSettings> {
-        let grants = &self.0.config.grants;
-        let settings = grants.get(name).ok_or_else(|| {
-            let hint = match nearest_name(name, grants.keys().map(String::as_str)) {
-                Some(nearest) => format!("Did you mean {nearest}?"),
+        let settings = self.0.config.grants.get(name).ok_or_else(|| {
+            let names = self.grant_names();
+            let hint = match nearest_name(name, names.iter().copied()) {
+                Some(nearest) => {
+                    format!("Did you mean {nearest}? The settings declare {}.", names.join(", "))
+                }
                 None => "Declare it in the gateway's settings, as docs/access.md shows.".to_owned(),
             };
             Error::invalid(format!("there is no grant {}", safe_line(name))).with_hint(hint)

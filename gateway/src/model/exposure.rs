@@ -1,5 +1,7 @@
 //! What a task's agent is known to have had from outside, and how far that knowledge goes.
 
+use std::collections::BTreeSet;
+
 use holdbay_config::BackendKind;
 use strum::{Display, EnumString};
 
@@ -33,6 +35,8 @@ pub enum Coverage {
 #[strum(serialize_all = "kebab-case")]
 pub enum Injection {
     Possible,
+    /// Nearly every agent calls its model, so a warning for that would be on every change.
+    ModelOnly,
     NothingFromOutside,
     Unknown,
 }
@@ -40,6 +44,8 @@ pub enum Injection {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GrantCall {
     pub grant: String,
+    /// As the settings said when it was made.
+    pub is_to_model: bool,
     pub method: String,
     /// `None` stands for all the paths that came once the list was full.
     pub path: Option<String>,
@@ -71,6 +77,8 @@ pub(crate) enum SightingKind {
     Issue,
     /// `subject` is the grant and the method, and `detail` is the path.
     Call,
+    /// The same, through a grant that is the agent's model.
+    ModelCall,
     Host,
     /// `detail` is the reason.
     Denial,
@@ -90,13 +98,14 @@ impl Exposure {
         } else {
             Coverage::NotWatched
         };
+        let calls = all(SightingKind::Call).chain(all(SightingKind::ModelCall));
         let (unlisted, listed): (Vec<_>, Vec<_>) =
             all(SightingKind::Denial).partition(|denial| denial.subject.is_empty());
         Self {
             coverage,
             issue,
             has_read_issue: has(SightingKind::Issue),
-            calls: all(SightingKind::Call).map(GrantCall::from).collect(),
+            calls: calls.map(GrantCall::from).collect(),
             hosts: all(SightingKind::Host).map(|host| host.subject.clone()).collect(),
             denials: listed.into_iter().map(Denied::from).collect(),
             unlisted_denials: unlisted.iter().map(|denial| denial.times).sum(),
@@ -106,10 +115,12 @@ impl Exposure {
     pub fn injection(&self) -> Injection {
         if !self.sources().is_empty() {
             Injection::Possible
-        } else if self.coverage == Coverage::Watched {
+        } else if self.coverage != Coverage::Watched {
+            Injection::Unknown
+        } else if self.calls.is_empty() {
             Injection::NothingFromOutside
         } else {
-            Injection::Unknown
+            Injection::ModelOnly
         }
     }
 
@@ -132,6 +143,10 @@ impl Exposure {
                 reached no host. Text in the repository, its sandbox or this review could still \
                 steer it."
                 .to_owned(),
+            (Injection::ModelOnly, _) => "The agent called only its model. Text in the \
+                repository, its sandbox or this review could still steer it, and so could a web \
+                search that the model's provider ran."
+                .to_owned(),
             _ => "What the agent read is not known.".to_owned(),
         };
         format!("{finding} {gap}").trim_end().to_owned()
@@ -142,9 +157,8 @@ impl Exposure {
             let plural = if count == 1 { "" } else { "s" };
             (count > 0).then(|| format!("{verb} {count} {noun}{plural}"))
         };
-        let mut grants: Vec<_> = self.calls.iter().map(|call| &call.grant).collect();
-        grants.sort();
-        grants.dedup();
+        let calls = self.calls.iter().filter(|call| !call.is_to_model);
+        let grants: BTreeSet<_> = calls.map(|call| &call.grant).collect();
         let issue = self.issue.as_ref().filter(|_| self.has_read_issue);
         let sources = [
             issue.map(|issue| format!("read issue #{}", issue.number)),
@@ -156,10 +170,17 @@ impl Exposure {
 }
 
 impl From<&Sighting> for GrantCall {
-    fn from(Sighting { subject, detail, times, .. }: &Sighting) -> Self {
+    fn from(Sighting { kind, subject, detail, times }: &Sighting) -> Self {
+        let is_to_model = *kind == SightingKind::ModelCall;
         let (grant, method) = subject.split_once(' ').unwrap_or((subject, ""));
         let path = Some(detail.clone()).filter(|path| !path.is_empty());
-        Self { grant: grant.to_owned(), method: method.to_owned(), path, times: *times }
+        Self {
+            grant: grant.to_owned(),
+            is_to_model,
+            method: method.to_owned(),
+            path,
+            times: *times,
+        }
     }
 }
 

@@ -37,8 +37,10 @@ impl Gateway {
                 let kind = if is_resumed { SightingKind::LaterRun } else { SightingKind::FirstRun };
                 (kind, backend.to_string())
             }
-            Observation::Host(host) => (SightingKind::Host, fit_to_list(&host)),
+            Observation::Host(host) => (SightingKind::Host, fit_to_list(&masked_host(&host))),
             Observation::Denial { target, reason } => {
+                let is_path = reason == DenialReason::ClosedRoute;
+                let target = if is_path { target } else { masked_host(&target) };
                 return self.record_denial(task, &target, reason.words()).await;
             }
         };
@@ -58,12 +60,13 @@ impl Gateway {
     pub(crate) async fn record_call(
         &self,
         task: TaskId,
+        kind: SightingKind,
         grant: &str,
         method: &str,
         path: &str,
     ) -> Result<()> {
         let subject = format!("{grant} {method}");
-        self.list_or_count(task, SightingKind::Call, [&subject, &fit_to_list(path)], &subject).await
+        self.list_or_count(task, kind, [&subject, &fit_to_list(path)], &subject).await
     }
 
     /// What the list has no room for is counted under the subject `rest`.
@@ -80,6 +83,11 @@ impl Gateway {
         }
         tx.commit().await
     }
+}
+
+/// Many clients send a name in small letters, from which a secret of capitals can be read back.
+fn masked_host(name: &str) -> String {
+    safe_line(&safe_line(name).to_ascii_uppercase()).to_ascii_lowercase()
 }
 
 fn fit_to_list(agents_text: &str) -> String {

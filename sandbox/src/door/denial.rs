@@ -35,7 +35,7 @@ pub enum DenialReason {
 impl Denial {
     pub(super) fn of_host(destination: &Destination, reason: DenialReason) -> Self {
         let missing_entry = (reason == DenialReason::NotAllowed).then(|| destination.entry());
-        Self { target: destination.to_string(), reason, missing_entry }
+        Self { target: destination.as_spelled(), reason, missing_entry }
     }
 
     pub(super) fn of_route(path: &str) -> Self {

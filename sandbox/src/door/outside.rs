@@ -50,7 +50,7 @@ impl Outside {
             Route::Direct(addresses) => dial(&addresses).await,
             Route::Through(proxy) => proxy.tunnel(destination).await,
         };
-        stream.map_err(|error| Refusal::unreachable(destination, &error))
+        stream.map_err(|error| Refusal::unreachable(destination.as_spelled(), &error))
     }
 
     /// Passes on one request in plain HTTP.
@@ -83,7 +83,9 @@ impl Outside {
             tokio::spawn(connection);
             Ok::<_, Box<dyn std::error::Error + Send + Sync>>(sender.send_request(request).await?)
         };
-        let reply = exchange.await.map_err(|error| Refusal::unreachable(destination, &*error))?;
+        let reply = exchange
+            .await
+            .map_err(|error| Refusal::unreachable(destination.as_spelled(), &*error))?;
         Ok(message::passed_on(reply))
     }
 
@@ -109,7 +111,8 @@ impl Outside {
             None => Route::Direct(addresses),
         };
         witness.connecting(destination).await.map_err(|why| {
-            let problem = format!("{destination} was refused, since it cannot be recorded: {why}");
+            let name = destination.as_spelled();
+            let problem = format!("{name} was refused, since it cannot be recorded: {why}");
             Refusal::Failed(StatusCode::SERVICE_UNAVAILABLE, problem)
         })?;
         Ok(route)

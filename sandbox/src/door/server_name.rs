@@ -44,13 +44,20 @@ pub(super) async fn read_opening(inside: &mut (impl AsyncBufRead + Unpin)) -> io
         match acceptor.accept() {
             Ok(None) => {}
             Ok(Some(accepted)) => {
-                let name = accepted.client_hello().server_name().map(str::to_owned);
+                let name = accepted.client_hello().server_name().map(|it| spelled_in(&bytes, it));
                 break name.map_or(ServerName::Absent, ServerName::Given);
             }
             Err(_) => break ServerName::Unreadable,
         }
     };
     Ok(Opening { bytes, name })
+}
+
+/// rustls gives a name in small letters, in which a secret would escape the mask.
+fn spelled_in(bytes: &[u8], name: &str) -> String {
+    let found =
+        bytes.windows(name.len().max(1)).find(|it| it.eq_ignore_ascii_case(name.as_bytes()));
+    String::from_utf8_lossy(found.unwrap_or(name.as_bytes())).into_owned()
 }
 
 impl Opening {
@@ -64,7 +71,7 @@ impl Opening {
             ServerName::Given(name) => Destination::new(name, destination.port()),
             ServerName::Unreadable => None,
         };
-        (asked.as_ref() != Some(destination)).then(|| {
+        (asked.as_ref().map(Destination::host) != Some(destination.host())).then(|| {
             Denial::of_host(asked.as_ref().unwrap_or(destination), DenialReason::OtherTlsName)
         })
     }

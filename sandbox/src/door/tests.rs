@@ -189,12 +189,12 @@ async fn a_tunnel_carries_tls_only_for_the_host_that_it_was_opened_to() {
         rest_of(tunnel).await
     };
 
-    assert_eq!(greet(&client_hello("other.example")).await, "");
-    assert!(log.to_text().starts_with("other.example:"));
+    assert_eq!(greet(&client_hello("Other.example")).await, "");
+    assert!(log.to_text().starts_with("Other.example:"));
     assert_eq!(greet(b"\x16\x03\x01\x00\x04\x01\x00\x00\x00").await, "");
-    assert!(greet(&client_hello("localhost")).await.contains("localhost"));
+    assert!(greet(&client_hello("LocalHost")).await.contains("LocalHost"));
     assert!(greet(b"SSH-2.0-test\r\n").await.ends_with("SSH-2.0-test\r\n"));
-    assert!(!site.heard().contains("other.example"));
+    assert!(!site.heard().contains("Other.example"));
 }
 
 #[tokio::test]

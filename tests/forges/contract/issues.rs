@@ -32,6 +32,7 @@ pub(crate) fn the_agent_reads_its_own_whole_and_the_person_learns_who_wrote_it<F
     world.holdbay("show 1").ok().says(&format!("issue #{number} by {VISITOR}, with comments by"));
     let page = world.page("/changes/1");
     assert!(page.contains(&format!("By {VISITOR}")) && !page.contains("<b>wrong"));
+    assert!(page.contains("It says größe.") && exposure["issue"]["text"] == issue["text"]);
 }
 
 pub(crate) fn a_missing_one_or_a_pull_request_makes_no_task<F: Forge>() {

@@ -72,6 +72,7 @@ fn the_lists_and_forms_have_no_serious_violation() {
         "/repos",
         "/repos/app",
         "/tasks",
+        "/tasks/1",
         "/tasks/new",
         "/audit",
         "/people",

@@ -53,6 +53,23 @@ fn the_guide_leads_from_nothing_to_a_first_change() {
 }
 
 #[test]
+fn a_new_task_is_given_an_issue_and_grants() {
+    let world = crate::access::with_grant("https://model.example", "");
+    let browser = Browser::signed_in(&world);
+    browser.open("/tasks/new");
+    fill(&browser, "[name=name]", "first");
+    fill(&browser, "[name=issue]", "41");
+    browser.click("[name=grants]");
+    browser.press("Make the task");
+    browser.sees("form .error", "plain git has no issues");
+
+    browser.evaluate("document.querySelector('[name=issue]').value = ''");
+    browser.press("Make the task");
+    browser.sees("#clone", &format!("export MODEL_URL='{}/grants/model'", world.server.url));
+    browser.sees("#clone", "export MODEL_KEY='hbt_");
+}
+
+#[test]
 fn a_repo_is_changed_synced_and_removed_only_by_its_name() {
     let world = World::new();
     world.pushed("fix");

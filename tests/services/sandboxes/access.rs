@@ -22,6 +22,7 @@ fn an_agent_reaches_its_grant_and_its_hosts_and_the_person_sees_all_of_it() {
     let script = format!(
         r#"
         curl --silent --header "x-api-key: $MODEL_KEY" --data hello "$MODEL_URL/v1/messages"
+        curl -so /dev/null --header "x-api-key: $MODEL_KEY" "$MODEL_URL/v1/keys"
         {THROUGH_DOOR} http://{allowed}/plain
         {THROUGH_DOOR} --proxytunnel http://{allowed}/tunnel
         {THROUGH_DOOR} http://{denied}/denied
@@ -31,18 +32,30 @@ fn an_agent_reaches_its_grant_and_its_hosts_and_the_person_sees_all_of_it() {
     assert!(run.stdout.starts_with("/v1/messages/plain/tunnelHoldbay: "), "{}", run.all());
     let advice = format!("`holdbay run --allow {denied}`");
     assert!(run.stdout.contains(&advice) && run.stderr.contains(&advice), "{}", run.all());
+    run.says("warning: GET /grants/model/v1/keys was denied")
+        .says("look for it inside the sandbox");
     assert!(other.requests("/denied").is_empty());
 
     let exposure = &world.json("show 1")["exposure"];
     assert_eq!([&exposure["coverage"], &exposure["injection"]], ["watched", "possible"]);
     assert_eq!(exposure["calls"][0]["path"], "/v1/messages");
     assert_eq!(exposure["hosts"], json!([allowed]));
-    assert_eq!(exposure["denials"][0]["target"], denied);
+    assert_eq!(exposure["denials"][1]["target"], denied);
 
     let again = format!("{THROUGH_DOOR} http://{denied}/now");
-    world.run(&["app", "fix", "--resume", "--allow", &denied], &again).ok();
+    world.run(&["app", "fix", "--resume", "--allow", &denied], &again).ok().omits("/v1/keys");
     assert_eq!(other.requests("/now").len(), 1);
     assert_eq!(world.json("show 1")["exposure"]["hosts"], json!([allowed, denied]));
+}
+
+#[test]
+fn a_secret_in_the_name_of_a_denied_host_is_neither_printed_nor_kept() {
+    let world = World::new();
+    let secret = ["AIza", "SyD4k9Qw7Lm2Xc8Vb", "5Nn1Rt6Yh3Jf0Gp9Ze"].concat();
+    let run = world.run(&["app", "fix"], &format!("curl -so /dev/null http://{secret}.invalid/"));
+    assert!(run.stderr.contains("AIza…p9Ze.invalid:80 was denied"), "{}", run.all());
+    assert!(!run.all().to_lowercase().contains(&secret.to_lowercase()));
+    assert!(!world.has_recorded(&secret) && !world.has_recorded(&secret.to_lowercase()));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 // Makes, renews and revokes tasks.
 
-import { post } from "./api.js";
+import { post, send } from "./api.js";
 import { openDialog } from "./dialogs.js";
 import { enableCopying, handleForms } from "./forms.js";
 
@@ -19,10 +19,24 @@ const onTask = (route) => async (fields, form) => {
   location.reload();
 };
 
+/**
+ * What the task's grants set, as lines for a shell.
+ * @param {Record<string, string>} task
+ */
+async function exportsOf({ id, token, clone_url: cloneUrl }) {
+  const { variables } = await send("GET", `/api/v1/tasks/${id}/access`);
+  const lines = Object.entries(variables).map(([name, value]) => {
+    const filled = value.replaceAll("{gateway}", new URL(cloneUrl).origin).replaceAll("{token}", token);
+    return `\nexport ${name}='${filled.replaceAll("'", String.raw`'\''`)}'`;
+  });
+  return lines.join("");
+}
+
 handleForms({
   // The token is in this reply alone: no page from the server ever holds it.
   async create(fields, form) {
-    const task = await post("/api/v1/tasks", fields);
+    const access = { grants: new FormData(form).getAll("grants"), issue: fields.issue ? Number(fields.issue) : null };
+    const task = await post("/api/v1/tasks", { ...fields, ...access });
     fill("created-title", `${task.repo} / ${task.name} is ready for its agent`);
     fill("clone", `git clone ${task.clone_url}`);
     fill("prompt", task.prompt);
@@ -30,6 +44,8 @@ handleForms({
     form.hidden = true;
     created?.removeAttribute("hidden");
     created?.focus();
+    // Last, so that a failure here does not cost the token.
+    if (access.grants.length > 0) document.getElementById("clone")?.append(await exportsOf(task));
   },
   renew: onTask("renew"),
   revoke: onTask("revoke"),

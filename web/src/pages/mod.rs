@@ -8,6 +8,7 @@ mod audit;
 mod change;
 mod check_log;
 mod error;
+mod exposure;
 mod inbox;
 pub(crate) mod markdown;
 mod outlook;
@@ -42,6 +43,7 @@ pub(crate) fn routes(app: &App) -> Router<App> {
         .route("/repos/{name}", get(repos::repo))
         .route("/tasks", get(tasks::list))
         .route("/tasks/new", get(tasks::new))
+        .route("/tasks/{id}", get(tasks::task))
         .route("/audit", get(audit::page))
         .route("/audit/export/{format}", get(audit::export_all))
         .route("/changes/{id}", get(change::page))

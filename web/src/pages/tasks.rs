@@ -1,4 +1,4 @@
-//! The list of tasks, and the form for a new one.
+//! The list of tasks, the page of one, and the form for a new one.
 
 use std::num::NonZero;
 
@@ -6,15 +6,16 @@ use askama::Template;
 use axum::extract::State;
 use axum::http::Uri;
 use holdbay_gateway::Viewer;
-use holdbay_gateway::model::{PageNumber, Repo, Task, TaskStatus};
+use holdbay_gateway::model::{ChangeSummary, PageNumber, Repo, Task, TaskId, TaskStatus};
 use serde::Deserialize;
 
 use super::address::{Address, Pager};
+use super::exposure::ExposureSection;
 use super::words::Badge;
 use super::{Checked, Page, render, words};
 use crate::App;
 use crate::auth::Reader;
-use crate::extract::Options;
+use crate::extract::{Options, Segment};
 
 #[derive(Template)]
 #[template(path = "tasks/list.html")]
@@ -26,12 +27,24 @@ struct TasksPage<'a> {
 }
 
 #[derive(Template)]
+#[template(path = "tasks/task.html")]
+struct TaskPage<'a> {
+    viewer: &'a Viewer,
+    task: &'a Task,
+    changes: &'a [ChangeSummary],
+    /// Its own, and those that the settings give every task.
+    hosts: Vec<String>,
+    exposure: ExposureSection<'a>,
+}
+
+#[derive(Template)]
 #[template(path = "tasks/new.html")]
 struct NewTaskPage<'a> {
     viewer: &'a Viewer,
     /// It may name the repo to start with.
     address: Address,
     repos: &'a [Repo],
+    grants: Vec<&'a str>,
 }
 
 #[derive(Deserialize)]
@@ -58,10 +71,23 @@ pub(super) async fn list(
     })
 }
 
+pub(super) async fn task(
+    State(app): State<App>,
+    reader: Checked<Reader>,
+    id: Checked<Segment<i64>>,
+) -> Page {
+    let (Reader(viewer), Segment(id)) = (reader?, id?);
+    let (task, changes) = app.gateway.task_with_changes(TaskId(id)).await?;
+    let hosts = app.gateway.effective_access(task.id).await?.hosts.entries();
+    let exposure = ExposureSection { exposure: &app.gateway.exposure(task.id).await? };
+    render(&TaskPage { viewer: &viewer, task: &task, changes: &changes, hosts, exposure })
+}
+
 pub(super) async fn new(State(app): State<App>, reader: Checked<Reader>, uri: Uri) -> Page {
     let Reader(viewer) = reader?;
     let repos = app.gateway.repos().await?;
-    render(&NewTaskPage { viewer: &viewer, address: Address::of(&uri), repos: &repos })
+    let grants = app.gateway.grant_names();
+    render(&NewTaskPage { viewer: &viewer, address: Address::of(&uri), repos: &repos, grants })
 }
 
 fn status_badge(task: &Task) -> Badge {

@@ -53,7 +53,7 @@ pub struct IssueComment {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Exposure {
-    /// `possible`, `nothing-from-outside` or `unknown`.
+    /// `possible`, `model-only`, `nothing-from-outside` or `unknown`.
     pub injection: String,
     /// `watched`, `partly-watched`, `separate-user` or `not-watched`.
     pub coverage: String,
@@ -73,18 +73,22 @@ pub struct GivenIssue {
     pub author: String,
     pub commenters: Vec<String>,
     pub read: bool,
+    /// As the agent gets it.
+    pub text: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct GrantCall {
     pub grant: String,
+    /// The grant is the agent's own model.
+    pub model: bool,
     pub method: String,
     /// `None` for all the paths that came once the list was full.
     pub path: Option<String>,
     pub count: i64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Denial {
     pub target: String,
     pub reason: String,
@@ -140,6 +144,7 @@ impl From<model::Issue> for Issue {
 impl From<model::Exposure> for Exposure {
     fn from(exposure: model::Exposure) -> Self {
         let issue = |issue: model::Issue| GivenIssue {
+            text: issue.text(),
             commenters: issue.commenters().into_iter().map(str::to_owned).collect(),
             number: issue.number,
             url: issue.url,
@@ -147,11 +152,12 @@ impl From<model::Exposure> for Exposure {
             author: issue.author,
             read: exposure.has_read_issue,
         };
-        let call = |model::GrantCall { grant, method, path, times: count }| GrantCall {
-            grant,
-            method,
-            path,
-            count,
+        let call = |call: model::GrantCall| GrantCall {
+            grant: call.grant,
+            model: call.is_to_model,
+            method: call.method,
+            path: call.path,
+            count: call.times,
         };
         let denial =
             |model::Denied { target, reason, times: count }| Denial { target, reason, count };

@@ -3,7 +3,6 @@
 mod checks;
 pub(super) mod conversation;
 mod evidence;
-mod exposure;
 mod files;
 mod findings;
 mod forge;
@@ -23,6 +22,7 @@ use holdbay_gateway::model::{ChangeId, ChangeSummary, Identity, Revision, Route,
 use holdbay_gateway::{ChangeDetail, Columns, Error, Reading, Viewer};
 use holdbay_reviewer::text::safe_lines;
 
+use super::exposure::ExposureSection;
 use super::{Checked, Page, pulse, render, words};
 use crate::App;
 use crate::auth::Reader;
@@ -32,7 +32,6 @@ use crate::scope::ScopeQuery;
 use checks::CheckRow;
 use conversation::Conversation;
 use evidence::EvidenceSection;
-use exposure::ExposureSection;
 use files::{FileSection, Setting, Size};
 use findings::FindingCard;
 use forge::WayForm;

@@ -4,13 +4,13 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 use holdbay_gateway::model::{Exposure, Injection};
 
-use crate::pages::words::{self, Badge};
+use super::words::{self, Badge};
 
 /// A longer list starts out folded.
 const MOST_UNFOLDED: usize = 5;
 
 #[derive(Template)]
-#[template(path = "change/exposure.html")]
+#[template(path = "exposure.html")]
 pub(super) struct ExposureSection<'a> {
     pub(super) exposure: &'a Exposure,
 }
@@ -21,6 +21,7 @@ impl ExposureSection<'_> {
     fn badge(&self) -> Badge {
         match self.exposure.injection() {
             Injection::Possible => Badge { label: "Read from outside", tone: "caution" },
+            Injection::ModelOnly => Badge { label: "Only its model", tone: "quiet" },
             Injection::NothingFromOutside => Badge { label: "Nothing from outside", tone: "good" },
             Injection::Unknown => Badge { label: "Not known", tone: "quiet" },
         }
