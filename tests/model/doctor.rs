@@ -33,7 +33,11 @@ fn a_sound_set_up_passes_and_each_fault_is_named() {
         "git: passed, data: passed, settings: passed, server: passed, repo app: passed, \
          sandbox: warn, model: skipped"
     );
-    for needs_one in ["[sandbox]\nprocess_limit = 9", "[reviewers.lint]\ncommand = 'lint'"] {
+    for needs_one in [
+        "[sandbox]\nprocess_limit = 9",
+        "[reviewers.lint]\ncommand = 'lint'",
+        "[repos.app.tests]\ncommand = 'test'\nreport = 'r.xml'",
+    ] {
         let report = doctor_without_sandbox(&world, needs_one).exits(1).json();
         assert!(statuses(&report).contains("settings: passed"), "{report}");
         assert!(statuses(&report).contains("sandbox: failed"), "{report}");

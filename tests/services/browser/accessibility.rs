@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::driver::Browser;
+use super::evidence::{SCRIPTED_TESTS, with_evidence};
 use crate::support::{World, github_token, library_with_ignored_test, wait_until};
 
 const LOOKS: [(&str, u32); 3] = [("light", 1280), ("dark", 1280), ("light", 390)];
@@ -96,6 +97,20 @@ fn a_checks_log_has_no_serious_violation() {
     wait_until("the check has ended", || world.state(1) == "ready");
     let browser = Browser::signed_in(&world);
     browser.open("/changes/1/revisions/1/checks/lint/log");
+    assert_none(&faults(&browser));
+}
+
+#[test]
+fn test_evidence_has_no_serious_violation() {
+    let world = World::with_settings(SCRIPTED_TESTS);
+    let long = "name".repeat(60);
+    let cases = format!(
+        "<testcase name='{long}' file='README.md'><failure message='{long}'/></testcase>\
+         <testcase name='wavers' file='tests/cases'><flakyFailure/></testcase>"
+    );
+    let browser = with_evidence(&world, &cases);
+    browser
+        .evaluate("document.querySelectorAll('#evidence details').forEach((it) => it.open = true)");
     assert_none(&faults(&browser));
 }
 

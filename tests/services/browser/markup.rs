@@ -1,6 +1,7 @@
 //! Markup in every field that an agent controls stays text, on every page that shows it.
 
 use super::driver::Browser;
+use super::evidence::{SCRIPTED_TESTS, with_evidence};
 use crate::support::{Run, World, github_token};
 
 /// Without spaces or slashes, so that it is also a good name for a branch and a file.
@@ -69,4 +70,18 @@ fn an_agents_markup_stays_text() {
     browser.sees(".code .unseen", "U+202E");
     assert_eq!(browser.evaluate("document.querySelector('.secret').dataset.path"), path);
     assert!(browser.evaluate("document.title").as_str().unwrap().contains(&markup("subject")));
+}
+
+#[test]
+fn markup_in_a_test_report_stays_text() {
+    let world = World::with_settings(SCRIPTED_TESTS);
+    let [name, message] =
+        ["name", "message"].map(|field| markup(field).replace('<', "&lt;").replace('"', "&quot;"));
+    let cases = format!(r#"<testcase name="{name}"><failure message="{message}"/></testcase>"#);
+    let browser = with_evidence(&world, &cases);
+    for selector in ["#evidence", "#findings"] {
+        browser.sees(selector, &markup("name"));
+        browser.sees(selector, &markup("message"));
+    }
+    assert_eq!(browser.count("planted"), 0);
 }

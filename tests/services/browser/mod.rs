@@ -7,6 +7,7 @@ mod comments;
 mod decisions;
 mod diff;
 mod driver;
+mod evidence;
 mod inbox;
 mod links;
 mod markup;
