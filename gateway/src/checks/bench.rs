@@ -20,7 +20,7 @@ pub(crate) use step::Step;
 
 use super::tree::{Bounds, TreeWriter, Written};
 use super::{Conclusion, Run};
-use crate::model::LogSection;
+use crate::model::{CommitId, LogSection};
 use crate::quarantine::TaskStorage;
 use crate::{Error, Gateway, Result, blocking};
 
@@ -30,6 +30,8 @@ pub(crate) struct Bench {
     pub(crate) gateway: Gateway,
     pub(crate) run: Run,
     pub(crate) masker: Masker,
+    /// The commit whose devcontainer the commands run in, if they run in one.
+    pub(crate) environment: Option<CommitId>,
     sandbox: Sandbox,
     workspace: Workspace,
     record: Mutex<Record>,
@@ -38,8 +40,6 @@ pub(crate) struct Bench {
 #[derive(Default)]
 struct Record {
     log: Vec<LogSection>,
-    /// Whether nothing has run in the workspace yet.
-    is_fresh: bool,
     submodules: BTreeSet<String>,
     pointers: BTreeSet<String>,
 }
@@ -83,7 +83,8 @@ impl Bench {
             let change = Change::read(&repository, run.base.0, run.revision.commit_id.0);
             let masker = Masker::for_change(&repository, &change.map_err(Error::internal)?);
             let workspace = folder::workspace_in(&folder)?;
-            Ok(Self { gateway, run, masker, sandbox, workspace, record: Mutex::default() })
+            let (environment, record) = Default::default();
+            Ok(Self { gateway, run, masker, environment, sandbox, workspace, record })
         };
         let mut bench = blocking(prepare).await?;
         if bench.sandbox.wants_project() {
@@ -95,6 +96,7 @@ impl Bench {
             bench.write(files.clone(), move |_| Ok(tip.0)).await?;
             let adopt = async { Ok(bench.sandbox.adopt_project(&files).await?) };
             bench.run.unless_cancelled(adopt).await?;
+            bench.environment = Some(tip);
         }
         Ok(bench)
     }
@@ -121,7 +123,6 @@ impl Bench {
         self.sandbox.remove(reopen()?).await?;
         let Written { submodules, pointers, .. } = self.write(reopen()?.project(), build).await?;
         let mut record = self.record();
-        record.is_fresh = true;
         record.submodules.extend(submodules);
         record.pointers.extend(pointers);
         Ok(())

@@ -30,7 +30,6 @@ pub(super) async fn check(bench: Arc<Bench>, settings: &ReviewerSettings) -> Res
         allow: settings.allow.clone(),
         grants: settings.grants.clone(),
         output_limit: MOST_OUTPUT_MIB << 20,
-        sets_up_project: false,
         ..Step::new("The revision", &settings.command, settings.time_limit)
     };
     let outcome = bench.execute(step).await?;

@@ -149,3 +149,43 @@ fn the_cli_adds_a_feature_whose_metadata_cannot_loosen_the_container() {
     Run::of(&mut look).ok().says("hello\n").says("CapBnd:\t0000000000000000");
     assert_eq!(built_images(&podman), 1);
 }
+
+#[test]
+fn test_runs_follow_the_targets_devcontainer_and_outlast_a_setup_that_fails_on_one_tree() {
+    let podman = Podman::new();
+    let mut world = World::with_settings(
+        r#"
+        [sandbox]
+        backend = 'container'
+        [repos.app.tests]
+        command = """echo "<testsuite><testcase name='$NAME'/></testsuite>" >r.xml"""
+        report = 'r.xml'
+        "#,
+    );
+    let variables = podman.variables();
+    world.restart_with_variables(&variables.each_ref().map(|(name, it)| (*name, it.as_str())));
+    let description = r#"{"image": "IMAGE", "containerEnv": {"NAME": "first"},
+        "postCreateCommand": "test ! -e tests/new.rs || test -e src/new.rs"}"#;
+    publish(&world, &[(FILE, description)]);
+    let agent = world.agent("fix");
+    let pushed = || {
+        agent.push();
+        let mut shown = serde_json::Value::Null;
+        wait_until("the tests have run", || {
+            shown = world.json("show 1");
+            !shown["test_evidence"].is_null()
+        });
+        shown["test_evidence"].take()
+    };
+    agent.write("src/new.rs", "").write("tests/new.rs", "").commit("Add");
+    let trouble = pushed()["runs"][3]["trouble"].to_string();
+    assert!(trouble.contains("the devcontainer's postCreateCommand exited with"), "{trouble}");
+
+    // The merge-base stays, and results from the old environment would have its test vanish.
+    publish(&world, &[(FILE, &description.replace("first", "second"))]);
+    agent.git("rm --quiet tests/new.rs").ok();
+    agent.commit("Take the test out");
+    let evidence = pushed();
+    assert_eq!(evidence["runs"][0]["cached"], false, "{evidence:#}");
+    assert_eq!(evidence["groups"], serde_json::json!([]));
+}

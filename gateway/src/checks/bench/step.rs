@@ -11,7 +11,7 @@ use holdbay_sandbox::{DenialLog, Door, Ending, Job, Log, Outcome, Streams};
 use super::Bench;
 use crate::checks::job::called_off;
 use crate::model::LogSection;
-use crate::{Error, Gateway, Result};
+use crate::{Gateway, Result};
 
 /// How much of each of a command's two outputs goes into the log.
 const LOGGED_BYTES: usize = 64 * 1024;
@@ -29,44 +29,33 @@ pub(crate) struct Step<'a> {
     pub(crate) grants: BTreeSet<String>,
     /// How much of each output is handed back whole.
     pub(crate) output_limit: usize,
-    /// Whether a fresh workspace first gets the devcontainer's setup, which runs the tree's code.
-    pub(crate) sets_up_project: bool,
 }
 
 impl<'a> Step<'a> {
     pub(crate) fn new(title: &'a str, command: &'a CommandLine, time_limit: Duration) -> Self {
         let (env, allow, grants) = Default::default();
-        Self {
-            title,
-            command,
-            time_limit,
-            env,
-            allow,
-            grants,
-            output_limit: LOGGED_BYTES,
-            sets_up_project: true,
-        }
+        Self { title, command, time_limit, env, allow, grants, output_limit: LOGGED_BYTES }
     }
 }
 
 impl Bench {
-    /// Runs a command and logs it. What it printed comes back as it is, so mask what is kept of it.
-    pub(crate) async fn execute(&self, step: Step<'_>) -> Result<Outcome> {
-        let is_fresh = std::mem::take(&mut self.record().is_fresh);
-        for setup in self.sandbox.setup_steps().iter().filter(|_| is_fresh && step.sets_up_project)
-        {
-            let (name, command) = (&setup.name, &CommandLine::Arguments(setup.command.clone()));
-            let title = &self.masker.mask_line(&format!("{}: {name}", step.title));
-            let Outcome { ending, .. } =
-                self.run_logged(Step { title, command, ..step.clone() }).await?;
-            if !ending.is_success() {
-                return Err(Error::refused(format!("the devcontainer's {name} {ending}")));
+    /// Runs the devcontainer's setup, which may run the tree's code, with a step's reach and limits.
+    ///
+    /// Returns the name and the outcome of a command that failed.
+    pub(crate) async fn set_up_project(&self, step: &Step<'_>) -> Result<Option<(&str, Outcome)>> {
+        for setup in self.sandbox.setup_steps() {
+            let command = &CommandLine::Arguments(setup.command.clone());
+            let title = &self.masker.mask_line(&format!("{}: {}", step.title, setup.name));
+            let outcome = self.execute(Step { title, command, ..step.clone() }).await?;
+            if !outcome.ending.is_success() {
+                return Ok(Some((&setup.name, outcome)));
             }
         }
-        self.run_logged(step).await
+        Ok(None)
     }
 
-    async fn run_logged(&self, step: Step<'_>) -> Result<Outcome> {
+    /// Runs a command and logs it. What it printed comes back as it is, so mask what is kept of it.
+    pub(crate) async fn execute(&self, step: Step<'_>) -> Result<Outcome> {
         let denials = Arc::new(DenialLog::new("Add {entry} to `allow` in this check's settings."));
         let pass = self.gateway.issue_pass(&self.run.change.repo, &step.grants)?;
         let usual = [("CI", "true"), ("NO_COLOR", "1")].map(|(name, it)| (name.into(), it.into()));

@@ -9,7 +9,7 @@ use git2::Oid;
 use holdbay_config::{CheckName, TestSettings};
 use holdbay_reviewer::change::Change;
 use holdbay_reviewer::evidence::{
-    self, Cache, Evidence, Execution, Exit, Mix, RunKind, Runner, Settings,
+    self, Cache, Evidence, Execution, Exit, Mix, ReportFile, RunKind, Runner, Settings,
 };
 use holdbay_reviewer::text::without_styling;
 use holdbay_sandbox::{Ending, Outcome};
@@ -28,7 +28,8 @@ pub(super) async fn check(bench: Arc<Bench>, tests: &TestSettings) -> Result<Con
     let (config, repo) = (&bench.gateway.0.config, bench.run.change.repo.as_str());
     let review = config.review_for(repo);
     let sandbox = config.sandbox_for(Some(repo));
-    let setting = (env!("CARGO_PKG_VERSION"), tests, sandbox);
+    let environment = bench.environment.map(|commit| commit.to_string());
+    let setting = (env!("CARGO_PKG_VERSION"), tests, sandbox, environment);
     let setting = hex::encode(&Sha256::digest(serde_json::to_vec(&setting)?)[..16]);
     let (tests, runtime) = (tests.clone(), Handle::current());
 
@@ -73,21 +74,34 @@ impl Runner for Session<'_> {
 
     fn run(&self, title: &str, tree: &Mix) -> Result<Execution> {
         let (TestSettings { command, time_limit, allow, .. }, tree) = (self.tests, tree.clone());
-        let Outcome { ending, stdout, stderr, .. } = self.runtime.block_on(async {
+        let step = Step { allow: allow.clone(), ..Step::new(title, command, *time_limit) };
+        self.runtime.block_on(async {
             self.bench.check_out_built(move |repository| Ok(tree.write(repository)?)).await?;
-            let step = Step { allow: allow.clone(), ..Step::new(title, command, *time_limit) };
-            self.bench.execute(step).await
-        })?;
-        Ok(Execution {
-            exit: match ending {
-                Ending::Exited(0) => Exit::Success,
-                Ending::Exited(_) => Exit::Failure(ending.to_string()),
-                _ => Exit::CutShort(ending.to_string()),
-            },
-            output: without_styling(&[stdout.to_text(), stderr.to_text()].join("\n")),
-            reports: reports::read(self.bench.workspace(), &self.tests.report),
+            // It may build the tree, and then says no more than a command that fails on it.
+            if let Some((name, outcome)) = self.bench.set_up_project(&step).await? {
+                let how =
+                    format!("could not start, as the devcontainer's {name} {}", outcome.ending);
+                return Ok(execution(&outcome, how, Err("no test ran".to_owned())));
+            }
+            let outcome = self.bench.execute(step).await?;
+            let reports = reports::read(self.bench.workspace(), &self.tests.report);
+            Ok(execution(&outcome, outcome.ending.to_string(), reports))
         })
     }
+}
+
+fn execution(
+    outcome: &Outcome,
+    how: String,
+    reports: Result<Vec<ReportFile>, String>,
+) -> Execution {
+    let exit = match outcome.ending {
+        Ending::Exited(0) => Exit::Success,
+        Ending::Exited(_) => Exit::Failure(how),
+        _ => Exit::CutShort(how),
+    };
+    let output = without_styling(&[outcome.stdout.to_text(), outcome.stderr.to_text()].join("\n"));
+    Execution { exit, output, reports }
 }
 
 /// A repo's tasks share it, since a base holds nothing but what the forge has.
