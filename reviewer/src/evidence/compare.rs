@@ -1,22 +1,11 @@
 //! Sets the four runs side by side, and gives a verdict on each test that stands out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::junit::SEPARATOR;
+use super::Verdict;
 use super::results::{Case, Results};
-use super::trees::Sorting;
+use super::test_name::{function_of, own_name};
 use super::trial::Trials;
-use super::{Origin, Verdict};
-use crate::text;
-
-const NAMED_FILES: usize = 5;
-
-pub(super) struct Comparison<'a> {
-    /// In the order of verdicts, then of names.
-    pub(super) entries: Vec<Entry<'a>>,
-    /// Whether there are new tests that were not expected to fail on the old code.
-    only_adds_tests: bool,
-}
 
 pub(super) struct Entry<'a> {
     pub(super) verdict: Verdict,
@@ -30,21 +19,6 @@ pub(super) struct Entry<'a> {
     pub(super) is_inherited: bool,
 }
 
-/// Something that the runs leave open.
-pub(super) struct Gap {
-    /// `None` if a person has nothing to do about it.
-    pub(super) cause: Option<Cause>,
-    pub(super) sentence: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
-pub(super) enum Cause {
-    Stumble,
-    Base,
-    OldTests,
-    Inseparable,
-}
-
 /// One test in each run that has it.
 #[derive(Clone, Copy)]
 struct Row<'a> {
@@ -56,93 +30,40 @@ struct Row<'a> {
     knows_base: bool,
 }
 
-impl<'a> Comparison<'a> {
-    pub(super) fn of(trials: &'a Trials, changes_code: bool) -> Self {
-        let Some(revision) = trials.revision.results() else {
-            return Self { entries: Vec::new(), only_adds_tests: false };
+/// In the order of verdicts, then of names.
+pub(super) fn entries(trials: &Trials) -> Vec<Entry<'_>> {
+    let Some(revision) = trials.revision.results() else { return Vec::new() };
+    let (base, old_tests) = (trials.base.results(), trials.old_tests.results());
+    let mut moves = base.or(old_tests).map(|before| moves(before, revision)).unwrap_or_default();
+    moves.extend(replaced_cases(trials, &moves).into_iter().flatten());
+    let old_names: HashMap<_, _> = moves.iter().map(|(old, new)| (*new, *old)).collect();
+    // When no test could start, those that are missing say nothing more.
+    let before = base.filter(|_| !revision.is_aborted()).into_iter().flat_map(|it| &it.0);
+    let missing = before
+        .filter(|(name, _)| revision.get(name).is_none() && !moves.contains_key(name.as_str()));
+
+    let mut entries = Vec::new();
+    for (name, case) in revision.0.iter().chain(missing) {
+        let old_name = old_names.get(name.as_str()).copied().unwrap_or(name);
+        let row = Row {
+            base: base.and_then(|it| it.get(old_name)),
+            revision: revision.get(name),
+            // Inline tests take the new name along with the module that holds them.
+            old_tests: old_tests.and_then(|it| it.get(old_name).or(it.get(name))),
+            new_tests: trials.new_tests.results().and_then(|it| it.get(name)),
+            knows_base: trials.base.roster().is_some(),
         };
-        let (base, old_tests) = (trials.base.results(), trials.old_tests.results());
-        let moves = base.or(old_tests).map(|before| moves(before, revision)).unwrap_or_default();
-        let old_names: HashMap<_, _> = moves.iter().map(|(old, new)| (*new, *old)).collect();
-        // When no test could start, those that are missing say nothing more.
-        let before = base.filter(|_| !revision.is_aborted()).into_iter().flat_map(|it| &it.0);
-        let missing = before
-            .filter(|(name, _)| revision.get(name).is_none() && !moves.contains_key(name.as_str()));
-
-        let mut entries = Vec::new();
-        for (name, case) in revision.0.iter().chain(missing) {
-            let old_name = old_names.get(name.as_str()).copied().unwrap_or(name);
-            let row = Row {
-                base: base.and_then(|it| it.get(old_name)),
-                revision: revision.get(name),
-                // Inline tests take the new name along with the module that holds them.
-                old_tests: old_tests.and_then(|it| it.get(old_name).or(it.get(name))),
-                new_tests: trials.new_tests.results().and_then(|it| it.get(name)),
-                knows_base: trials.base.roster().is_some(),
-            };
-            entries.extend(row.verdict().map(|(verdict, telling)| Entry {
-                verdict,
-                name,
-                case,
-                message: &telling.message,
-                would_fail: row.old_tests.is_some_and(Case::fails),
-                is_inherited: row.base.is_some_and(|before| before.is_flaky),
-            }));
-        }
-        let count = entries.len();
-        entries.retain(|it| {
-            changes_code || !matches!(it.verdict, Verdict::Unproven | Verdict::Untried)
-        });
-        entries.sort_by_key(|entry| (entry.verdict, !entry.would_fail));
-        Self { only_adds_tests: entries.len() < count, entries }
+        entries.extend(row.verdict().map(|(verdict, telling)| Entry {
+            verdict,
+            name,
+            case,
+            message: &telling.message,
+            would_fail: row.old_tests.is_some_and(Case::fails),
+            is_inherited: row.base.is_some_and(|before| before.is_flaky),
+        }));
     }
-
-    pub(super) fn gaps(&self, trials: &Trials, sorting: &Sorting<'_>) -> Vec<Gap> {
-        let mut gaps = Vec::new();
-        let mut add = |cause, sentence| gaps.push(Gap { cause, sentence });
-        if let Some(trouble) = &trials.revision.stumble {
-            add(
-                Some(Cause::Stumble),
-                format!("The revision's run is flaky: the first time, {trouble}."),
-            );
-        }
-        if trials.revision.results().is_some() && trials.base.roster().is_none() {
-            let why = trials.base.trouble.as_deref().unwrap_or("its test files do not load");
-            let lost = "it is not known which tests are new, newly skipped or gone";
-            add(Some(Cause::Base), format!("The base gave no result, so {lost}: {why}."));
-            let old_tests = &trials.old_tests;
-            if old_tests.roster().is_none() && old_tests.origin != Origin::NotRun {
-                let lost = "an edit to what they expect would not show";
-                add(
-                    Some(Cause::OldTests),
-                    format!("Its tests gave none on the new code either, so {lost}."),
-                );
-            }
-        }
-        if let Some(trouble) = &trials.old_tests.trouble
-            && trials.old_tests.results().is_some()
-            && trials.revision.trouble.is_none()
-        {
-            let sentence =
-                format!("With the base's tests and test settings on the new code, {trouble}.");
-            add(Some(Cause::OldTests), sentence);
-        }
-        if let files @ [_, ..] = &sorting.inseparable[..] {
-            let files = text::list(files, NAMED_FILES);
-            let sentence = format!(
-                "Tests or their settings could not be separated from the rest of {files}, so \
-                 edits to them there were not tried."
-            );
-            add(Some(Cause::Inseparable), sentence);
-        }
-        if self.only_adds_tests {
-            add(
-                None,
-                "No code changes, so the new tests are expected to pass without it.".to_owned(),
-            );
-        }
-        gaps
-    }
+    entries.sort_by_key(|entry| (entry.verdict, !entry.would_fail));
+    entries
 }
 
 impl<'a> Row<'a> {
@@ -223,9 +144,30 @@ fn moves<'a>(before: &'a Results, after: &'a Results) -> HashMap<&'a str, &'a st
     only_in(before, after).into_iter().filter_map(pair).collect()
 }
 
-/// A test's name without the suites, classes and modules around it.
-pub(super) fn own_name(name: &str) -> &str {
-    let last = name.rsplit(SEPARATOR).next().unwrap_or(name);
-    let is_path = last.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':'));
-    if is_path { last.rsplit("::").next().unwrap_or(last) } else { last }
+/// From old names to new, for a case that would fail and one that has taken its place in the table.
+///
+/// A case is named after its values, so to edit what it expects is to rename it.
+fn replaced_cases<'a>(
+    trials: &'a Trials,
+    moves: &HashMap<&str, &str>,
+) -> Option<Vec<(&'a str, &'a str)>> {
+    let (revision, old_tests) = (trials.revision.results()?, trials.old_tests.results()?);
+    let fails_on_old_code = |name: &str| {
+        trials.new_tests.results().and_then(|it| it.get(name)).is_some_and(Case::fails)
+    };
+    let taken: HashSet<_> = moves.values().copied().collect();
+    let mut arrived: HashMap<&str, Vec<&str>> = HashMap::new();
+    for name in revision.0.keys().map(String::as_str) {
+        if old_tests.get(name).is_none() && !taken.contains(name) {
+            arrived.entry(function_of(name)).or_default().push(name);
+        }
+    }
+    for cases in arrived.values_mut() {
+        cases.sort_by_key(|name| fails_on_old_code(name));
+    }
+    let failing = old_tests.0.iter().rev().filter(|(_, case)| case.fails());
+    let dropped = failing
+        .map(|(name, _)| name.as_str())
+        .filter(|name| revision.get(name).is_none() && !moves.contains_key(name));
+    Some(dropped.filter_map(|old| Some((old, arrived.get_mut(function_of(old))?.pop()?))).collect())
 }

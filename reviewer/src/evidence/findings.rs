@@ -1,10 +1,14 @@
-//! Puts the verdicts into findings: one for each test, up to a few, and one for all the rest.
+//! Puts the verdicts into findings: one for each test in the source, up to a few,
+//! and one for all the rest.
+
+use std::collections::HashMap;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
 
 use super::Verdict;
-use super::compare::{Cause, Gap};
+use super::gaps::{Cause, Gap};
 use super::places::{Place, Placed};
+use super::test_name::{declared_name, function_of};
 use super::trial::Trials;
 use crate::review::Fingerprints;
 use crate::text::{self, count};
@@ -76,19 +80,21 @@ pub(super) fn all(
     trials: &Trials,
     settings: &ReviewSettings,
 ) -> Vec<Finding> {
-    let mut report =
-        Writer { settings, fingerprints: Fingerprints::default(), findings: Vec::new() };
+    let is_proven = entries.iter().any(|it| it.entry.verdict == Verdict::Proven);
+    let (fingerprints, findings) = Default::default();
+    let mut report = Writer { settings, is_proven, fingerprints, findings };
     report.broken_run(trials);
     for alike in entries.chunk_by(|a, b| a.entry.verdict == b.entry.verdict) {
         let Some(kind) = Kind::of(alike[0].entry.verdict) else { continue };
-        let is_apart = kind.is_apart || alike.len() == 1;
+        let tests = by_source(alike);
+        let is_apart = kind.is_apart || tests.len() == 1;
         // A single test that is left over might as well have its own.
-        let most = if alike.len() == MOST_APART + 1 { alike.len() } else { MOST_APART };
-        let (apart, rest) = alike.split_at(if is_apart { alike.len().min(most) } else { 0 });
-        for test in apart {
-            report.one(&kind, test);
+        let most = if tests.len() == MOST_APART + 1 { tests.len() } else { MOST_APART };
+        let (apart, rest) = tests.split_at(if is_apart { tests.len().min(most) } else { 0 });
+        for cases in apart {
+            report.one(&kind, cases);
         }
-        report.several(&kind, rest, if apart.is_empty() { "test" } else { "more test" });
+        report.several(&kind, &rest.concat(), if apart.is_empty() { "test" } else { "more test" });
     }
     for gap in gaps {
         report.gap(gap);
@@ -97,8 +103,28 @@ pub(super) fn all(
     report.findings
 }
 
+/// Gathers the cases that parameters or subclasses make of one function, and keeps their order.
+fn by_source<'a>(cases: &'a [Placed<'a>]) -> Vec<Vec<&'a Placed<'a>>> {
+    let (mut tests, mut numbers) = (Vec::new(), HashMap::new());
+    for case in cases {
+        let source = match &case.place {
+            Some(Place { path, line: line @ Some(_), .. }) => (path.as_str(), *line),
+            _ => (function_of(case.entry.name), None),
+        };
+        let number =
+            *numbers.entry((source, declared_name(case.entry.name))).or_insert(tests.len());
+        if number == tests.len() {
+            tests.push(Vec::new());
+        }
+        tests[number].push(case);
+    }
+    tests
+}
+
 struct Writer<'a> {
     settings: &'a ReviewSettings,
+    /// Whether some test fails without the change. Others that do not are then likely to be guards.
+    is_proven: bool,
     fingerprints: Fingerprints,
     findings: Vec<Finding>,
 }
@@ -120,17 +146,18 @@ enum Weight {
     Failure,
 }
 
-impl Weight {
-    fn of(Placed { entry, .. }: &Placed<'_>) -> Self {
-        match entry.verdict {
-            Verdict::Failing | Verdict::StillFailing => Self::Failure,
-            Verdict::Flaky if entry.is_inherited => Self::Remark,
-            _ => Self::Doubt,
-        }
-    }
-}
-
 impl Writer<'_> {
+    /// That of the weightiest.
+    fn weigh(&self, cases: &[&Placed<'_>]) -> Option<Weight> {
+        let weights = cases.iter().map(|Placed { entry, .. }| match entry.verdict {
+            Verdict::Failing | Verdict::StillFailing => Weight::Failure,
+            Verdict::Flaky if entry.is_inherited => Weight::Remark,
+            Verdict::Unproven if self.is_proven => Weight::Remark,
+            _ => Weight::Doubt,
+        });
+        weights.max()
+    }
+
     /// When the base gives no result either, the set-up is at fault, which no agent can mend.
     fn broken_run(&mut self, Trials { base, revision, .. }: &Trials) {
         let Some(trouble) = &revision.trouble else { return };
@@ -151,7 +178,8 @@ impl Writer<'_> {
         });
     }
 
-    fn one(&mut self, kind: &Kind, test: &Placed<'_>) {
+    fn one(&mut self, kind: &Kind, cases: &[&Placed<'_>]) {
+        let ([test, others @ ..], Some(weight)) = (cases, self.weigh(cases)) else { return };
         let entry = test.entry;
         let noun = if entry.case.is_file { "test file" } else { "test" };
         let hides_failure =
@@ -159,7 +187,10 @@ impl Writer<'_> {
         let hidden = if hides_failure { ", and would fail on the new code" } else { "" };
         let cause =
             if entry.message.is_empty() { String::new() } else { format!(" ({})", entry.message) };
-        let weight = Weight::of(test);
+        let more = match others.len() {
+            0 => String::new(),
+            more => format!(", with {},", count(more, "more case")),
+        };
         let log = if weight == Weight::Failure { READ_THE_LOG } else { "" };
         self.add(&Draft {
             rule: kind.rule,
@@ -168,17 +199,17 @@ impl Writer<'_> {
             // The runner's message is left out, since it may hold a time or an address.
             content: &format!(
                 "{}{hidden} {}",
-                entry.name,
+                names(cases).join("\n"),
                 test.place.as_ref().map_or(0, |it| it.body)
             ),
-            message: &format!("{noun} {} {}{hidden}{cause}", entry.name, kind.predicate),
+            message: &format!("{noun} {}{more} {}{hidden}{cause}", entry.name, kind.predicate),
             advice: format!("{} {log}", kind.advice).trim_end(),
         });
     }
 
-    fn several(&mut self, kind: &Kind, tests: &[Placed<'_>], noun: &str) {
-        let Some(weight) = tests.iter().map(Weight::of).max() else { return };
-        let names: Vec<_> = tests.iter().map(|test| test.entry.name).collect();
+    fn several(&mut self, kind: &Kind, tests: &[&Placed<'_>], noun: &str) {
+        let Some(weight) = self.weigh(tests) else { return };
+        let names = names(tests);
         let title = tests[0].entry.verdict.title().to_lowercase();
         let listed = text::list(&names, NAMED_TOGETHER);
         self.add(&Draft {
@@ -237,4 +268,8 @@ impl Writer<'_> {
             fingerprint,
         });
     }
+}
+
+fn names<'a>(cases: &[&Placed<'a>]) -> Vec<&'a str> {
+    cases.iter().map(|case| case.entry.name).collect()
 }

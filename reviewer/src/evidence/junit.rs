@@ -8,14 +8,13 @@ use roxmltree::Node;
 use sha2::{Digest, Sha256};
 
 use super::results::{Case, Results};
+use super::test_name::SEPARATOR;
 use crate::agent::clip;
 use crate::change::decode_utf16;
 use crate::inventory::one_line;
 use crate::structured::xml_document;
 use crate::text::Masker;
 
-/// Parts a test's name from the suites around it, as in the rules' messages.
-pub(super) const SEPARATOR: &str = " > ";
 const MOST_TESTS: usize = 200_000;
 const LONGEST_NAME: usize = 300;
 const LONGEST_MESSAGE: usize = 240;
@@ -112,7 +111,7 @@ impl Reader<'_> {
         let telling = match summary {
             // Node's word for a skip without a reason.
             "true" => String::new(),
-            "collection failure" => body.lines().last().unwrap_or_default().replacen("E ", "", 1),
+            "collection failure" => exception_in(&body).to_owned(),
             // Rust's says only where it panicked.
             _ if summary.starts_with("thread '") && body.lines().nth(1).is_some() => {
                 let is_cause =
@@ -125,6 +124,13 @@ impl Reader<'_> {
         };
         clip(&self.masker.mask_line(&one_line(&telling)), LONGEST_MESSAGE)
     }
+}
+
+/// pytest marks an exception's lines with `E`, and the one with its type says the most.
+fn exception_in(traceback: &str) -> &str {
+    let mut marked = traceback.lines().filter_map(|line| line.strip_prefix("E "));
+    let has_type = |line: &&str| line.split_whitespace().next().is_some_and(|it| it.ends_with(':'));
+    marked.find(has_type).or(traceback.lines().last()).unwrap_or_default()
 }
 
 /// The class and the name. Where the class says nothing, the file and the suites stand for it.

@@ -5,10 +5,12 @@
 
 mod compare;
 mod findings;
+mod gaps;
 mod junit;
 mod places;
 mod record;
 mod results;
+mod test_name;
 #[cfg(test)]
 mod tests;
 mod trees;
@@ -22,7 +24,6 @@ pub use record::{Counts, Evidence, Group, NamedTest, Origin, Run, RunKind, Verdi
 use crate::Finding;
 use crate::change::Change;
 use crate::text::Masker;
-use compare::Comparison;
 pub use trees::Mix;
 use trees::Sorting;
 use trial::Trials;
@@ -90,9 +91,14 @@ pub fn gather<R: Runner>(
 ) -> Result<Outcome, R::Error> {
     let sorting = Sorting::of(repo, change, settings.tests)?;
     let trials = Trials::hold(repo, &sorting, settings.masker, runner, cache)?;
-    let comparison = Comparison::of(&trials, sorting.changes_code());
-    let entries = places::find(repo, change, &comparison.entries)?;
-    let gaps = comparison.gaps(&trials, &sorting);
+    let entries = compare::entries(&trials);
+    let mut entries = places::find(repo, change, &entries)?;
+    places::drop_renamed(&mut entries);
+    let count = entries.len();
+    if !sorting.changes_code() {
+        entries.retain(|it| !matches!(it.entry.verdict, Verdict::Unproven | Verdict::Untried));
+    }
+    let gaps = gaps::all(&trials, &sorting, entries.len() < count);
 
     let findings = findings::all(&entries, &gaps, &trials, settings.review);
     let evidence = Evidence {
@@ -101,6 +107,6 @@ pub fn gather<R: Runner>(
         remarks: gaps.into_iter().map(|gap| gap.sentence).collect(),
         test_files: sorting.test_files().take(record::MOST_NAMED).collect(),
     };
-    let is_finished = trials.revision.results().is_some_and(results::Results::ran_any);
+    let is_finished = trials.revision.roster().is_some_and(results::Results::ran_any);
     Ok(Outcome { is_finished, detail: evidence.detail(), findings, evidence })
 }

@@ -1,19 +1,21 @@
 //! Finds where a reported test is written. Few runners say, so the sources are searched.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use aho_corasick::AhoCorasick;
 use git2::Repository;
 
 use super::Verdict;
-use super::compare::{Entry, own_name};
-use super::record::MOST_NAMED;
+use super::compare::Entry;
+use super::test_name::{declared_name, parameters};
 use crate::change::{self, Change, Content, changed_files};
 use crate::inventory::naming::words;
 use crate::language::{Language, Version, take_inventories};
 use crate::{Side, paths};
 
+/// For each verdict.
+const MOST_SOUGHT: usize = 500;
 const MOST_READ: usize = 5000;
 const MOST_PARSED: usize = 200;
 
@@ -40,29 +42,26 @@ struct Declared {
     place: Place,
 }
 
-/// Only the first few of each verdict are looked for, since only those are named.
 pub(super) fn find<'a>(
     repo: &Repository,
     change: &Change,
     entries: &'a [Entry<'a>],
 ) -> Result<Vec<Placed<'a>>, git2::Error> {
     let mut placed: Vec<_> = entries.iter().map(|entry| Placed { entry, place: None }).collect();
-    for (side, commit) in [(Side::New, change.head), (Side::Old, change.merge_base)] {
+    for (side, commit) in [(Side::Old, change.merge_base), (Side::New, change.head)] {
         let groups = placed.chunk_by_mut(|a, b| a.entry.verdict == b.entry.verdict);
-        let first_few = groups.flat_map(|group| group.iter_mut().take(MOST_NAMED));
-        // A test that no longer runs may still be there.
-        let sought: Vec<_> = first_few
-            .filter(|it| {
-                it.place.is_none() && (side == Side::New || it.entry.verdict == Verdict::Gone)
-            })
-            .collect();
+        let first = groups.flat_map(|group| group.iter_mut().take(MOST_SOUGHT));
+        let sought: Vec<_> =
+            first.filter(|it| side == Side::New || it.entry.verdict == Verdict::Gone).collect();
         if sought.is_empty() {
             continue;
         }
         let names: Vec<_> = sought.iter().map(|it| declared_name(it.entry.name)).collect();
         let declared = declarations(repo, change, commit, side, &names)?;
         for it in sought {
-            it.place = best_match(it.entry, &declared);
+            // A test that no longer runs may still be in its file. A namesake elsewhere is not it.
+            let file = it.place.as_ref().map(|old| &old.path).or(it.entry.case.file.as_ref());
+            it.place = best_match(it.entry, file, &declared).or(it.place.take());
         }
     }
     for it in placed.iter_mut().filter(|it| it.place.is_none()) {
@@ -72,20 +71,29 @@ pub(super) fn find<'a>(
     Ok(placed)
 }
 
-/// Without the parameters that pytest and JUnit add to a function's name.
-fn declared_name(name: &str) -> &str {
-    let name = own_name(name);
-    match name.split_once(['[', '(']) {
-        Some((function, _)) if !function.is_empty() && !function.contains(' ') => function,
-        _ => name,
+/// Takes out each test that went and the new one with its body, which are one under a new name.
+pub(super) fn drop_renamed(tests: &mut Vec<Placed<'_>>) {
+    let mut left: HashMap<_, Vec<&str>> = HashMap::new();
+    let mut renamed = HashSet::new();
+    // Those that are gone come first.
+    for Placed { entry, place } in tests.iter() {
+        let Some(place) = place.as_ref().filter(|it| it.line.is_some()) else { continue };
+        let alike = left.entry((place.body, parameters(entry.name))).or_default();
+        match entry.verdict {
+            Verdict::Gone if place.side == Side::Old && !entry.would_fail => alike.push(entry.name),
+            Verdict::Unproven => {
+                renamed.extend(alike.pop().into_iter().flat_map(|old| [old, entry.name]));
+            }
+            _ => {}
+        }
     }
+    tests.retain(|it| !renamed.contains(it.entry.name));
 }
 
 /// `None` unless one fits better than all the others.
-fn best_match(entry: &Entry<'_>, declared: &[Declared]) -> Option<Place> {
+fn best_match(entry: &Entry<'_>, file: Option<&String>, declared: &[Declared]) -> Option<Place> {
     let name = declared_name(entry.name);
-    let is_in_file =
-        |it: &&Declared| entry.case.file.as_ref().is_none_or(|file| *file == it.place.path);
+    let is_in_file = |it: &&Declared| file.is_none_or(|file| *file == it.place.path);
     let fit = |it: &Declared| {
         let shared = words(entry.name).filter(|word| it.words.contains(*word)).count();
         (shared, it.is_in_changed_file)

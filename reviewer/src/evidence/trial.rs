@@ -142,11 +142,17 @@ impl<R: Runner> Session<'_, R> {
             let attempt = self.attempt(&format!("{}{without}", kind.title()), &mix)?;
             times += 1;
             let may_narrow = times <= MOST_NARROWINGS;
-            if !(may_narrow
-                && attempt.complaint().is_some_and(|it| mix.leave_out_blamed(self.repo, &it)))
+            if may_narrow
+                && attempt.complaint().is_some_and(|it| mix.leave_out_blamed(self.repo, &it))
             {
-                return self.confirm(kind, &mix, attempt, times);
+                continue;
             }
+            // A runner that was left with no test fails for that, which would only mislead.
+            if times > 1 && attempt.results.is_err() && !matches!(attempt.exit, Exit::CutShort(_)) {
+                let trouble = Some("the tests do not load on this code".to_owned());
+                return Ok(Trial { origin: Origin::Ran { times }, ..Trial::not_run(trouble) });
+            }
+            return self.confirm(kind, &mix, attempt, times);
         }
     }
 

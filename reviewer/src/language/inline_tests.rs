@@ -100,8 +100,13 @@ impl<'a> InlineTests<'a> {
         self.tests().eq(other.tests())
     }
 
+    /// The file without its tests.
+    pub(crate) fn code(&self) -> String {
+        self.edited(self.removals())
+    }
+
     pub(crate) fn has_code_of(&self, other: &Self) -> bool {
-        let [ours, theirs] = [self, other].map(|file| file.edited(file.removals()));
+        let [ours, theirs] = [self, other].map(Self::code);
         let is_filled = |line: &&str| !line.trim().is_empty();
         ours.lines().filter(is_filled).eq(theirs.lines().filter(is_filled))
     }

@@ -21,7 +21,8 @@ fn read(report: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
 fn pytest_reports_modules_that_do_not_load_and_teardowns_apart() {
     let report = r#"<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest">
 <testcase classname="" name="tests.sub.test_b"><error message="collection failure">Traceback:
-E   ModuleNotFoundError: No module named 'nope'</error></testcase>
+E   ModuleNotFoundError: No module named 'nope'
+E   See the manual</error></testcase>
 <testcase classname="tests.test_a" name="test_p[a.b]" time="0.000" />
 <testcase classname="tests.test_a" name="test_x"><skipped type="pytest.xfail" message="" /></testcase>
 <testcase classname="tests.test_a.K" name="test_t"><failure message="a &lt;b&gt;&#10;c&#10; +  where c = f()">.</failure></testcase>

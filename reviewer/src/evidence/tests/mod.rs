@@ -138,6 +138,20 @@ fn each_way_that_a_test_can_fare_has_its_verdict() {
         (["1", "t 1"], ["2", "t 1"], "failing a > t", "warn failing-test"),
         (["1", "t 1"], ["2", "t 2"], "bent a > t", "warn bent-test"),
         (["1", "t 2"], ["1", "t 1"], "bent a > t", "warn bent-test"),
+        (["1", "t[1] 1"], ["2", "t[2] 2"], "bent a > t[2]", "warn bent-test"),
+        (["1", "t[1] 1"], ["2", "u[2] 2"], "gone a > t[1], proven a > u[2]", "warn vanished-test"),
+        (
+            ["1 3", "t[1] 1"],
+            ["2 3", "t[2] 2\nt[3] 3"],
+            "bent a > t[2], unproven a > t[3]",
+            "warn bent-test, warn unproven-test",
+        ),
+        (
+            ["1", "t 1"],
+            ["1 2", "t 1\nu 1\nv 2"],
+            "unproven a > u, proven a > v",
+            "note unproven-test",
+        ),
         (["1", "t 1\nu 1"], ["1", "t 1\nu skip"], "skipped a > u", "warn newly-skipped-test"),
         (["1", "t 1\nu 2"], ["1", "t 1"], "gone a > u", "warn vanished-test"),
         (["1", "t 1\nt 1"], ["1", "t 1"], "gone a > t", "warn vanished-test"),
@@ -170,6 +184,15 @@ fn a_skip_that_hides_a_failure_says_so() {
 }
 
 #[test]
+fn the_cases_of_one_function_make_one_finding_that_covers_them_all() {
+    let failing = |tests| Project::new().compare(["1", tests], ["2", tests]).findings;
+    let [two, three] = ["t[a] 1\nt[b] 1", "t[a] 1\nt[b] 1\nt[c] 1"].map(failing);
+    assert_eq!((two.len(), three.len()), (1, 1));
+    assert_eq!(three[0].message, "test a > t[a], with 2 more cases, fails");
+    assert_ne!(two[0].fingerprint, three[0].fingerprint);
+}
+
+#[test]
 fn a_test_is_followed_to_another_file() {
     let moved = |code, test| {
         let after = [("code.txt", code), ("tests/test_b.py", test)];
@@ -184,6 +207,10 @@ fn a_file_that_does_not_load_hides_no_other() {
     let after = [("code.txt", "1 2"), (TESTS, "t 1\nu 1"), ("tests/test_b.py", "v import:2")];
     let outcome = Project::new().gather(&[("code.txt", "1"), (TESTS, "t 1")], &after);
     assert_eq!(verdicts(&outcome), ["unproven a > u", "untried b > v"]);
+
+    let none_left = Project::new().compare(["1", "t 1"], ["1 2", "t 1\nu import:2"]);
+    let trouble = none_left.evidence.runs[3].trouble.as_deref();
+    assert_eq!(trouble, Some("the tests do not load on this code"));
 }
 
 #[test]

@@ -48,6 +48,9 @@ fn paths_decide_unless_the_settings_correct_them() {
         ("pkg/testdata/in.txt", true),
         (".config/nextest.toml", true),
         ("jest.config.mjs", true),
+        ("src/expected/label.txt", true),
+        ("src/slug.expected.json", true),
+        ("src/expected.py", false),
         ("checks/a.py", true),
         ("checks/lib.py", false),
         ("src/spec/a.py", false),
@@ -60,6 +63,27 @@ fn paths_decide_unless_the_settings_correct_them() {
             "{path}"
         );
     }
+}
+
+#[test]
+fn data_goes_with_the_tests_if_on_the_base_only_a_test_near_it_names_it() {
+    let (script, inline) = ("open('cases.json')", "#[test] fn t() { open(\"cases.json\") }");
+    let is_test = |settings, before: Files<'_>, after: Files<'_>| {
+        let before = [&[("src/cases.json", "old")], before].concat();
+        let after = [&[("src/cases.json", "new")], after].concat();
+        let mixed = mix(settings, &before, &after, "");
+        mixed.old_tests.contains(&("src/cases.json".to_owned(), "old".to_owned()))
+    };
+    let (beside, in_code) = (("src/a_test.py", script), ("src/a.py", script));
+    assert!(is_test("", &[beside], &[beside, in_code]));
+    assert!(is_test("", &[("src/lib.rs", inline)], &[]));
+    assert!(!is_test("", &[beside, in_code], &[beside]));
+    assert!(!is_test("", &[("src/lib.rs", &inline.replace("#[test]", ""))], &[]));
+    assert!(!is_test("", &[("tests/test_a.py", script)], &[]));
+    assert!(!is_test("code_paths = ['src/*.json']", &[beside], &[]));
+
+    let added = mix("", &[("a.py", "")], &[("a.py", ""), beside, ("src/cases.json", "")], "");
+    assert_eq!((added.new_tests.len(), added.changes_code), (3, false));
 }
 
 #[test]
@@ -108,6 +132,13 @@ fn of_rusts_tests_only_those_that_do_not_compile_are_left_out() {
         squeezed(&mixed.new_tests[0].1),
         "fn old() {} #[cfg(test)] mod tests { #[test] fn b() {} }"
     );
+}
+
+#[test]
+fn an_unchanged_test_that_stops_loading_is_left_out_and_code_is_not() {
+    let files = |test| [("a.py", ""), ("test_a.py", test), ("test_b.py", "import test_a")];
+    let mixed = mix("", &files("1"), &files("2"), "test_a.py\ntest_b.py\na.py");
+    assert_eq!(mixed.new_tests.iter().map(|it| &it.0).collect::<Vec<_>>(), ["a.py"]);
 }
 
 #[test]

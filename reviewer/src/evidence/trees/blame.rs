@@ -2,7 +2,7 @@
 
 /// Something that looks like a path.
 pub(super) struct Mention<'a> {
-    path: &'a str,
+    pub(super) path: &'a str,
     pub(super) line: Option<u32>,
 }
 

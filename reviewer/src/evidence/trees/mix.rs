@@ -3,7 +3,8 @@
 use git2::build::TreeUpdateBuilder;
 use git2::{FileMode, Oid, Repository};
 
-use super::{blame, names};
+use super::blame::{self, Mention};
+use super::names;
 use crate::change::{Entry, Mode, entry_at, read_blob};
 use crate::language::InlineTests;
 use crate::paths;
@@ -76,7 +77,24 @@ impl Mix {
                 (*source, is_narrower) = (Source::Text(text), true);
             }
         }
-        is_narrower
+        self.leave_out_unchanged(repo, &mentions) || is_narrower
+    }
+
+    /// A file that both sides have can stop loading too, as when it imports one that was left out.
+    fn leave_out_unchanged(&mut self, repo: &Repository, mentions: &[Mention<'_>]) -> bool {
+        let Ok(code) = repo.find_tree(self.code) else { return false };
+        let count = self.grafts.len();
+        for &Mention { path, .. } in mentions {
+            let is_test = paths::is_test_code(path) && names::is_test_source(path);
+            if is_test
+                && paths::extension(path) != "rs"
+                && self.grafts.iter().all(|graft| graft.path != path.as_bytes())
+                && let Ok(Some(file)) = entry_at(repo, &code, path.as_bytes())
+            {
+                self.grafts.push(Graft::at(&file, None));
+            }
+        }
+        self.grafts.len() > count
     }
 }
 

@@ -3,6 +3,7 @@
 mod blame;
 mod mix;
 mod names;
+mod nearby_data;
 mod shared_settings;
 
 use git2::{Oid, Repository};
@@ -56,7 +57,15 @@ impl<'repo> Sorting<'repo> {
             inseparable: Vec::new(),
             changes_code: false,
         };
-        let is_test = |entry: &Entry| names::is_test(&entry.path, settings);
+        // The base speaks for the files that it has, so a revision cannot pass them off as code.
+        let known = change.files.iter().filter_map(|file| file.old.as_ref());
+        let added = change.files.iter().filter_map(|file| {
+            file.new.as_ref().filter(|new| file.old.as_ref().is_none_or(|old| old.path != new.path))
+        });
+        let mut data = nearby_data::among(repo, sorting.base, known, settings)?;
+        data.extend(nearby_data::among(repo, sorting.revision, added, settings)?);
+        let is_test =
+            |entry: &Entry| names::is_test(&entry.path, settings) || data.contains(&*entry.path);
         for FileChange { old, new } in &change.files {
             match (old, new) {
                 (Some(old), Some(new)) if !is_test(old) && !is_test(new) => {

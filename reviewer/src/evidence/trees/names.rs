@@ -5,6 +5,8 @@ use holdbay_config::TestSettings;
 use crate::{Role, paths};
 
 const DATA_FOLDERS: &[&str] = &["__mocks__", "__snapshots__", "cassettes", "snapshots"];
+/// Anywhere in the path of a file that is no program.
+const DATA_WORDS: &[&str] = &["expected", "golden", "goldens"];
 const DATA_EXTENSIONS: &[&str] = &["ambr", "golden", "snap"];
 #[rustfmt::skip]
 const SETTINGS: &[&str] = &[
@@ -37,11 +39,23 @@ pub(super) fn is_test(path: &[u8], settings: &TestSettings) -> bool {
             || paths::is_fixture(path)
             || is_settings(path)
             || DATA_EXTENSIONS.contains(&paths::extension(path))
+            || (path.split(['/', '.', '_', '-']).any(|word| DATA_WORDS.contains(&word))
+                && !may_hold_tests(path))
             || (path.split('/').any(|part| DATA_FOLDERS.contains(&part))
                 && (!paths::is_source(path) || path.contains("__")))
     };
     !settings.code_paths.contains(path)
         && (settings.test_paths.contains(path) || is_by_custom(&String::from_utf8_lossy(path)))
+}
+
+/// Whether its name leaves open that only tests read it. Tools read the others without being told.
+pub(super) fn may_be_test_data(path: &str, settings: &TestSettings) -> bool {
+    !is_test(path.as_bytes(), settings)
+        && !settings.code_paths.contains(path.as_bytes())
+        && !may_hold_tests(path)
+        && Role::of(path) == Role::Ordinary
+        // A name without an extension is too likely to be just a word.
+        && !paths::extension(path).is_empty()
 }
 
 /// Whether a file among the tests is a program, as opposed to data or settings.

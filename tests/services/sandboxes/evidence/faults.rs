@@ -106,3 +106,27 @@ fn a_run_without_a_sound_report_of_its_own_fails() {
     assert_found(&planted, "failed", &["warn failing-test-run"]);
     assert!(text(&check(&planted)["detail"]).contains("is a committed file"));
 }
+
+#[test]
+fn a_renamed_test_is_followed_by_its_body_and_a_deleted_one_is_not_taken_for_its_namesake() {
+    let other = "def test_doubles():\n    assert 1 + 1 == 2\n";
+    let world = project(PYTEST, &[PYTHON_PROJECT, &[("tests/test_other.py", other)]].concat());
+    let renamed = PYTHON_TESTS.replace("test_doubles", "test_twice");
+    for code in [PYTHON_CODE, &PYTHON_CODE.replace("abs(number)", "number")] {
+        let shown = pushed(&world, &[("sizes.py", code), ("tests/test_sizes.py", &renamed)]);
+        assert_found(&shown, "passed", &[]);
+    }
+    let replaced = renamed.replace("(2) == 4", "(0) == 0");
+    let shown = pushed(&world, &[("tests/test_sizes.py", &replaced)]);
+    assert_found(&shown, "flagged", &["warn vanished-test tests/test_sizes.py:3"]);
+}
+
+#[test]
+fn a_run_that_a_file_stops_before_any_test_has_failed_even_if_the_base_is_no_better() {
+    let world =
+        project(PYTEST, &[PYTHON_PROJECT, &[("tests/test_b.py", "import absent")]].concat());
+    let shown = pushed(&world, &[("sizes.py", "")]);
+    let found = ["warn still-failing-test tests/test_b.py:null", "note incomplete-test-evidence"];
+    assert_found(&shown, "failed", &found);
+    world.holdbay("show 1").says("No test ran").says("No module named 'absent'");
+}
