@@ -54,7 +54,7 @@ pub struct SetupStep {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Streams {
-    /// This process's own, but never a terminal as input.
+    /// This process's own, though a terminal gives no input. The job sees neither that nor a file.
     Inherited,
     /// The same, with all output on standard error.
     Diverted,

@@ -5,6 +5,7 @@
 //! Unix socket, and bridges a loopback port to a second, behind which stands the [`Door`].
 
 mod backend;
+mod conduit;
 mod door;
 mod entry;
 mod error;

@@ -55,7 +55,7 @@ pub(crate) async fn run(sandbox: &Sandbox, workspace: &Workspace, job: Job) -> R
     let _door = job.door.clone().map(|it| AbortOnDropHandle::new(tokio::spawn(admit(door, it))));
 
     let janitor = sandbox.backend.clearing_up(&launch).as_ref().map(Janitor::hire).transpose()?;
-    let (mut child, relay) = launcher::spawn(command, job.streams)?;
+    let (mut child, attachment) = launcher::spawn(command, job.streams)?;
     let limit = if let Streams::Captured { limit } = job.streams { limit } else { 0 };
     let (mut stdout, mut stderr) = (Log::new(limit), Log::new(limit));
     let (out, err) = (child.stdout.take(), child.stderr.take());
@@ -64,9 +64,7 @@ pub(crate) async fn run(sandbox: &Sandbox, workspace: &Workspace, job: Job) -> R
         let supervision = Supervision { sandbox, launch: &launch, job: &job, child };
         while_draining(supervision.run(control, &order), logging).await
     };
-    if let Some(relay) = relay {
-        relay.finish().await;
-    }
+    attachment.finish().await;
     let ending = ending?;
     janitor.into_iter().for_each(Janitor::dismiss);
     match ending {

@@ -1,38 +1,37 @@
 //! Relays between this process's terminal and one that is the job's own.
 
 use std::fs::File;
-use std::io::{self, Read, Write, stdin, stdout};
+use std::io::{self, Write, stdin, stdout};
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetattr, tcsetwinsize};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::task::JoinHandle;
 use tokio_util::task::AbortOnDropHandle;
 
-const LAST_OUTPUT_WAIT: Duration = Duration::from_secs(1);
+use crate::conduit::{Conduits, duplicate};
+
 const KEY_WAIT: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 /// Our terminal is raw for as long as this lives.
 pub(crate) struct Relay {
     usual_mode: Termios,
     is_over: Arc<AtomicBool>,
-    output: JoinHandle<()>,
     _resizing: AbortOnDropHandle<()>,
 }
 
 impl Relay {
     /// Also returns the job's end of its terminal.
-    pub(crate) fn start() -> io::Result<(Self, OwnedFd)> {
+    pub(crate) fn start(output: &mut Conduits) -> io::Result<(Self, OwnedFd)> {
         let (outer, inner) = pty_process::blocking::open().map_err(io::Error::other)?;
         let outer = Arc::new(File::from(OwnedFd::from(outer)));
         let inner = inner.as_fd().try_clone_to_owned()?;
         let usual_mode = tcgetattr(stdin())?;
         tcsetattr(&inner, OptionalActions::Now, &usual_mode)?;
         copy_size(&outer);
+        output.carry(outer.try_clone()?, duplicate(stdout())?);
 
         let (mut changes, resized) = (signal(SignalKind::window_change())?, Arc::clone(&outer));
         let resizing = tokio::spawn(async move {
@@ -45,18 +44,10 @@ impl Relay {
         tcsetattr(stdin(), OptionalActions::Drain, &raw_mode)?;
 
         let is_over = Arc::<AtomicBool>::default();
-        let (typed_into, until) = (Arc::clone(&outer), Arc::clone(&is_over));
-        // Either copy fails when one of the terminals has gone, and then nobody is left to tell.
-        std::thread::spawn(move || copy_keys(&typed_into, &until).ok());
-        let output = tokio::task::spawn_blocking(move || drop(copy_output(&outer)));
-        let relay =
-            Self { usual_mode, is_over, output, _resizing: AbortOnDropHandle::new(resizing) };
-        Ok((relay, inner))
-    }
-
-    /// Shows what the job wrote last.
-    pub(crate) async fn finish(mut self) {
-        tokio::time::timeout(LAST_OUTPUT_WAIT, &mut self.output).await.ok();
+        let until = Arc::clone(&is_over);
+        // It fails when one of the terminals has gone, and then nobody is left to tell.
+        std::thread::spawn(move || copy_keys(&outer, &until).ok());
+        Ok((Self { usual_mode, is_over, _resizing: AbortOnDropHandle::new(resizing) }, inner))
     }
 }
 
@@ -85,16 +76,6 @@ fn copy_keys(mut to: &File, is_over: &AtomicBool) -> io::Result<()> {
                 count => to.write_all(&keys[..count])?,
             }
         }
-    }
-    Ok(())
-}
-
-fn copy_output(mut from: &File) -> io::Result<()> {
-    let mut buffer = [0; 8192];
-    while let count @ 1.. = from.read(&mut buffer)? {
-        let mut screen = stdout().lock();
-        screen.write_all(&buffer[..count])?;
-        screen.flush()?;
     }
     Ok(())
 }

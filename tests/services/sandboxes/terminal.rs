@@ -78,3 +78,13 @@ fn a_command_in_a_pipe_has_no_controlling_terminal_and_reads_no_keys() {
         "{terminals:?}"
     );
 }
+
+#[test]
+fn a_command_without_a_terminal_cannot_read_ours_through_its_output() {
+    let world = World::new();
+    let agent = r#"echo listening; read -r keys <&2 || true; echo "heard '$keys'""#;
+    let mut terminal = Terminal::open(&world, "echo prompt | RUN", agent);
+    terminal.press("password\r").shows("listening");
+    assert_eq!(terminal.ends(), Some(0), "{}", terminal.shown);
+    assert!(terminal.shown.contains("heard ''"), "{}", terminal.shown);
+}
