@@ -23,7 +23,7 @@ impl Workspace {
     pub fn open(root: &Path) -> Result<Self> {
         let action = format!("make the workspace {}", root.display());
         let workspace = Self { root: std::path::absolute(root).doing(&action)? };
-        for folder in [workspace.project(), workspace.home()] {
+        for folder in [workspace.project(), workspace.home(), workspace.scratch()] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder).doing(&action)?;
         }
         Ok(workspace)
@@ -70,12 +70,28 @@ impl Workspace {
         Ok(content)
     }
 
-    /// An empty folder for a job's `/tmp`. It is on disk, where it takes no memory past the limit.
-    pub(crate) fn fresh_scratch(&self) -> Result<PathBuf> {
-        let scratch = self.root.join("scratch");
-        let made = remove_tree(&scratch).and_then(|()| fs::create_dir(&scratch));
-        made.doing(format_args!("empty {}", scratch.display()))?;
-        Ok(scratch)
+    /// A job's `/tmp`. It is on disk, where it takes no memory past the limit. It lasts as the
+    /// project does, since an agent may keep a worktree there.
+    pub(crate) fn scratch(&self) -> PathBuf {
+        self.root.join("tmp")
+    }
+
+    /// Makes a place in the scratch folder. Left to itself, a back end might follow a job's link
+    /// there, or make it as a user whose files we cannot delete.
+    pub(crate) fn make_mount_point(&self, within: &Path, is_folder: bool) -> io::Result<()> {
+        let (mut place, mut parts) = (self.scratch(), within.iter().peekable());
+        while let Some(part) = parts.next() {
+            place.push(part);
+            if place.is_symlink() {
+                fs::remove_file(&place)?;
+            }
+            if is_folder || parts.peek().is_some() {
+                fs::create_dir_all(&place)?;
+            } else if !place.exists() {
+                File::create_new(&place)?;
+            }
+        }
+        Ok(())
     }
 
     /// Deletes what is on this side. [`crate::Sandbox::remove`] also asks the back end.
@@ -135,6 +151,20 @@ mod tests {
         ] {
             assert_eq!(workspace.read(Path::new(path), 3).unwrap_err().to_string(), why, "{path}");
         }
+    }
+
+    #[test]
+    fn a_mount_point_is_made_through_no_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::open(&folder.path().join("workspace")).unwrap();
+        let scratch = workspace.scratch();
+        symlink(folder.path(), scratch.join("tools")).unwrap();
+        symlink(folder.path().join("outside"), scratch.join("file")).unwrap();
+
+        workspace.make_mount_point(Path::new("tools/bin"), true).unwrap();
+        workspace.make_mount_point(Path::new("file"), false).unwrap();
+        assert!(scratch.join("tools/bin").is_dir() && scratch.join("file").is_file());
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 
     #[test]

@@ -68,7 +68,7 @@ impl Bubblewrap {
                  docs/sandboxes.md describes.",
             )
         })?;
-        let shown = [system_paths(), named_paths(settings, host)?].concat();
+        let shown = mountable(&[system_paths(), named_paths(settings, host)?].concat());
         let is_shown = |path: &PathBuf| shown.iter().any(|folder| path.starts_with(folder));
         let mut covered: Vec<PathBuf> = host.private_paths().into_iter().filter(is_shown).collect();
         covered.sort();
@@ -76,7 +76,11 @@ impl Bubblewrap {
 
         let own = std::env::split_paths(host.variable("PATH").unwrap_or_default());
         let usual = ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
-        let path_variable = std::env::join_paths(own.filter(is_shown).chain(usual));
+        let holds_shown_file = |folder: &PathBuf| {
+            shown.iter().any(|path| path.parent() == Some(folder) && path.is_file())
+        };
+        let own = own.filter(|folder| is_shown(folder) || holds_shown_file(folder));
+        let path_variable = std::env::join_paths(own.chain(usual));
         let path_variable = path_variable.map_err(Error::new)?;
         Ok(Self { bwrap, program: host.program.clone(), shown, covered, path_variable })
     }
@@ -95,9 +99,10 @@ impl Backend for Bubblewrap {
         let mut mount = |how: &str, from: &Path, to: &dyn AsRef<OsStr>| {
             bwrap.arg(how).arg(from).arg(to);
         };
-        let scratch = launch.workspace.fresh_scratch()?;
-        mount("--bind", &scratch, &"/tmp");
-        mount("--bind", &scratch, &"/dev/shm");
+        let scratch = launch.scratch_beneath(&self.shown)?;
+        for place in inside::SCRATCH {
+            mount("--bind", &scratch, &place);
+        }
         mount("--bind", &launch.workspace.project(), &inside::PROJECT);
         mount("--bind", &launch.workspace.home(), &inside::HOME);
         mount("--ro-bind", &self.program, &inside::PROGRAM);
@@ -146,6 +151,15 @@ impl Backend for Bubblewrap {
              docs/sandboxes.md says how to allow them.",
         )
     }
+}
+
+/// Nothing can be mounted on a link that another mount already shows, so its target is shown.
+fn mountable(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let is_nested = |path: &Path| paths.iter().any(|it| it != path && path.starts_with(it));
+    let place = |path: &PathBuf| {
+        is_nested(path).then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.clone())
+    };
+    paths.iter().map(place).collect()
 }
 
 fn system_paths() -> Vec<PathBuf> {

@@ -6,7 +6,7 @@ mod tool;
 mod user;
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use async_trait::async_trait;
@@ -14,6 +14,7 @@ use holdbay_config::{BackendKind, SandboxSettings};
 use rustix::process::Pid;
 use tokio::process::Child;
 
+use crate::error::Doing;
 use crate::protocol::View;
 use crate::{Error, Host, Limits, Result, SetupStep, Workspace};
 
@@ -25,6 +26,7 @@ mod inside {
     pub(super) const TOOLS: &str = "/holdbay/bin";
     pub(super) const PROGRAM: &str = "/holdbay/bin/holdbay";
     pub(super) const SOCKETS: &str = "/holdbay/run";
+    pub(super) const SCRATCH: [&str; 2] = ["/tmp", "/dev/shm"];
     /// The same in every job, so that an address that a job has saved stays right.
     pub(super) const PORT: u16 = 7700;
 }
@@ -36,6 +38,19 @@ pub(crate) struct Launch<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) limits: Limits,
     pub(crate) has_terminal: bool,
+}
+
+impl Launch<'_> {
+    /// The workspace's scratch folder, ready for those of the `shown` paths that are mounted in it.
+    fn scratch_beneath(&self, shown: &[PathBuf]) -> Result<PathBuf> {
+        for path in shown {
+            if let Some(within) = inside::SCRATCH.iter().find_map(|it| path.strip_prefix(it).ok()) {
+                let made = self.workspace.make_mount_point(within, path.is_dir());
+                made.doing(format_args!("show {}", path.display()))?;
+            }
+        }
+        Ok(self.workspace.scratch())
+    }
 }
 
 #[async_trait]
@@ -113,11 +128,22 @@ fn refuse_idle_settings(settings: &SandboxSettings) -> Result<()> {
 }
 
 /// The paths that the user named, vetted.
-fn named_paths(settings: &SandboxSettings, host: &Host) -> Result<Vec<std::path::PathBuf>> {
+fn named_paths(settings: &SandboxSettings, host: &Host) -> Result<Vec<PathBuf>> {
     let paths = host.shareable(&settings.read_only)?;
-    match paths.iter().find(|path| path.starts_with(inside::ROOT) || *path == Path::new("/tmp")) {
-        Some(taken) => Err(Error::new(format!("the sandbox has its own {}", taken.display()))
-            .with_hint("Name another folder.")),
+    // The temporary folder holds every job's sockets.
+    let temporary = std::env::temp_dir().canonicalize().unwrap_or_default();
+    let is_taken = |path: &Path| {
+        [inside::ROOT, "/proc"].iter().any(|folder| path.starts_with(folder))
+            || inside::SCRATCH.iter().chain(&["/dev"]).any(|folder| path == Path::new(folder))
+            || temporary.starts_with(path)
+    };
+    let names = |path: &PathBuf| [Ok(path.clone()), path.canonicalize()].into_iter().flatten();
+    let taken = paths.iter().flat_map(names).find(|path| is_taken(path));
+    match taken {
+        Some(taken) => {
+            Err(Error::new(format!("cannot show {}: the sandbox has its own", taken.display()))
+                .with_hint("Name another folder."))
+        }
         None => Ok(paths),
     }
 }

@@ -29,7 +29,6 @@ const EMPTY_IMAGE: &str = "localhost/holdbay-empty";
 const EMPTY_ARCHIVE: [u8; 1024] = [0; 1024];
 /// Some agents refuse to run as root.
 const ORDINARY_USER: Ids = Ids(1000, 1000);
-const SCRATCH_PLACES: [&str; 2] = ["/tmp", "/dev/shm"];
 /// In place of the host's own, which podman would copy.
 const HOSTS: &str = "127.0.0.1 localhost sandbox\n::1 localhost\n";
 
@@ -135,10 +134,11 @@ impl Backend for Container {
             line.option("env", format_args!("{name}={value}"));
         }
 
-        let scratch = launch.workspace.fresh_scratch()?;
-        for place in SCRATCH_PLACES {
+        let scratch = launch.scratch_beneath(&self.shown)?;
+        for place in inside::SCRATCH {
             line.mount(&scratch, place);
         }
+        line.seal(inside::ROOT);
         line.mount(&launch.workspace.project(), inside::PROJECT);
         line.mount(&launch.workspace.home(), inside::HOME);
         line.mount_read_only(launch.folder, inside::SOCKETS);
@@ -149,7 +149,6 @@ impl Backend for Container {
             line.mount_read_only(&file, place);
         }
         for path in &self.shown {
-            make_mount_point(&scratch, path).doing(format_args!("show {}", path.display()))?;
             line.mount_read_only(path, path);
         }
 
@@ -216,17 +215,6 @@ impl Backend for Container {
         self.environment = Environment { image: image.id, variables, user }.into();
         Ok(steps)
     }
-}
-
-/// A rootless runtime would make it as another user, and then we could not empty `scratch`.
-fn make_mount_point(scratch: &Path, shown: &Path) -> std::io::Result<()> {
-    let within = SCRATCH_PLACES.iter().find_map(|place| shown.strip_prefix(place).ok());
-    let Some(point) = within.map(|within| scratch.join(within)) else { return Ok(()) };
-    if shown.is_dir() {
-        return std::fs::create_dir_all(point);
-    }
-    std::fs::create_dir_all(point.parent().unwrap_or(scratch))?;
-    std::fs::write(point, "")
 }
 
 fn name_of(launch: &Launch<'_>) -> String {

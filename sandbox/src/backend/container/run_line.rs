@@ -109,6 +109,11 @@ impl RunLine {
         self.option("detach-keys", keys);
     }
 
+    /// A folder that takes only mounts. What a job put beside its project would go with the job.
+    pub(super) fn seal(&mut self, folder: &str) {
+        self.option("mount", format_args!("type=tmpfs,target={folder},tmpfs-mode=0555"));
+    }
+
     pub(super) fn mount(&mut self, from: &Path, to: impl AsRef<OsStr>) {
         self.command.arg(bind(from, to.as_ref()));
     }
