@@ -22,7 +22,7 @@ pub(crate) enum Workspace {
     Clean(Settings),
     /// Delete one, whatever it holds
     Discard {
-        /// Its name, as `holdbay workspace list` shows it
+        /// Its name, as `holdbay workspace list` shows it, or its folder
         name: String,
         #[command(flatten)]
         settings: Settings,
@@ -73,7 +73,7 @@ impl Workspace {
         let mut clearance = Clearance::default();
         match self {
             Self::List => {
-                let workspaces = all.iter().map(Listed::of).collect::<Result<_>>()?;
+                let workspaces = all.iter().map(Listed::of).collect();
                 return context.show(&Listing { workspaces }, Listing::describe);
             }
             Self::Clean(settings) => {
@@ -87,12 +87,14 @@ impl Workspace {
                 }
             }
             Self::Discard { name, settings } => {
-                let kept = all.iter().find(|kept| name_of(kept) == name).ok_or_else(|| {
+                let folder = std::path::absolute(&name).unwrap_or_default();
+                let kept = all.iter().find(|it| name_of(it) == name || it.path == folder);
+                let kept = kept.ok_or_else(|| {
                     let hint = "`holdbay workspace list` shows their names.";
                     CliError::cannot_run(format!("there is no workspace {name}"), hint)
                 })?;
                 settings.runner(context, &kept.record)?.remove(kept.hold()?)?;
-                clearance.deleted.push(name);
+                clearance.deleted.push(name_of(kept));
             }
         }
         context.show(&clearance, Clearance::describe)
@@ -103,7 +105,12 @@ impl Settings {
     /// Returns why it was kept, if it was.
     fn clean(&self, context: &Context, client: &Client, kept: &Kept) -> Result<Option<String>> {
         let Kept { record, .. } = kept;
-        let Some(held) = kept.try_hold()? else { return Ok(Some("a run is using it".to_owned())) };
+        let Some(mut held) = kept.try_hold()? else {
+            return Ok(Some("a run is using it".to_owned()));
+        };
+        if held.record.as_ref().is_some_and(|it| !it.has_clone()) {
+            return self.runner(context, record)?.remove(held).map(|()| None);
+        }
         let detail: TaskDetail = client.get(&format!("tasks/{}", record.task_id))?;
         if !record.is_for(&detail.task) {
             return Ok(Some(format!("its task is another server's, at {}", record.server)));
@@ -114,7 +121,9 @@ impl Settings {
         let mut runner = self.runner(context, record)?;
         let unsaved = inspect(&mut runner, &held)?;
         if !unsaved.is_empty() {
-            return Ok(Some(format!("it holds {}", Unsaved::in_words(&unsaved))));
+            let reason = format!("it holds {}", Unsaved::in_words(&unsaved));
+            held.amend_record(|record| record.unsaved = unsaved)?;
+            return Ok(Some(reason));
         }
         runner.remove(held).map(|()| None)
     }
@@ -137,9 +146,9 @@ fn inspect(runner: &mut Runner, held: &Held) -> Result<Vec<Unsaved>> {
 }
 
 impl Listed {
-    fn of(kept: &Kept) -> Result<Self> {
+    fn of(kept: &Kept) -> Self {
         let record = kept.record.clone();
-        Ok(Self {
+        Self {
             name: name_of(kept),
             path: kept.path.display().to_string(),
             server: record.server,
@@ -147,9 +156,9 @@ impl Listed {
             task: record.name,
             task_id: record.task_id,
             backend: record.placement.backend.to_string(),
-            in_use: kept.try_hold()?.is_none(),
+            in_use: kept.is_in_use(),
             unsaved: record.unsaved,
-        })
+        }
     }
 }
 

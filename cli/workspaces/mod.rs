@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use holdbay_sandbox::Workspace;
 
-pub(crate) use record::{Placement, Record, Unsaved, is_open, is_over};
+pub(crate) use record::{Placement, Record, Stage, Unsaved, is_open, is_over};
 pub(crate) use runner::Runner;
 
 use crate::context::variable;
@@ -30,7 +30,7 @@ pub(crate) struct Kept {
 /// A workspace that this process alone uses. The system lets go of it even after a crash.
 pub(crate) struct Held {
     pub(crate) workspace: Workspace,
-    /// There is none until the clone is made, and so nothing of an agent's either.
+    /// There is none until it has a task.
     pub(crate) record: Option<Record>,
     _lock: File,
 }
@@ -66,6 +66,12 @@ pub(crate) fn kept() -> Result<Vec<Kept>> {
 }
 
 impl Kept {
+    /// It writes nothing, since a run may be deleting the folder.
+    pub(crate) fn is_in_use(&self) -> bool {
+        let lock = File::open(self.path.join(LOCK));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// `None` while a run is using it.
     pub(crate) fn try_hold(&self) -> Result<Option<Held>> {
         let Some(lock) = try_lock(&self.path)? else { return Ok(None) };
@@ -97,6 +103,11 @@ impl Held {
         };
         let (path, lock) = create().map_err(|cause| unusable(&root, &cause))?;
         Ok(Self { workspace: Workspace::open(&path)?, record: None, _lock: lock })
+    }
+
+    /// Until then no agent has been in it.
+    pub(crate) fn has_clone(&self) -> bool {
+        self.record.as_ref().is_some_and(Record::has_clone)
     }
 
     /// Where the base branch's files are, for a back end that wants them. No job sees it.

@@ -1,5 +1,6 @@
 //! What is known of a workspace without entering it. It lies where no job can write.
 
+use std::fmt;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
@@ -19,10 +20,19 @@ pub(crate) struct Record {
     pub(crate) created_at: String,
     #[serde(flatten)]
     pub(crate) placement: Placement,
-    /// Whether the project's own setup commands have run.
-    pub(crate) is_set_up: bool,
+    pub(crate) stage: Stage,
     /// As the last run left it.
     pub(crate) unsaved: Vec<Unsaved>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Stage {
+    /// No agent has been in it, so it holds no work.
+    Cloning,
+    /// The project's own setup commands have yet to succeed.
+    Cloned,
+    SetUp,
 }
 
 /// The settings that say what a workspace runs under.
@@ -57,9 +67,13 @@ impl Record {
             name: task.name.clone(),
             created_at: task.created_at.clone(),
             placement,
-            is_set_up: false,
-            unsaved: vec![Unsaved::Unknown],
+            stage: Stage::Cloning,
+            unsaved: Vec::new(),
         }
+    }
+
+    pub(crate) fn has_clone(&self) -> bool {
+        self.stage != Stage::Cloning
     }
 
     /// A server's address can change, and its numbers are another server's too.
@@ -109,6 +123,20 @@ impl Placement {
             user,
             ..SandboxSettings::default()
         })
+    }
+}
+
+/// Completes "it runs …".
+impl fmt::Display for Placement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.backend, &self.runtime) {
+            (BackendKind::Bubblewrap, _) => f.write_str("under bubblewrap"),
+            (BackendKind::Container, None) => f.write_str("in a container"),
+            (BackendKind::Container, Some(runtime)) => write!(f, "in a container under {runtime}"),
+            (BackendKind::User, _) => {
+                write!(f, "as the user {}", self.user.as_deref().unwrap_or_default())
+            }
+        }
     }
 }
 

@@ -9,7 +9,6 @@ use holdbay_config::{BackendKind, SandboxSettings};
 use holdbay_reviewer::text::safe_line;
 use strum::VariantNames;
 
-use crate::context::PERSONAL_TOKEN;
 use crate::error::{CliError, Result};
 
 #[derive(clap::Args)]
@@ -89,12 +88,6 @@ fn variable(given: &str) -> Result<(String, String)> {
         return Err(CliError::cannot_run(
             "--env needs a variable's name: letters, digits and _",
             "Write it like --env CI=1, or --env CI to pass on your own.",
-        ));
-    }
-    if name == PERSONAL_TOKEN {
-        return Err(CliError::refused(
-            format!("{PERSONAL_TOKEN} is a person's token, and no agent may hold one"),
-            "Leave it out. The agent gets a token for its task.",
         ));
     }
     let value = value.map(str::to_owned).or_else(|| std::env::var(name).ok());

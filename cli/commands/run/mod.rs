@@ -2,6 +2,7 @@
 
 mod base;
 mod flags;
+mod missing;
 mod session;
 mod signals;
 mod site;
@@ -19,7 +20,7 @@ use humantime::format_duration;
 
 use crate::access::{self, AccessArgs, TaskDoor};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Result, Status};
 use crate::output::{self, FAINT};
 use crate::workspaces::{Record, is_over};
 use flags::{SandboxFlags, length_of_time};
@@ -79,8 +80,9 @@ impl Run {
         let created = match site.try_sandbox().and_then(|()| self.get_token(&site)) {
             Ok(created) => created,
             Err(error) => {
+                let on_signal = site.signals.exit_status();
                 site.put_away(true);
-                return Err(error);
+                return on_signal.map(Status::Inherited).ok_or(error);
             }
         };
         let ending = self.work(context, &mut site, &created);
@@ -124,7 +126,11 @@ impl Run {
         let Site { client, host, runner, held, signals, earlier, placement } = site;
         let (task, backend, is_resumed) = (&created.task, placement.backend, earlier.is_some());
         let verb = if is_resumed { "goes on" } else { "starts" };
-        output::notice(&format!("{FAINT}Task {} {verb}, under {backend}.{FAINT:#}", task.id));
+        output::notice(&format!("{FAINT}Task {} {verb}, {placement}.{FAINT:#}", task.id));
+        let record = Record::new(client.origin(), task, placement.clone());
+        if held.record.is_none() {
+            held.set_record(record.clone())?;
+        }
         super::task::warn_if_stale(&client.get("repos")?, &task.repo);
         if is_resumed {
             self.access.add_to(client, task.id)?;
@@ -140,8 +146,7 @@ impl Run {
         let branch = branch.map_or_else(|| task::own_branch(task), str::to_owned);
 
         let mut session = Session { runner, held, signals, created, way_out, branch };
-        let ending = session.prepare(Record::new(client.origin(), task, placement.clone()));
-        let ending = ending.and_then(|()| {
+        let ending = session.prepare(record).and_then(|()| {
             let prompt = variables::prompt(created, is_resumed);
             session.run(&self.command, &prompt, session::streams(context.wants_json))
         });
@@ -160,6 +165,7 @@ impl Run {
         let was_cut_short = !matches!(ending, Ok(Ending::Exited(_) | Ending::NotStarted(_)));
         let may_go_on = !detail.as_ref().is_some_and(is_over);
         let (origin, on_signal) = (site.client.origin().to_owned(), site.signals.exit_status());
+        let backend = site.placement.backend;
         let (workspace, unsaved) = site.put_away(self.keep || was_cut_short || may_go_on).unzip();
         let ending = match (ending, on_signal) {
             (Err(_), Some(_)) => Ending::Stopped,
@@ -177,6 +183,8 @@ impl Run {
             task: task.unwrap_or(created.task),
             changes,
             exit_status: summary::exit_status(&ending, on_signal),
+            advice: matches!(ending, Ending::NotStarted(_))
+                .then(|| missing::advice(backend, &self.command[0])),
             ending,
             workspace,
             unsaved: unsaved.unwrap_or_default(),

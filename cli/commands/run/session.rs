@@ -12,7 +12,7 @@ use super::variables::{self, PROMPT_ARGUMENT};
 use crate::access::TaskDoor;
 use crate::error::{CliError, Result};
 use crate::output;
-use crate::workspaces::{Held, Record, Runner, Unsaved};
+use crate::workspaces::{Held, Record, Runner, Stage, Unsaved};
 
 pub(super) struct Session<'a> {
     pub(super) runner: &'a Runner,
@@ -24,26 +24,29 @@ pub(super) struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// Leaves the workspace with a clone, and with this record of it.
+    /// Leaves the workspace with a clone that is ready for the agent, and with this record of it.
     pub(super) fn prepare(&mut self, record: Record) -> Result<()> {
         let repo = &self.created.task.repo;
-        let is_set_up = self.held.record.as_ref().is_some_and(|it| it.is_set_up);
-        if self.held.record.is_some() {
+        if self.held.has_clone() {
             // The agent is the one who can mend its clone, so it starts either way.
             if let Err(why) = self.step(&["refresh", repo])? {
                 output::warn(&format!("cannot bring the kept clone up to date; {why}"));
             }
         } else {
             self.step(&["clone", repo, &self.branch])?.map_err(|why| {
-                let hint = "The gateway must be running, and the sandbox needs sh and git 2.23.";
+                let hint = "The clone needs the gateway, sh and git 2.23, and is held to the \
+                            limits on memory and processes.";
                 CliError::cannot_run(format!("cannot clone {repo}; {why}"), hint)
             })?;
         }
-        self.held.set_record(Record { is_set_up, ..record })?;
-        if !is_set_up {
+        // Jobs are about to run, and we may not live to see what they leave.
+        let record = Record { unsaved: vec![Unsaved::Unknown], ..record };
+        let was_set_up = self.held.record.as_ref().is_some_and(|it| it.stage == Stage::SetUp);
+        if !was_set_up && !self.runner.sandbox.setup_steps().is_empty() {
+            self.held.set_record(Record { stage: Stage::Cloned, ..record.clone() })?;
             self.set_up()?;
         }
-        Ok(())
+        self.held.set_record(Record { stage: Stage::SetUp, ..record })
     }
 
     pub(super) fn run(
@@ -64,18 +67,18 @@ impl Session<'_> {
 
     /// None of the agent's processes is left by now, so nothing changes under it.
     pub(super) fn save(&mut self) {
-        if self.held.record.is_none() {
+        if !self.held.has_clone() {
             return;
         }
         let step = self.with_door(Runner::step(&["save", &self.created.task.repo, &self.branch]));
         let step = Job { stop: self.signals.give_up.clone(), ..step };
-        let unsaved: Vec<Unsaved> = self.runner.find_unsaved(self.held, step);
+        let unsaved = self.runner.find_unsaved(self.held, step);
         if let Err(error) = self.held.amend_record(|record| record.unsaved = unsaved) {
             output::warn(error.message());
         }
     }
 
-    fn set_up(&mut self) -> Result<()> {
+    fn set_up(&self) -> Result<()> {
         for step in self.runner.sandbox.setup_steps() {
             let name = safe_line(&step.name);
             output::notice(&format!("Running the project's {name}."));
@@ -91,7 +94,7 @@ impl Session<'_> {
                 ));
             }
         }
-        self.held.amend_record(|record| record.is_set_up = true)
+        Ok(())
     }
 
     fn step(&self, arguments: &[&str]) -> Result<Result<(), String>> {

@@ -1,13 +1,15 @@
 //! All that a run needs on this machine. It is arranged before there is a token to revoke.
 
+use holdbay_config::SandboxSettings;
 use holdbay_gateway::model::{RepoName, TaskName};
-use holdbay_sandbox::{Host, Job};
+use holdbay_reviewer::text::safe_lines;
+use holdbay_sandbox::{Host, Job, Outcome};
 
 use super::Run;
 use super::signals::Signals;
 use super::task::Earlier;
 use crate::client::Client;
-use crate::context::Context;
+use crate::context::{Context, PERSONAL_TOKEN};
 use crate::error::{CliError, Result};
 use crate::workspaces::{self, Held, Kept, Placement, Runner, Unsaved};
 use crate::{host, output, settings};
@@ -35,10 +37,14 @@ impl Site {
         let file = settings::file(run.config.clone(), context);
         let config = settings::load(file.as_deref())?;
         let mut settings = config.sandbox_for(Some(repo));
-        if let Some(kept) = kept.filter(|_| flags.backend.is_none()) {
-            settings = kept.record.placement.laid_over(&settings);
+        let earlier_placement = kept.map(|kept| &kept.record.placement);
+        if let Some(placement) =
+            earlier_placement.filter(|it| flags.backend.is_none_or(|chosen| chosen == it.backend))
+        {
+            settings = placement.laid_over(&settings);
         }
         let settings = settings.overlaid_with(&flags);
+        refuse_personal_token(&settings)?;
         let placement = Placement::of(&settings);
         kept.map(|kept| require_same_user(kept, &placement)).transpose()?;
 
@@ -59,21 +65,24 @@ impl Site {
         if self.runner.sandbox.wants_project() {
             return Ok(());
         }
-        let trial = Job { stop: self.signals.stop.clone(), ..Runner::step(&["try"]) };
-        self.runner.run_step(&self.held, trial)?.map_err(|why| {
-            CliError::cannot_run(
-                format!("the sandbox failed its trial; {why}"),
-                "It needs git and sh: install them, use an image that has them, or show them with \
-                 --read-only.",
-            )
-        })
+        let trial = Job { stop: self.signals.stop.clone(), ..Runner::chore(&["git", "version"]) };
+        let Outcome { ending, stderr, .. } = self.runner.run(&self.held, trial)?;
+        if ending.is_success() {
+            return Ok(());
+        }
+        let said = safe_lines(&stderr.to_text());
+        Err(CliError::cannot_run(
+            format!("the sandbox failed its trial, as git {ending}. {said}").trim_end(),
+            "It needs git and sh: install them, use an image that has them, or show them with \
+             --read-only.",
+        ))
     }
 
     /// Returns the workspace's folder and its unsaved work, if it is kept. With any, it always is.
     pub(super) fn put_away(self, is_wanted: bool) -> Option<(String, Vec<Unsaved>)> {
         let Self { runner, held, .. } = self;
-        if let Some(record) = held.record.as_ref().filter(|it| is_wanted || !it.unsaved.is_empty())
-        {
+        let record = held.record.as_ref().filter(|it| it.has_clone());
+        if let Some(record) = record.filter(|it| is_wanted || !it.unsaved.is_empty()) {
             return Some((held.workspace.root().display().to_string(), record.unsaved.clone()));
         }
         if let Err(error) = runner.remove(held) {
@@ -81,6 +90,16 @@ impl Site {
         }
         None
     }
+}
+
+fn refuse_personal_token(settings: &SandboxSettings) -> Result<()> {
+    if !settings.env.contains_key(PERSONAL_TOKEN) {
+        return Ok(());
+    }
+    Err(CliError::refused(
+        format!("{PERSONAL_TOKEN} is a person's token, and no agent may hold one"),
+        "Leave it out of --env and [sandbox]. The agent gets a token for its task.",
+    ))
 }
 
 /// Under another user the workspace would look empty, and its work would be taken for saved.

@@ -24,6 +24,9 @@ pub(super) struct Summary {
     pub(super) ending: Ending,
     /// The command's, or what stands for it.
     pub(super) exit_status: u8,
+    /// What to do about a command that did not start.
+    #[serde(skip)]
+    pub(super) advice: Option<String>,
     pub(super) token_revoked: bool,
     /// The folder, if it is kept.
     pub(super) workspace: Option<String>,
@@ -54,9 +57,7 @@ impl Summary {
         if !self.ending.is_success() {
             lines.push(format!("{CAUTION}The command {}.{CAUTION:#}", self.ending));
         }
-        if let Ending::NotStarted(_) = self.ending {
-            lines.push("Only the system's tools are inside. Show others with --read-only.".into());
-        }
+        lines.extend(self.advice.clone());
         match self.changes.as_deref() {
             Some([]) => lines.push("Nothing was pushed.".to_owned()),
             changes => lines.extend(changes.into_iter().flatten().map(LinkedChange::describe)),

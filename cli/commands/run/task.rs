@@ -27,7 +27,9 @@ impl Earlier {
         let (mut all_kept, mut newest) = (workspaces::kept()?, None);
         for task in tasks.iter().rev() {
             let detail = client.get(&format!("tasks/{}", task.id))?;
-            let kept = all_kept.extract_if(.., |it| it.record.is_for(task)).next();
+            let kept = all_kept
+                .extract_if(.., |it| it.record.is_for(task) && it.record.has_clone())
+                .next();
             if kept.is_some() || !is_over(&detail) {
                 return Ok(Self { detail, kept });
             }

@@ -13,6 +13,10 @@ pub(super) const PROMPT_ARGUMENT: &str = "{prompt}";
 const FOR_TERMINALS: &[&str] = &["TERM", "COLORTERM", "NO_COLOR"];
 const RESUMING: &str = "This task was begun earlier. Start with `holdbay agent status`, which \
                         shows what was pushed and what has been said since.";
+/// Over HTTPS most programs hide the door's refusal, and report some other failure.
+const SANDBOXED: &str = "You are in a sandbox, whose proxy refuses every host that a person has \
+                         not allowed. If a download that you need fails, name its host with \
+                         `holdbay agent stuck`.";
 
 /// All that git and `holdbay agent` need.
 pub(super) fn for_gateway(token: &str) -> BTreeMap<String, String> {
@@ -44,6 +48,7 @@ pub(super) fn for_agent(prompt: &str, has_terminal: bool) -> BTreeMap<String, St
 pub(super) fn prompt(created: &CreatedTask, is_resumed: bool) -> String {
     let description = Some(&created.task.description).filter(|text| !text.is_empty());
     let task = description.map(|text| format!("Your task: {text}"));
-    let parts = [task.as_deref(), is_resumed.then_some(RESUMING), Some(&created.prompt)];
+    let parts =
+        [task.as_deref(), is_resumed.then_some(RESUMING), Some(&created.prompt), Some(SANDBOXED)];
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }

@@ -11,7 +11,6 @@ use serde::Serialize;
 
 use crate::error::{Result, Status};
 use crate::output;
-use git::Git;
 
 pub(crate) const COMMAND: &str = "workspace-step";
 /// Stands for the door in a clone's settings, since the door's port can change between jobs.
@@ -23,8 +22,6 @@ type Step<T = ()> = std::result::Result<T, String>;
 /// Each prints its [`Step`] as JSON, and passes on what git says to a person on standard error.
 #[derive(clap::Subcommand)]
 pub(crate) enum WorkspaceStep {
-    /// Show that the sandbox starts, and has git
-    Try,
     /// Clone the task's repo, and switch to a branch
     Clone { repo: String, branch: String },
     /// Bring a kept clone up to date
@@ -38,7 +35,6 @@ pub(crate) enum WorkspaceStep {
 impl WorkspaceStep {
     pub(super) fn run(self) -> Result {
         match self {
-            Self::Try => reply(&Git::new(["version"]).read().map(drop)),
             Self::Clone { repo, branch } => reply(&prepare::clone(&repo, &branch)),
             Self::Refresh { repo } => reply(&prepare::refresh(&repo)),
             Self::Save { repo, branch } => reply(&push::save(&repo, &branch)),

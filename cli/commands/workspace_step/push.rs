@@ -20,6 +20,10 @@ pub(super) fn save(repo: &str, own_branch: &str) -> Step<Vec<Unsaved>> {
         return Ok(unsaved);
     }
     restore_remote(repo)?;
+    if Pushed::read()?.is_empty() {
+        // The remote was removed or renamed, and the base's own commits would pass for new ones.
+        Git::new(["fetch", "--quiet", "origin"]).aloud()?;
+    }
     let pushed = Pushed::read()?;
     give_head_a_branch(own_branch, &pushed)?;
     for branch in branches_to_push(own_branch, &pushed)? {

@@ -16,6 +16,10 @@ impl Pushed {
         Ok(Self(tips.lines().map(str::to_owned).collect()))
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether any commit that `revisions` lead to is not among them.
     pub(super) fn lacks(&self, revisions: &[&str]) -> Step<bool> {
         let wanted = [&["rev-list", "--max-count=1"], revisions, &["--not", "--remotes=origin"]];

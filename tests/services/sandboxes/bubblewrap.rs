@@ -1,7 +1,7 @@
 //! What a command finds under bubblewrap, and what it does not.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
 use crate::support::{Run, World, isolated, random_text};
@@ -27,6 +27,53 @@ echo "as $(id -un), with $(grep CapEff /proc/self/status)"
         "greetings\ncan write /tmp\ncan write /holdbay/home\ncan write .\n\
          as agent, with CapEff:\t0000000000000000\n"
     );
+}
+
+#[test]
+fn an_agent_that_is_installed_behind_a_link_is_found_as_the_advice_says() {
+    let world = World::new();
+    let (link, program) = (world.path("bin/greet"), world.path("greet-1.0"));
+    fs::write(&program, "#!/bin/sh\necho greetings\n").unwrap();
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    fs::create_dir(world.path("bin")).unwrap();
+    symlink(&program, &link).unwrap();
+    let path = format!("{}:{}", world.path("bin").display(), std::env::var("PATH").unwrap());
+    let run = |flags: &[&str]| {
+        let mut run = world.command();
+        Run::of(
+            run.args(["run", "app", "fix"]).args(flags).args(["--", "greet"]).env("PATH", &path),
+        )
+    };
+    let advice = format!("it is {}, which leads to {}", link.display(), program.display());
+    run(&[]).exits(127).says(&advice);
+    run(&["--read-only=~/bin/greet"]).ok().says("greetings");
+    run(&["--read-only=~/bin", "--read-only=~/bin/greet"]).ok().says("greetings");
+}
+
+#[test]
+fn our_processes_and_other_jobs_sockets_cannot_be_shown() {
+    let world = World::new();
+    fs::create_dir_all(world.path("var/tmp")).unwrap();
+    for path in ["/proc", "/dev", "var"] {
+        let mut run = world.run_command(&["app", "fix", "--read-only", path], "");
+        Run::of(run.env("TMPDIR", world.path("var/tmp"))).exits(2).says("the sandbox has its own");
+    }
+}
+
+#[test]
+fn the_files_that_are_our_streams_cannot_be_opened_anew() {
+    let world = World::new();
+    let (input, log) = (world.path("input"), world.path("log"));
+    fs::write(&input, "prompt\n").unwrap();
+    fs::write(&log, "earlier\n").unwrap();
+    let script = "cat; echo two >&2; echo three >/proc/self/fd/1; echo changed >/proc/self/fd/0";
+    let appending = || File::options().append(true).open(&log).unwrap();
+    let mut run = world.run_command(&["app", "fix"], script);
+    Run::of(run.stdin(File::open(&input).unwrap()).stdout(appending()).stderr(appending())).ok();
+
+    assert_eq!(fs::read_to_string(input).unwrap(), "prompt\n");
+    let log = fs::read_to_string(log).unwrap();
+    assert!(log.starts_with("earlier\n") && log.contains("prompt\ntwo\nthree\n"), "{log}");
 }
 
 #[test]

@@ -92,6 +92,22 @@ fn a_job_has_no_privileges_and_none_of_our_variables_and_what_it_writes_is_ours(
 }
 
 #[test]
+fn nothing_can_be_put_beside_the_project_where_it_would_be_lost() {
+    let (podman, world) = (Podman::new(), World::with_settings(SETTINGS));
+    Run::of(&mut podman.agent(&world, &[], "mkdir ../tree")).exits(1).says("Permission denied");
+}
+
+#[test]
+fn a_resumed_run_keeps_its_runtime_and_its_image_unless_a_flag_names_another() {
+    let (podman, world) = (Podman::new(), World::new());
+    let run = |flags: &[&str]| Run::of(&mut podman.agent(&world, flags, "touch notes")).ok();
+    run(&["--image", IMAGE, "--runtime=runsc"]);
+    run(&["--resume", "--image", IMAGE]).says("goes on, in a container under runsc");
+    run(&["--resume", "--runtime=runc"]).says("goes on, in a container under runc");
+    run(&["--resume", "--backend=bubblewrap"]).says("goes on, under bubblewrap");
+}
+
+#[test]
 fn the_engine_holds_limits_too_and_a_killed_holdbay_leaves_no_container() {
     let (podman, world) = (Podman::new(), World::with_settings(SETTINGS));
     let holdbay = Paused::start(&mut podman.agent(&world, &["--memory-limit=1GiB"], "pause"));
@@ -133,5 +149,5 @@ fn what_is_missing_is_named() {
     fs::write(podman.path("Dockerfile"), format!("FROM {IMAGE}\nRUN rm /usr/bin/git\n")).unwrap();
     podman.run(&["build", "--tag=localhost/gitless", "--file=Dockerfile", "etc"]).ok();
     let mut without_git = podman.agent(&world, &["--image=localhost/gitless"], "true");
-    Run::of(&mut without_git).exits(2).says("cannot run git in the sandbox");
+    Run::of(&mut without_git).exits(2).says("there is no git in the sandbox");
 }

@@ -6,7 +6,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use super::runs::Paused;
-use crate::support::{Clone, World};
+use crate::support::{Clone, World, wait_until};
 
 /// Each open change as its branch and its title, sorted.
 fn changes(world: &World) -> Vec<String> {
@@ -37,6 +37,23 @@ fn a_signal_stops_the_command_and_nothing_else() {
         run.wait().exits(status).says("The command was stopped").says("revision 1: ready");
     }
     assert_eq!(world.task_statuses(), ["revoked"; 3]);
+}
+
+#[test]
+fn a_second_ctrl_c_gives_up_the_last_push_and_keeps_the_work() {
+    let world = World::new();
+    let script = r#"
+        echo '* filter=slow' >.gitattributes; git add .; commit one; touch -d 2001-01-01 one
+        git config filter.slow.clean 'touch "$HOME/saving"; sleep 600'; pause"#;
+    let run = world.run_command(&["app", "fix"], script);
+    let run = Paused::start(&mut under_env("--default-signal", &run));
+    let saving = world.kept_workspace().join("home/saving");
+    run.signal(Signal::INT);
+    wait_until("the last push hangs", || saving.exists());
+    run.signal(Signal::INT);
+    run.wait().exits(130).says("holds work that could not be checked");
+    assert_eq!(world.task_statuses(), ["revoked"]);
+    assert!(world.kept_workspace().join("project/one").exists());
 }
 
 #[test]
@@ -101,6 +118,11 @@ fn the_last_push_goes_to_the_gateway_whatever_origin_has_become() {
         commit one"#;
     world.run(&["app", "fix"], script).ok();
     assert_eq!(changes(&world), ["fix: Add one"]);
+}
+
+#[test]
+fn without_its_remote_a_clones_base_is_not_taken_for_work() {
+    World::new().run(&["app", "fix"], "git remote remove origin").ok().says("Nothing was pushed");
 }
 
 #[test]

@@ -43,10 +43,13 @@ fn the_agent_gets_its_prompt_and_the_variables_that_were_named() {
     command.args(["run", "app", "fix", "-m", "--halve it", "--env", "A=1=2", "--env", "B", "--"]);
     let script = r#"test "$1" = "$HOLDBAY_PROMPT" && echo "$A $B $1""#;
     command.args(["sh", "-c", script, "sh", "{prompt}"]).env("B", "mine");
-    Run::of(&mut command).ok().says("1=2 mine Your task: --halve it\n\nYour work is reviewed");
+    let run = Run::of(&mut command).ok().says("whose proxy refuses every host");
+    run.says("1=2 mine Your task: --halve it\n\nYour work is reviewed");
 
     world.run(&["app", "fix", "--env", "UNSET"], "").exits(2).says("UNSET: it is not set");
     world.run(&["app", "fix", "--env", "HOLDBAY_TOKEN=x"], "").exits(1).says("a person's token");
+    fs::write(world.path("settings.toml"), "[sandbox.env]\nHOLDBAY_TOKEN = 'x'").unwrap();
+    world.run(&["app", "fix"], "").exits(1).says("a person's token");
     world.run(&["app", "../fix"], "").exits(2).says("letters, digits");
     assert_eq!(world.task_statuses().len(), 1);
 }

@@ -1,10 +1,12 @@
 //! Workspaces are apart, and none that holds unsaved work is deleted.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::{Clone, Run, World};
+use crate::support::{Clone, Run, World, wait_until};
 
 #[test]
 fn unsaved_work_of_any_kind_keeps_its_workspace() {
@@ -13,6 +15,7 @@ fn unsaved_work_of_any_kind_keeps_its_workspace() {
         ("echo more >>README.md", "files"),
         ("git config status.showUntrackedFiles no; touch notes", "files"),
         (r#"git worktree add "$HOME/tree"; touch "$HOME/tree/notes""#, "files"),
+        ("git worktree add /tmp/tree; touch /tmp/tree/notes", "files"),
         ("echo more >>README.md; git stash", "stashes"),
         ("commit one; git tag kept; git reset --hard main", "commits"),
         ("rm -rf .git", "unknown"),
@@ -35,8 +38,32 @@ fn cleaning_waits_for_the_change_to_end_and_looks_again() {
     world.holdbay("close 1").ok();
     fs::write(workspace.join("project/by-hand"), "").unwrap();
     clean().says("it holds uncommitted files");
+    assert_eq!(world.workspaces()[0]["unsaved"], json!(["files"]));
     fs::remove_file(workspace.join("project/by-hand")).unwrap();
     clean().says("Deleted app-fix-");
+    assert!(!workspace.exists());
+}
+
+#[test]
+fn a_run_that_is_killed_during_its_clone_leaves_a_workspace_that_is_listed_and_cleaned() {
+    let world = World::new();
+    let git = world.path("tools/git");
+    fs::create_dir(world.path("tools")).unwrap();
+    fs::write(&git, "#!/bin/sh\n[ \"$1\" = version ] || { touch half; sleep 600; }\n").unwrap();
+    fs::set_permissions(&git, fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("PATH={}:/usr/bin:/bin", world.path("tools").display());
+    let mut run = world.run_command(&["app", "fix", "--read-only", "tools", "--env", &path], "");
+    let mut run = run.stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the workspace is listed", || !world.workspaces().is_empty());
+    let workspace = world.kept_workspace();
+    wait_until("the clone has begun", || workspace.join("project/half").exists());
+    run.kill().unwrap();
+    run.wait().unwrap();
+
+    world.holdbay("task revoke 1").ok();
+    world.run(&["app", "fix", "--resume"], "test -e README.md").ok();
+    assert_eq!(world.kept_workspace(), workspace);
+    world.holdbay("workspace clean").ok().says("Deleted app-fix-");
     assert!(!workspace.exists());
 }
 
@@ -65,6 +92,8 @@ fn runs_go_side_by_side_and_one_workspace_takes_one_run() {
     world.holdbay(&format!("workspace discard {name}")).exits(1).says("a run is using");
     world.holdbay("workspace list").ok().says("(a run is using it)");
     first.go_on().ok().says("Change 2");
+    world.holdbay(&format!("workspace discard {}", workspace.display())).ok();
+    assert!(!workspace.exists());
 }
 
 #[test]
