@@ -46,7 +46,7 @@ fn calls_hosts_and_denials_are_shown_counted_masked_and_as_text() {
     for path in ["/v1/messages?a=1", "/v1/messages", &format!("/v1/messages/{secret}")] {
         call(&world, &agent, Method::POST, path).send().unwrap();
     }
-    observe(&world, &owner, 1, &json!({ "kind": "host", "host": "pypi.org:443" }));
+    observe(&world, &owner, 1, &json!({ "kind": "host", "host": "docs.example.org:443" }));
     let target = format!("/<planted>\u{1b}[2J/{secret}");
     observe(
         &world,
@@ -59,7 +59,7 @@ fn calls_hosts_and_denials_are_shown_counted_masked_and_as_text() {
     assert_eq!(world.json("show 1")["exposure"]["calls"][0], first);
     let summary = "Prompt injection was possible: the agent called 1 service and reached 1 host. \
                    Holdbay did not run it, so it was not watched.";
-    let shown = world.holdbay("show 1").ok().says(summary).says("pypi.org:443");
+    let shown = world.holdbay("show 1").ok().says(summary).says("docs.example.org:443");
     shown.says("model POST /v1/messages (2 times)").says("/<planted>").omits("\u{1b}");
     let page = world.page("/changes/1");
     assert!(page.contains(summary) && page.contains("planted") && !page.contains("<planted>"));
@@ -79,7 +79,7 @@ fn a_call_to_the_agents_own_model_is_listed_and_raises_no_warning() {
     assert_eq!(injection(), "model-only");
     world.holdbay("show 1").ok().says("called only its model").says("model POST /v1/messages");
 
-    observe(&world, &owner, 1, &json!({ "kind": "host", "host": "pypi.org:443" }));
+    observe(&world, &owner, 1, &json!({ "kind": "host", "host": "docs.example.org:443" }));
     assert_eq!(injection(), "possible");
     world.holdbay("show 1").ok().says("possible: the agent reached 1 host.");
 }

@@ -227,19 +227,25 @@ mod tests {
     }
 
     #[test]
-    fn presets_are_spelled_out_and_leave_out_publishing() {
-        assert!(covers("pypi", "files.pythonhosted.org", 443));
-        assert!(!covers("pypi", "upload.pypi.org", 443));
-        assert!(!covers("crates", "crates.io", 443));
+    fn presets_are_spelled_out_and_cover_no_host_above_or_below_their_own() {
+        for (preset, hosts) in PRESETS {
+            for host in *hosts {
+                let (_, parent) = host.split_once('.').unwrap();
+                assert!(covers(preset, host, 443), "{host}");
+                assert!(!covers(preset, &format!("upload.{host}"), 443), "{host}");
+                assert_eq!(covers(preset, parent, 443), hosts.contains(&parent), "{host}");
+            }
+        }
         let all = AllowList::parse(PRESETS.iter().map(|(name, _)| name)).unwrap();
         assert_eq!(AllowList::parse(all.entries()).unwrap(), all);
     }
 
     #[test]
     fn the_entry_for_a_destination_covers_it() {
+        let host_of = |preset| PRESETS.iter().find(|(name, _)| *name == preset).unwrap().1[0];
         for (host, port, entry) in [
-            ("repo1.maven.org", 443, "maven"),
-            ("PyPI.org", 443, "pypi"),
+            (host_of("maven"), 443, "maven"),
+            (&host_of("pypi").to_uppercase(), 443, "pypi"),
             ("Example.org.", 80, "Example.org"),
             ("Example.org", 22, "Example.org:22"),
             ("mirror", 443, "mirror:443"),
