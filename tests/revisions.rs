@@ -156,9 +156,11 @@ fn the_verdict_says_when_the_agent_that_it_waits_for_cannot_come() {
     let world = World::new();
     let (agent, _) = world.pushed("late");
     world.holdbay("request-changes 1 -m Again").ok();
-    assert!(!world.page("/changes/1").contains("can neither read this nor push"));
+    assert!(!world.page("/changes/1").contains("No agent is at work on this"));
     world.holdbay(&format!("task revoke {}", agent.task_id)).ok();
-    assert!(world.page("/changes/1").contains("can neither read this nor push"));
+    let page = world.page("/changes/1");
+    assert!(page.contains("No agent is at work on this, since its token was revoked"));
+    assert!(page.contains("holdbay run app late --resume=1"));
 }
 
 #[test]
