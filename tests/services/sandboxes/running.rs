@@ -115,7 +115,8 @@ fn large_files_come_with_the_clone_and_go_with_the_last_push() {
     let name = world.workspaces()[0]["name"].as_str().unwrap().to_owned();
     world.holdbay(&format!("workspace discard {name}")).ok();
 
-    let second = "cat one.bin; commit two.bin; git push";
+    // Git LFS prints its progress on standard output, if the upload takes long enough.
+    let second = "cat one.bin; commit two.bin; git push >&2";
     let run = world.run(&["app", "fix", "--resume"], second).ok().omits("missing-lfs-content");
     assert_eq!(run.says("revision 2: ready").stdout, "one.bin\n");
 }

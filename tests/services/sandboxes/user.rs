@@ -78,8 +78,10 @@ fn root_and_a_user_who_is_not_there_are_refused() {
 #[test]
 fn nobody_is_separate_from_themselves() {
     let folder = tempfile::tempdir().unwrap();
-    fs::copy(env!("CARGO_BIN_EXE_holdbay"), folder.path().join("holdbay")).unwrap();
-    let mut doctor = isolated(folder.path().join("holdbay").to_str().unwrap(), folder.path());
+    let program = folder.path().join("holdbay");
+    fs::copy(env!("CARGO_BIN_EXE_holdbay"), &program).unwrap();
+    fs::set_permissions(&program, Permissions::from_mode(0o755)).unwrap();
+    let mut doctor = isolated(program.to_str().unwrap(), folder.path());
     let mut own_id = rustix::process::geteuid().as_raw();
     if own_id == 0 {
         own_id = Account::for_tests().user_id;
