@@ -4,6 +4,8 @@
 
 #![expect(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark prints, or fails")]
 
+#[expect(dead_code, reason = "other benchmarks use the rest")]
+mod common;
 #[expect(dead_code, unused_imports, reason = "the stories use the rest")]
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -11,6 +13,7 @@ mod support;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use common::median;
 use reqwest::Method;
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use support::{World, library_with_ignored_test};
@@ -112,9 +115,4 @@ fn compare(label: &str, worlds: &[World; 2], routes: [&str; 2], rows: usize) -> 
     let ratio = large.as_secs_f64() / small.as_secs_f64();
     println!("  {label:<16} {small:>9.2?} {large:>9.2?}  {ratio:.2} times");
     ratio
-}
-
-fn median(mut times: Vec<Duration>) -> Duration {
-    times.sort();
-    times[times.len() / 2]
 }

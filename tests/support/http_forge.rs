@@ -6,12 +6,14 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use axum::Router;
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio_util::io::ReaderStream;
 
 use super::run::isolated;
 
@@ -56,7 +58,17 @@ async fn answer(
         return (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic")]).into_response();
     }
     let git = backend(&site.root, &method, &uri, &headers);
-    tokio::task::spawn_blocking(move || run_backend(git, &body)).await.unwrap()
+    stream_backend(git, &body).await
+}
+
+/// Passes git's reply on as it comes, as a real web server does.
+async fn stream_backend(git: Command, body: &[u8]) -> Response {
+    let mut git = tokio::process::Command::from(git).spawn().unwrap();
+    git.stdin.take().unwrap().write_all(body).await.unwrap();
+    let mut printed = BufReader::new(git.stdout.take().unwrap());
+    let mut head = String::new();
+    while printed.read_line(&mut head).await.unwrap() > "\r\n".len() {}
+    response(&head, Body::from_stream(ReaderStream::with_capacity(printed, 64 << 10)))
 }
 
 pub(super) fn password_in(headers: &HeaderMap) -> Option<String> {
@@ -78,25 +90,27 @@ pub(super) fn backend(root: &Path, method: &Method, uri: &Uri, headers: &HeaderM
         ("HTTP_CONTENT_ENCODING", header("content-encoding")),
         ("GIT_PROTOCOL", header("git-protocol")),
     ]);
+    git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     git
 }
 
+/// Returns once git has ended.
 pub(super) fn run_backend(mut git: Command, body: &[u8]) -> Response {
-    let mut git =
-        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut git = git.spawn().unwrap();
     git.stdin.take().unwrap().write_all(body).unwrap();
     let printed = git.wait_with_output().unwrap().stdout;
-
     let end = printed.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap();
+    response(str::from_utf8(&printed[..end]).unwrap(), printed[end + 4..].to_vec().into())
+}
+
+fn response(head: &str, body: Body) -> Response {
     let mut response = Response::builder();
-    for (name, value) in
-        str::from_utf8(&printed[..end]).unwrap().lines().filter_map(|it| it.split_once(": "))
-    {
+    for (name, value) in head.lines().filter_map(|it| it.split_once(": ")) {
         response = if name == "Status" {
             response.status(&value[..3])
         } else {
             response.header(name, value)
         };
     }
-    response.body(printed[end + 4..].to_vec().into()).unwrap()
+    response.body(body).unwrap()
 }

@@ -136,9 +136,12 @@ impl World {
 
     /// The bare repository in which the gateway holds an agent's work.
     pub(crate) fn storage_of(&self, agent: &Agent) -> Clone {
+        self.storage_of_task(agent.task_id)
+    }
+
+    pub(crate) fn storage_of_task(&self, id: i64) -> Clone {
         let repos = fs::read_dir(self.path("data/repos")).unwrap();
-        let mut tasks =
-            repos.map(|repo| repo.unwrap().path().join(format!("tasks/{}.git", agent.task_id)));
+        let mut tasks = repos.map(|repo| repo.unwrap().path().join(format!("tasks/{id}.git")));
         Clone { path: tasks.find(|path| path.exists()).unwrap() }
     }
 
@@ -191,8 +194,8 @@ fn holdbay(root: &Path) -> Command {
 fn serve(root: &Path, address: &str, variables: &[(&str, &str)]) -> Server {
     let mut command = holdbay(root);
     command.args(["serve", "--listen", address, "--config", "settings.toml"]);
-    command.envs(variables.iter().copied());
-    Server::start(command.env("HOLDBAY_LOG", "info,holdbay=debug"), &root.join("server.log"))
+    command.env("HOLDBAY_LOG", "info,holdbay=debug").envs(variables.iter().copied());
+    Server::start(&mut command, &root.join("server.log"))
 }
 
 /// Unless a story sets `[server]` itself, nothing in it happens by the clock.
