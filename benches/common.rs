@@ -48,17 +48,17 @@ pub(crate) fn edited(source: &str, round: usize) -> String {
 ///
 /// `prepare` gets the round and the side, and returns what is to be timed. What that returns is
 /// dropped once the clock has stopped.
-pub(crate) fn race<Timed: FnOnce() -> Leftover, Leftover>(
+pub(crate) fn race<Work: FnOnce() -> Leftover, Leftover>(
     rounds: usize,
-    mut prepare: impl FnMut(usize, usize) -> Timed,
+    mut prepare: impl FnMut(usize, usize) -> Work,
 ) -> [Duration; 2] {
     const WARM_UPS: usize = 3;
     let mut times = [Vec::new(), Vec::new()];
     for round in 0..WARM_UPS + rounds {
         for side in [round % 2, 1 - round % 2] {
-            let timed = prepare(round, side);
+            let work = prepare(round, side);
             let started = Instant::now();
-            let leftover = timed();
+            let leftover = work();
             times[side].extend((round >= WARM_UPS).then(|| started.elapsed()));
             drop(leftover);
             // What one side does after its reply must not be counted against the other.

@@ -11,7 +11,7 @@ mod common;
 mod support;
 
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use common::median;
 use reqwest::Method;

@@ -12,7 +12,8 @@ pub(crate) struct Run {
 
 /// A command with a throw-away home and nothing else of this machine's but its programs.
 pub(crate) fn isolated(program: &str, home: &Path) -> Command {
-    let mut command = Command::new(program);
+    // By a bare name it would be started with `fork`, which slows a benchmark's peer.
+    let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
     command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home);
     command
         .env("USER", "maintainer")
