@@ -128,3 +128,21 @@ fn a_repo_with_open_changes_is_removed_only_by_force() {
     world.pushed("again");
     assert_eq!(world.json("list")["changes"][0]["id"], 2);
 }
+
+#[test]
+fn a_refresh_looks_at_a_change_only_when_it_or_its_target_has_moved() {
+    let world = World::new();
+    let (agent, _) = world.pushed("fix");
+    world.holdbay("repo sync app").ok();
+    // Each look at the change now leaves a complaint in the log.
+    fs::rename(world.storage_of(&agent).path, world.path("elsewhere.git")).unwrap();
+    let was_looked_at = || world.log().contains("cannot bring a review up to date");
+
+    world.holdbay("repo sync app").ok();
+    assert!(!was_looked_at());
+
+    world.maintainer.commit_file("later.txt");
+    world.maintainer.push();
+    world.holdbay("repo sync app").ok();
+    assert!(was_looked_at());
+}

@@ -105,6 +105,7 @@ struct Parts {
     passes: grants::Passes,
     /// Which forges have told us to stay away for a while.
     pauses: forge::api::Pauses,
+    reconciled: review::Reconciled,
     shown_files: diff::FileCache,
     /// Bounds the memory that reviews take together.
     review_slots: Semaphore,
@@ -141,6 +142,7 @@ impl Gateway {
             config,
             git,
             pauses: forge::api::Pauses::default(),
+            reconciled: review::Reconciled::default(),
             shown_files: diff::FileCache::default(),
             review_slots: Semaphore::new(cores * 2),
             model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),

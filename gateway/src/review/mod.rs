@@ -2,6 +2,7 @@
 
 mod examine;
 mod landing;
+mod reconcile;
 mod standing;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
@@ -10,12 +11,13 @@ use holdbay_reviewer::{Check, CheckStatus, Finding, Report};
 use sha2::{Digest, Sha256};
 
 pub(crate) use examine::SENT_CONTENT;
+pub(crate) use reconcile::Reconciled;
 
 use crate::jobs::fresh_lease;
 use crate::model::{
-    Action, Actor, ChangeSummary, DecisionKind, Footing, RepoId, RepoName, Revision, RevisionId,
+    Action, Actor, ChangeSummary, DecisionKind, Footing, RepoName, Revision, RevisionId,
 };
-use crate::store::{ChangeFilter, Job, Lock, Review, Tx, Work};
+use crate::store::{Job, Lock, Review, Tx, Work};
 use crate::{Error, Gateway, Result, blocking};
 
 impl Gateway {
@@ -102,18 +104,6 @@ impl Gateway {
         tx.log(event.at_commit(revision.commit_id)).await?;
         tx.settle(change.id).await?;
         tx.commit().await
-    }
-
-    /// Reviews each open change again whose review no longer fits its target or the settings.
-    pub(crate) async fn reconcile(&self, repo: RepoId) -> Result<()> {
-        let changes = self.0.store.read().await?.changes(ChangeFilter::OpenIn(repo)).await?;
-        for change in changes {
-            // One change with broken storage must not hold up the others.
-            if let Err(error) = self.review_if_stale(&change).await {
-                tracing::error!(change = %change.id, %error, "cannot bring a review up to date");
-            }
-        }
-        Ok(())
     }
 
     pub(crate) async fn review_if_stale(&self, change: &ChangeSummary) -> Result<()> {

@@ -64,6 +64,18 @@ impl Tx {
         Ok(found.fetch_all(self.connection()).await?)
     }
 
+    /// Each open change of a repo, with its target and the time of the last write to its facts.
+    pub(crate) async fn last_updates(
+        &mut self,
+        repo: RepoId,
+    ) -> Result<Vec<(ChangeId, BranchName, Timestamp)>> {
+        let found = query_as(
+            "SELECT c.id, t.base, c.updated_at FROM changes c JOIN tasks t ON t.id = c.task_id
+             WHERE c.ending IS NULL AND t.repo_id = $1 ORDER BY c.id",
+        );
+        Ok(found.bind(repo).fetch_all(self.connection()).await?)
+    }
+
     pub(crate) async fn changes_among(&mut self, ids: &[ChangeId]) -> Result<Vec<ChangeSummary>> {
         let sql = format!(select_changes!("WHERE c.id IN ({})"), id_list(ids));
         Ok(query_as(AssertSqlSafe(sql)).persistent(false).fetch_all(self.connection()).await?)

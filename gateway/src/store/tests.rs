@@ -263,7 +263,11 @@ async fn a_token_ends_with_the_last_open_change() {
     tx.renew_task(task.id, in_an_hour()).await.unwrap();
     assert_eq!(tx.task(task.id).await.unwrap().status(), TaskStatus::Active);
     tx.set_ending(&changes[0], None).await.unwrap();
-    assert_eq!(tx.changes(ChangeFilter::OpenIn(changes[0].repo_id)).await.unwrap().len(), 1);
+    let [open] = &tx.changes(ChangeFilter::OpenIn(changes[0].repo_id)).await.unwrap()[..] else {
+        panic!("one change should be open");
+    };
+    let updates = tx.last_updates(open.repo_id).await.unwrap();
+    assert_eq!(updates, [(open.id, open.target.clone(), open.updated_at)]);
 
     for change in &changes {
         tx.log(Actor::GATEWAY.did(Action::Closed, change.branch.as_str()).in_change(change))
