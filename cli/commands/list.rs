@@ -57,6 +57,9 @@ fn row(ListedChange { summary: change, outlook }: &ListedChange) -> [String; 9] 
     [
         change.id.to_string(),
         match (change.state.as_str(), &change.promotion_error) {
+            ("approved", _) if change.promotion_retry_until.is_some() => {
+                format!("{CAUTION}approved, waiting for the forge{CAUTION:#}")
+            }
             ("approved", Some(_)) => format!("{BAD}approved, promotion failed{BAD:#}"),
             _ if change.stuck.is_some() => format!("{CAUTION}ready, stuck{CAUTION:#}"),
             _ if has_replied(change) => format!("{}, replied", coloured("ready")),

@@ -121,6 +121,7 @@ CREATE TABLE revisions (
     pushed_at BIGINT NOT NULL,
     footing TEXT NOT NULL,
     merge_base TEXT,
+    lost_base TEXT,
     grown_at BIGINT,
     ci_paths TEXT NOT NULL,
     review_digest TEXT NOT NULL,
@@ -351,10 +352,13 @@ CREATE TABLE promotions (
     sent_commit TEXT,
     url TEXT,
     acted_as TEXT NOT NULL,
-    error TEXT
+    error TEXT,
+    retry_at BIGINT,
+    retry_until BIGINT
 );
 CREATE INDEX promotions_by_change ON promotions (change_id);
 CREATE INDEX promotions_by_revision ON promotions (revision_id);
+CREATE INDEX promotions_to_retry ON promotions (change_id) WHERE retry_until IS NOT NULL;
 
 CREATE TABLE pull_requests (
     change_id BIGINT PRIMARY KEY REFERENCES changes (id) ON DELETE CASCADE,
@@ -368,8 +372,11 @@ CREATE TABLE pull_requests (
     activity TEXT NOT NULL,
     read_at BIGINT NOT NULL,
     news_at BIGINT NOT NULL,
-    error TEXT
+    error TEXT,
+    -- Who closed or reopened the change, until the forge has done the same.
+    match_owed_by TEXT
 );
+CREATE INDEX pull_requests_to_match ON pull_requests (change_id) WHERE match_owed_by IS NOT NULL;
 
 CREATE TABLE forge_comments (
     id {generated key},
@@ -418,6 +425,8 @@ CREATE TABLE jobs (
     kind TEXT NOT NULL,
     subject BIGINT NOT NULL,
     attempts BIGINT NOT NULL,
+    failures BIGINT NOT NULL DEFAULT 0,
+    reruns BIGINT NOT NULL DEFAULT 0,
     leased_until BIGINT NOT NULL
 );
 

@@ -48,7 +48,9 @@ impl Gateway {
             }
             None => None,
         };
-        Ok(Remote { git: &self.0.git, address: to.address.clone(), token })
+        // A forge takes longer to start on a pack than to answer a question.
+        let patience = self.0.config.server.forge_timeout.saturating_mul(4);
+        Ok(Remote { git: &self.0.git, address: to.address.clone(), token, patience })
     }
 
     pub(crate) async fn forge_at(&self, to: &Connection, need: Need) -> Result<OpenForge> {

@@ -1,6 +1,6 @@
 //! The gateway's one error: a kind for callers to branch on, and words for people.
 
-use std::fmt;
+use std::{fmt, io};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Refused,
     /// The forge could not be reached, or said no.
     Forge,
+    /// The data folder or the database has no room for a write.
+    DiskFull,
     /// A fault of ours. Its words are for the log, not for a client.
     Internal,
 }
@@ -51,6 +53,11 @@ impl Error {
         Self::new(ErrorKind::Internal, cause.to_string())
     }
 
+    pub(crate) fn disk_full() -> Self {
+        Self::new(ErrorKind::DiskFull, "the server's disk is full")
+            .with_hint("Nothing that it had accepted is lost. Try again once there is room.")
+    }
+
     /// Adds the next step.
     #[must_use]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
@@ -69,6 +76,11 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// Whether the cause is in this server, and not in the request or on the forge.
+    pub(crate) fn is_ours(&self) -> bool {
+        matches!(self.kind, ErrorKind::Internal | ErrorKind::DiskFull)
     }
 
     pub fn hint(&self) -> Option<&str> {
@@ -101,10 +113,34 @@ impl From<holdbay_sandbox::Error> for Error {
     }
 }
 
+/// Whether git's words, or the system's, name a full disk. A peer's words do not count.
+pub(crate) fn tells_of_full_disk(words: &str) -> bool {
+    const SIGNS: [&str; 3] = ["No space left on device", "quota exceeded", "Out of diskspace"];
+    let mut own = words.lines().filter(|line| !line.starts_with("remote:"));
+    own.any(|line| SIGNS.iter().any(|sign| line.ends_with(sign)))
+}
+
+fn is_database_full(cause: &sqlx::Error) -> bool {
+    // SQLITE_FULL, SQLITE_IOERR_SHMSIZE, and PostgreSQL's disk_full.
+    let code = cause.as_database_error().and_then(sqlx::error::DatabaseError::code);
+    matches!(code.as_deref(), Some("13" | "4874" | "53100"))
+}
+
+fn is_storage_full(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+}
+
+fn is_git_storage_full(cause: &git2::Error) -> bool {
+    cause.class() == git2::ErrorClass::Os && tells_of_full_disk(cause.message())
+}
+
 macro_rules! internal_fault {
-    ($($source:ty => $label:literal),* $(,)?) => {$(
+    ($($source:ty => $label:literal $(unless $is_full:ident)?),* $(,)?) => {$(
         impl From<$source> for Error {
             fn from(cause: $source) -> Self {
+                $(if $is_full(&cause) {
+                    return Self::disk_full();
+                })?
                 Self::internal(format_args!("{}: {cause}", $label))
             }
         }
@@ -112,9 +148,9 @@ macro_rules! internal_fault {
 }
 
 internal_fault! {
-    sqlx::Error => "database",
-    git2::Error => "git storage",
-    std::io::Error => "input or output",
+    sqlx::Error => "database" unless is_database_full,
+    git2::Error => "git storage" unless is_git_storage_full,
+    io::Error => "input or output" unless is_storage_full,
     serde_json::Error => "stored JSON",
     tokio::task::JoinError => "background work",
 }

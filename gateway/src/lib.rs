@@ -35,6 +35,7 @@ mod promotion;
 mod quarantine;
 mod repos;
 mod review;
+mod room;
 mod runs;
 mod sessions;
 mod store;
@@ -106,6 +107,7 @@ struct Parts {
     /// Which forges have told us to stay away for a while.
     pauses: forge::api::Pauses,
     reconciled: review::Reconciled,
+    waiting_for_room: room::Waiting,
     shown_files: diff::FileCache,
     /// Bounds the memory that reviews take together.
     review_slots: Semaphore,
@@ -143,6 +145,7 @@ impl Gateway {
             git,
             pauses: forge::api::Pauses::default(),
             reconciled: review::Reconciled::default(),
+            waiting_for_room: room::Waiting::default(),
             shown_files: diff::FileCache::default(),
             review_slots: Semaphore::new(cores * 2),
             model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),

@@ -9,6 +9,7 @@ use tokio::task::JoinSet;
 
 use crate::follow::Reading;
 use crate::forge::Need;
+use crate::git::{remove_stale_locks, remove_unfinished_packs};
 use crate::model::{BranchName, CommitId, Repo, RepoId, RepoName, Timestamp};
 use crate::store::Lock;
 use crate::{Error, ErrorKind, Gateway, Person, Result, blocking};
@@ -98,6 +99,12 @@ impl Mirror {
         Ok(Error::not_found(format!("the forge has no branch {branch}")).with_hint(hint))
     }
 
+    /// Clears what a git that failed or was killed has left. The caller holds the mirror's lock.
+    async fn sweep(&self) -> Result<()> {
+        let path = self.0.clone();
+        blocking(move || remove_stale_locks(&path).and(remove_unfinished_packs(&path))).await
+    }
+
     fn pack_count(&self) -> Result<usize> {
         let files = std::fs::read_dir(self.0.join("objects/pack"))?.flatten();
         Ok(files.filter(|file| file.path().extension().is_some_and(|end| end == "pack")).count())
@@ -119,7 +126,9 @@ impl Gateway {
         let gateway = self.clone();
         self.detached(async move {
             let synced = gateway.sync(id).await;
-            synced.and(gateway.follow_repo(id, Reading::Whole).await)
+            let followed = gateway.follow_repo(id, Reading::Whole).await;
+            let finished = gateway.finish_forge_work(id, synced.is_ok()).await;
+            synced.and(followed).and(finished)
         })
         .await?;
         self.repo(name).await
@@ -135,6 +144,14 @@ impl Gateway {
         // Settings can have changed even while the forge is away.
         self.reconcile(id).await?;
         fetched
+    }
+
+    /// Takes up what people asked for while the forge was away.
+    async fn finish_forge_work(&self, id: RepoId, is_fetched: bool) -> Result<()> {
+        if is_fetched {
+            self.match_owed_pull_requests(id).await?;
+        }
+        self.retry_promotions(id, is_fetched).await
     }
 
     /// On success, the mirror holds what the forge held at some time after this call began.
@@ -165,13 +182,18 @@ impl Gateway {
 
     async fn fetch(&self, mut repo: Repo) -> Result<()> {
         let mirror = self.mirror(&repo.folder);
-        // We hold the mirror's lock, so any of git's that is here was left by a crash.
-        let refs = mirror.0.clone();
-        blocking(move || crate::git::remove_stale_locks(&refs)).await?;
-        let mut remote = self.remote(&repo, Need::Fetch).await?;
-        remote.fetch(&mirror.0, FETCH_TIME_LIMIT, |_| {}).await?;
-        if mirror.tip(&repo.default_branch)?.is_none() {
-            repo.default_branch = remote.discover(&mirror.0).await?;
+        mirror.sweep().await?;
+        let remote = self.remote(&repo, Need::Fetch).await?;
+        if let Err(error) = remote.refresh(&mirror.0, FETCH_TIME_LIMIT).await {
+            let error = if self.is_disk_full() { Error::disk_full() } else { error };
+            // Half a pack may be what fills the disk.
+            return mirror.sweep().await.and(Err(error));
+        }
+        // A branch that is merely gone may come back, and no other must take its place.
+        if mirror.tip(&repo.default_branch)?.is_none()
+            && let Some(renamed) = remote.head_branch(&mirror.0).await?
+        {
+            repo.default_branch = renamed;
             let mut tx = self.0.store.write().await?;
             tx.update_repo(&repo).await?;
             tx.commit().await?;
@@ -182,6 +204,7 @@ impl Gateway {
             let output = repack.run(FETCH_TIME_LIMIT).await?;
             if !output.succeeded {
                 tracing::warn!(repo = %repo.name, words = output.stderr, "cannot repack the mirror");
+                mirror.sweep().await?;
             }
         }
         Ok(())
@@ -208,15 +231,19 @@ impl Gateway {
 
     async fn sync_and_report(self, repo: Repo) -> RepoId {
         // Once for each new trouble, and not every minute that a laptop is offline.
-        if let Err(error) = self.sync(repo.id).await
+        let synced = self.sync(repo.id).await;
+        if let Err(error) = &synced
             && repo.sync_error.is_none()
         {
             tracing::warn!(repo = %repo.name, error = error.to_string(), "cannot refresh the mirror");
         }
         if let Err(error) = self.follow_repo(repo.id, Reading::WhatChanged).await
-            && error.kind() == ErrorKind::Internal
+            && error.is_ours()
         {
             tracing::error!(repo = %repo.name, %error, "cannot follow the pull requests");
+        }
+        if let Err(error) = self.finish_forge_work(repo.id, synced.is_ok()).await {
+            tracing::error!(repo = %repo.name, %error, "cannot take up what waits for the forge");
         }
         repo.id
     }

@@ -25,10 +25,13 @@ impl From<Error> for HttpError {
             ErrorKind::NotFound => StatusCode::NOT_FOUND,
             ErrorKind::Refused => StatusCode::CONFLICT,
             ErrorKind::Forge => StatusCode::BAD_GATEWAY,
+            ErrorKind::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
             ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        let (message, hint) = if error.kind() == ErrorKind::Internal {
+        if matches!(error.kind(), ErrorKind::Internal | ErrorKind::DiskFull) {
             tracing::error!(error = error.to_string(), "a request failed");
+        }
+        let (message, hint) = if error.kind() == ErrorKind::Internal {
             ("the server hit a fault".to_owned(), Some("Its log has the cause. Then try again."))
         } else {
             (error.to_string(), error.hint())

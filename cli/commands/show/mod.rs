@@ -232,7 +232,13 @@ fn next_step(detail: &ChangeDetail) -> Option<String> {
             "Read it with `holdbay diff {id}`, then: holdbay promote {id} --approve {:.12}",
             change.commit
         )),
-        "approved" => Some(format!("Publish it with: holdbay promote {id}")),
+        "approved" => Some(match &change.promotion_retry_until {
+            Some(until) => format!(
+                "Holdbay tries again by itself until {until}, unless you request changes or \
+                 close the change. Try now with: holdbay promote {id}"
+            ),
+            None => format!("Publish it with: holdbay promote {id}"),
+        }),
         "promoted" if change.ci_failed => {
             Some(format!("CI has failed. Tell the agent why: holdbay request-changes {id} -m TEXT"))
         }

@@ -12,25 +12,31 @@ impl Gateway {
         id: ChangeId,
         keeps_pull_request: bool,
     ) -> Result<()> {
-        self.close_change(person, id).await?;
+        self.close_change(person, id, keeps_pull_request).await?;
         if keeps_pull_request {
             return Ok(());
         }
-        let (gateway, person) = (self.clone(), person.clone());
-        self.detached(async move { gateway.match_pull_request(&person, id).await }).await
+        let gateway = self.clone();
+        self.detached(async move { gateway.match_pull_request(id).await }).await
     }
 
     /// Its pull request is reopened too.
     pub async fn reopen(&self, person: &Person, id: ChangeId) -> Result<()> {
         self.reopen_change(person, id).await?;
-        let (gateway, person) = (self.clone(), person.clone());
-        self.detached(async move { gateway.match_pull_request(&person, id).await }).await
+        let gateway = self.clone();
+        self.detached(async move { gateway.match_pull_request(id).await }).await
     }
 
-    async fn close_change(&self, person: &Person, id: ChangeId) -> Result<()> {
+    async fn close_change(
+        &self,
+        person: &Person,
+        id: ChangeId,
+        keeps_pull_request: bool,
+    ) -> Result<()> {
         let mut tx = self.0.store.write().await?;
+        tx.set_match_owed(id, (!keeps_pull_request).then(|| person.name())).await?;
         if tx.change_summary(id).await?.state == State::Closed {
-            return Ok(());
+            return tx.commit().await;
         }
         let change = open_change(&mut tx, id).await?;
         ensure_not_promoting(&mut tx, id).await?;
@@ -44,8 +50,10 @@ impl Gateway {
     async fn reopen_change(&self, person: &Person, id: ChangeId) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let change = tx.change_summary(id).await?;
+        tx.set_match_owed(id, Some(person.name())).await?;
         if change.state != State::Closed {
-            return open_change(&mut tx, id).await.map(drop);
+            open_change(&mut tx, id).await?;
+            return tx.commit().await;
         }
         if let Some(successor) = tx.open_change_on(change.task_id, &change.branch).await? {
             let (branch, successor) = (&change.branch, successor.id);

@@ -136,7 +136,9 @@ pub(crate) fn note(text: &str, what: &str) -> Result<String> {
 
 /// Refuses an action, with all that stands in its way.
 pub(crate) fn blocked(action: &str, id: ChangeId, blockers: &[&crate::Blocker]) -> Error {
-    use crate::BlockerKind::{ChangesRequested, Check, Ended, Finding, Footing, NotApproved};
+    use crate::BlockerKind::{
+        ChangesRequested, Check, Ended, Finding, Footing, NotApproved, Target,
+    };
 
     let list: String = blockers.iter().flat_map(|blocker| ["\n  - ", &blocker.message]).collect();
     let hint = match blockers.first().map(|blocker| blocker.kind) {
@@ -151,6 +153,7 @@ pub(crate) fn blocked(action: &str, id: ChangeId, blockers: &[&crate::Blocker]) 
         Some(NotApproved | ChangesRequested) => {
             format!("Read it with `holdbay diff {id}`, then `holdbay approve {id} COMMIT`.")
         }
+        Some(Target) => "Put the branch back on the forge, or close the change.".to_owned(),
         Some(Footing) => "The agent must push a new revision.".to_owned(),
         Some(Ended) | None => format!("`holdbay show {id}` tells what became of it."),
     };

@@ -6,7 +6,7 @@ use holdbay_reviewer::{CheckStatus, Finding};
 use serde::Serialize;
 
 use crate::model::LogSection;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 pub(crate) struct Conclusion {
     pub(super) status: CheckStatus,
@@ -42,7 +42,7 @@ impl Conclusion {
     /// Passes on only the errors that another attempt might get past.
     pub(super) fn despite(outcome: Result<Self>) -> Result<Self> {
         match outcome {
-            Err(error) if error.kind() != ErrorKind::Internal => Ok(Self::from(&error)),
+            Err(error) if !error.is_ours() => Ok(Self::from(&error)),
             outcome => outcome,
         }
     }

@@ -41,13 +41,15 @@ impl Gateway {
             outcome = checker.run(self, &run) => outcome,
             () = self.watch(&run) => Err(called_off()),
         };
-        self.record_run(&run, Conclusion::despite(outcome)?).await
+        // The run may have taken an hour, or been paid for.
+        let conclusion = Conclusion::despite(outcome)?;
+        self.with_room(|| self.record_run(&run, &conclusion)).await
     }
 
     /// Leaves a failed check where a person will see it.
     pub(crate) async fn give_up_check(&self, id: CheckId, cause: &Error) -> Result<()> {
         match self.due_run(id).await? {
-            Some((run, _)) => self.record_run(&run, cause.into()).await,
+            Some((run, _)) => self.record_run(&run, &cause.into()).await,
             None => Ok(()),
         }
     }
@@ -87,25 +89,25 @@ impl Gateway {
         sleep(STOP_WAIT).await;
     }
 
-    async fn record_run(&self, run: &Run, conclusion: Conclusion) -> Result<()> {
+    async fn record_run(&self, run: &Run, conclusion: &Conclusion) -> Result<()> {
         let Conclusion { status, detail, findings, report, log, of_model } = conclusion;
         let Run { name, revision: Revision { id, number, commit_id, .. }, .. } = *run;
         let mut tx = self.0.store.write().await?;
         let change = tx.change_summary(run.change.id).await?;
-        if let Some(outcome) = &of_model {
+        if let Some(outcome) = of_model {
             tx.add_model_usage(id, outcome.usage).await?;
         }
         if !run.is_current(&mut tx).await? {
             return tx.commit().await;
         }
-        let mut check = check(name, status, &detail);
+        let mut check = check(name, *status, detail);
         let (did, work) = match name {
             CheckName::Model => ("had the model review".to_owned(), "model's review".to_owned()),
             _ => (format!("ran the {name} check on"), format!("{name} check")),
         };
         let tally = tally(findings.as_deref().unwrap_or_default(), std::slice::from_ref(&check));
         let mut news = format!("{did} revision {number}: {tally}");
-        if status == CheckStatus::Failed && run.cancellation.is_cancelled() {
+        if *status == CheckStatus::Failed && run.cancellation.is_cancelled() {
             let Some(cancelled) = cancelled(name, &change, &run.revision) else {
                 // The server is stopping, or the change was reopened. That costs no attempt.
                 let job = tx.queue_job(Work::Check(run.id), fresh_lease()).await?;
@@ -117,14 +119,14 @@ impl Gateway {
             tx.set_check_subject(id, name, None).await?;
         }
         if let Some(findings) = findings {
-            tx.replace_findings(id, name, &findings, &[]).await?;
+            tx.replace_findings(id, name, findings, &[]).await?;
         }
-        if let Some(outcome) = &of_model {
+        if let Some(outcome) = of_model {
             tx.store_model_outcome(id, outcome).await?;
         }
-        tx.store_check_output(run.id, report.as_deref(), &log).await?;
+        tx.store_check_output(run.id, report.as_deref(), log).await?;
         self.store_check(&mut tx, &change.repo, id, check).await?;
-        let tokens = of_model.map(|outcome| outcome.usage.total());
+        let tokens = of_model.as_ref().map(|outcome| outcome.usage.total());
         tracing::info!(change = %change.id, tokens, "{news}");
         let event = Actor::GATEWAY.did(Action::Reviewed, news).in_change(&change);
         tx.log(event.at_commit(commit_id)).await?;

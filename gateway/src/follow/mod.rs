@@ -17,7 +17,7 @@ use crate::forge::{Forge, Need, StatusOutcome};
 use crate::model::{ChangeId, PullRequestRecord, PullRequestState, Repo, RepoId, Timestamp};
 use crate::promotion::approval_status;
 use crate::store::Lock;
-use crate::{ErrorKind, Gateway, Result, State};
+use crate::{Gateway, Result, State};
 use news::News;
 
 /// Not every forge shows that a comment has come, so every so many polls they are read regardless.
@@ -77,7 +77,7 @@ impl Gateway {
                 // A pull request that was deleted must not fail each sync once it is given up.
                 let state = self.0.store.read().await?.change_summary(id).await?.state;
                 let has_ended = matches!(state, State::Merged | State::Closed);
-                if !has_ended || error.kind() == ErrorKind::Internal {
+                if !has_ended || error.is_ours() {
                     outcome = outcome.and(Err(error.within(&format!("change {id}"))));
                 }
             }

@@ -10,7 +10,7 @@ use crate::model::{
 };
 use crate::notices::Occasion;
 use crate::store::Tx;
-use crate::{Error, ErrorKind, Gateway, Result};
+use crate::{Error, Gateway, Result};
 
 /// Anyone may comment, so anyone could otherwise fill the database. The newest are kept.
 const MOST_COMMENTS: usize = 500;
@@ -100,6 +100,10 @@ impl Gateway {
             (PullRequestState::Merged, Some(Ending::Merged))
             | (PullRequestState::Closed, Some(_))
             | (PullRequestState::Open, _) => Ok(()),
+            // A person has reopened the change since, and the pull request is about to follow.
+            (PullRequestState::Closed, None) if tx.match_owed_by(summary.id).await?.is_some() => {
+                Ok(())
+            }
             (PullRequestState::Closed, None) => {
                 tx.set_ending(summary, Some(Ending::Closed)).await?;
                 let detail = format!("saw pull request #{number} closed without a merge");
@@ -127,7 +131,7 @@ impl Gateway {
             tracing::warn!(change = %id, error = error.to_string(), "cannot read a pull request");
             record.news_at = Timestamp::now();
         }
-        if error.kind() != ErrorKind::Internal {
+        if !error.is_ours() {
             record.error = Some(error.explained());
         }
         tx.store_pull_request(&record).await?;

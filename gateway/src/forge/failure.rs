@@ -11,6 +11,7 @@ pub(super) const AUTHORITY_HINT: &str = "For a private authority, name its file 
 enum Cause {
     UnknownHost,
     Unreachable,
+    Unwell,
     Certificate,
     ChangedHostKey,
     HostKey,
@@ -37,6 +38,8 @@ const SIGNS: &[(Cause, &[&str])] = &[
         Cause::Unreachable,
         &["failed to connect", "connection refused", "timed out", "unreachable", "did not finish"],
     ),
+    (Cause::Unreachable, &["operation too slow", "empty reply", "connection reset"]),
+    (Cause::Unwell, &["returned error: 5"]),
     (Cause::Ownership, &["dubious ownership"]),
     (Cause::Shallow, &["shallow roots"]),
     (
@@ -64,6 +67,7 @@ pub(super) fn explain(verb: &str, address: &Address, words: &str, has_token: boo
         Some(Cause::Unreachable) => {
             ("the host does not answer", "Check the address and your network, then try again.")
         }
+        Some(Cause::Unwell) => ("the forge is out of order", "Try again when it is well."),
         Some(Cause::Certificate) => ("the host's certificate is not trusted", AUTHORITY_HINT),
         Some(Cause::ChangedHostKey) => (
             "the host's key is not the one that ssh knows",

@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use tokio::sync::Notify;
+use tokio::time::timeout;
+
 use super::{Address, failure};
 use crate::credentials::Loan;
+use crate::error::tells_of_full_disk;
 use crate::git::{Git, GitProgram, Inherit, Output};
 use crate::model::{BranchName, CommitId};
 use crate::{Error, Result};
@@ -22,6 +26,8 @@ pub(crate) struct Remote<'a> {
     pub(crate) address: Address,
     /// Without one, the person's own git credentials are used.
     pub(crate) token: Option<Loan>,
+    /// How long the forge may say nothing before it counts as hanging.
+    pub(crate) patience: Duration,
 }
 
 impl Remote<'_> {
@@ -43,13 +49,14 @@ impl Remote<'_> {
         Err(self.cannot("read", &as_given.stderr))
     }
 
+    /// The branch that the forge itself names as its default, if it has that branch.
+    pub(crate) async fn head_branch(&self, repository: &Path) -> Result<Option<BranchName>> {
+        head_in(&self.listing(repository).await?).map(str::parse).transpose()
+    }
+
     /// Each branch's tip, for a repository that we keep no mirror of.
     pub(crate) async fn branches(&self, repository: &Path) -> Result<BTreeMap<String, CommitId>> {
-        let listing = self.look(repository).await?;
-        if !listing.succeeded {
-            return Err(self.cannot("read", &listing.stderr));
-        }
-        let listing = String::from_utf8_lossy(&listing.stdout);
+        let listing = self.listing(repository).await?;
         let tips = listing.lines().filter_map(|line| line.split_once("\trefs/heads/"));
         tips.map(|(tip, branch)| Ok((branch.to_owned(), tip.parse()?))).collect()
     }
@@ -81,6 +88,19 @@ impl Remote<'_> {
         Err(self.cannot("fetch from", &output.stderr))
     }
 
+    /// A later fetch, which is given up once it shows no progress. Over ssh, git would wait for ever.
+    pub(crate) async fn refresh(&self, mirror: &Path, time_limit: Duration) -> Result<()> {
+        let progress = Notify::new();
+        let silence = async { while timeout(self.patience, progress.notified()).await.is_ok() {} };
+        tokio::select! {
+            fetched = self.fetch(mirror, time_limit, |_| progress.notify_one()) => fetched,
+            () = silence => {
+                let patience = humantime::format_duration(self.patience);
+                Err(self.cannot("fetch from", &format!("it timed out after {patience} of silence")))
+            }
+        }
+    }
+
     /// Moves `branch` to `commit`, provided that it still is at `expected`, or absent.
     pub(crate) async fn push(
         &self,
@@ -108,12 +128,21 @@ impl Remote<'_> {
         }
         let report = String::from_utf8_lossy(&output.stdout);
         let verdict = report.lines().find_map(|line| line.strip_prefix("!\t")?.rsplit('\t').next());
-        Err(match verdict {
+        // A remote failure is a reply that never came.
+        Err(match verdict.filter(|verdict| !verdict.starts_with("[remote failure]")) {
             Some(verdict) => {
                 failure::rejection(branch, &self.masked(verdict), &self.masked(&output.stderr))
             }
             None => self.cannot("push to", &output.stderr),
         })
+    }
+
+    async fn listing(&self, repository: &Path) -> Result<String> {
+        let listing = self.look(repository).await?;
+        if !listing.succeeded {
+            return Err(self.cannot("read", &listing.stderr));
+        }
+        Ok(String::from_utf8_lossy(&listing.stdout).into_owned())
     }
 
     async fn look(&self, repository: &Path) -> Result<Output> {
@@ -123,9 +152,7 @@ impl Remote<'_> {
 
     fn default_branch(&self, listing: &Output) -> Result<BranchName> {
         let listing = String::from_utf8_lossy(&listing.stdout);
-        let head = listing
-            .lines()
-            .find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"));
+        let head = head_in(&listing);
         let tips: Vec<(&str, &str)> =
             listing.lines().filter_map(|line| line.split_once("\trefs/heads/")).collect();
         let Some(&(first_tip, first_branch)) = tips.first() else {
@@ -142,11 +169,14 @@ impl Remote<'_> {
     }
 
     async fn command(&self, repository: &Path) -> Result<Git> {
-        let Some(token) = &self.token else {
-            return self.git.for_forge(repository, Inherit::NetworkAndCredentials).await;
-        };
+        let inherit =
+            if self.token.is_some() { Inherit::Network } else { Inherit::NetworkAndCredentials };
+        let git = self.git.for_forge(repository, inherit).await?;
+        let git = git
+            .set("http.lowSpeedLimit", "1")
+            .set("http.lowSpeedTime", self.patience.as_secs().max(1).to_string());
+        let Some(token) = &self.token else { return Ok(git) };
         let login = self.address.login()?;
-        let git = self.git.for_forge(repository, Inherit::Network).await?;
         // Scoped to the forge's origin, so that a redirect cannot carry the token off.
         Ok(git
             .set(format!("credential.{}.helper", login.origin), TOKEN_HELPER)
@@ -155,6 +185,9 @@ impl Remote<'_> {
     }
 
     fn cannot(&self, verb: &str, words: &str) -> Error {
+        if tells_of_full_disk(words) {
+            return Error::disk_full();
+        }
         failure::explain(verb, &self.address, &self.masked(words), self.token.is_some())
     }
 
@@ -166,4 +199,8 @@ impl Remote<'_> {
         };
         holdbay_reviewer::text::safe_lines(&words)
     }
+}
+
+fn head_in(listing: &str) -> Option<&str> {
+    listing.lines().find_map(|line| line.strip_prefix("ref: refs/heads/")?.strip_suffix("\tHEAD"))
 }

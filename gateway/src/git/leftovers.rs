@@ -23,6 +23,19 @@ pub(crate) fn remove_stale_locks(repository: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Removes the packs that a fetch or a repack never finished, and the marks that exempt one from
+/// repacking while it arrives.
+pub(crate) fn remove_unfinished_packs(repository: &Path) -> Result<()> {
+    for entry in fs::read_dir(repository.join("objects/pack"))? {
+        let path = entry?.path();
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        if name.starts_with(b"tmp_") || name.starts_with(b".tmp-") || name.ends_with(b".keep") {
+            ignore_missing(fs::remove_file(&path))?;
+        }
+    }
+    Ok(())
+}
+
 /// Removes the folders in which `receive-pack` held objects that it never accepted.
 pub(crate) fn remove_unfinished_pushes(repository: &Path) -> Result<()> {
     for entry in fs::read_dir(repository.join("objects"))? {

@@ -16,7 +16,7 @@ use tokio::process::Command;
 
 pub use environment::HostEnvironment;
 pub(crate) use environment::Inherit;
-pub(crate) use leftovers::{remove_stale_locks, remove_unfinished_pushes};
+pub(crate) use leftovers::{remove_stale_locks, remove_unfinished_packs, remove_unfinished_pushes};
 pub use process::GitStream;
 pub(crate) use process::{Output, Process};
 
@@ -93,9 +93,7 @@ impl GitProgram {
             .env("SSH_ASKPASS", "false")
             .env("SSH_ASKPASS_REQUIRE", "force")
             // Git would otherwise fall back on SSH_ASKPASS, and report that it failed.
-            .env("GIT_ASKPASS", "")
-            .set("http.lowSpeedLimit", "1")
-            .set("http.lowSpeedTime", "120");
+            .env("GIT_ASKPASS", "");
         git.command.envs(self.host.for_forge(inherit));
         let settings = self.users_settings(&["--list"]).await?;
         git.settings.extend(settings.into_iter().filter(|(key, _)| inherit.takes_setting(key)));

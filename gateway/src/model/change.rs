@@ -44,6 +44,8 @@ pub struct ChangeSummary {
     pub warnings: i64,
     /// Why the newest revision's last promotion failed, if it did.
     pub promotion_error: Option<String>,
+    /// Until when that promotion is tried again by itself, if it is.
+    pub promotion_retry_until: Option<Timestamp>,
     pub pull_request_url: Option<String>,
     /// When the forge last had something new to say of that pull request.
     pub forge_news_at: Option<Timestamp>,
@@ -116,6 +118,8 @@ pub struct Revision {
     pub footing: Footing,
     /// Where the review, and so the diff, starts.
     pub merge_base: Option<CommitId>,
+    /// Where it last started, while there is no merge-base.
+    pub(crate) lost_base: Option<CommitId>,
     /// When a change in the target's history last added to that diff.
     pub(crate) grown_at: Option<Timestamp>,
     /// The CI definitions that it changes.
@@ -126,6 +130,11 @@ pub struct Revision {
 }
 
 impl Revision {
+    /// Where the last diff that a person could read started.
+    pub(crate) fn last_base(&self) -> Option<CommitId> {
+        self.merge_base.or(self.lost_base)
+    }
+
     /// Whether its diff has gained anything since it was pushed.
     pub fn has_grown(&self) -> bool {
         self.grown_at.is_some()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::{BranchName, ChangeId, CommitId, PromotionId, RevisionId, Wording};
+use super::{BranchName, ChangeId, CommitId, PromotionId, RevisionId, Timestamp, Wording};
 
 /// How a commit is published. An approval is for one way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,6 +105,10 @@ pub struct Promotion {
     pub acted_as: Identity,
     /// Why it failed, in the forge's own words where there are any, and the next step.
     pub error: Option<String>,
+    /// The earliest time of its next try, after the forge was away.
+    pub(crate) retry_at: Option<Timestamp>,
+    /// When those tries end.
+    pub(crate) retry_until: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]

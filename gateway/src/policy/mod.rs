@@ -37,6 +37,8 @@ pub struct Blocker {
 #[strum(serialize_all = "kebab-case")]
 pub enum BlockerKind {
     Ended,
+    /// The target branch is gone, which no agent can mend.
+    Target,
     Footing,
     Check,
     Finding,
@@ -134,7 +136,9 @@ fn footing_blocker(footing: Footing) -> Option<Blocker> {
         }
         Footing::Unrelated => "it no longer shares history with its target; rebase it",
         Footing::TooLarge => "it is too large to compare with its target; split it up",
-        Footing::TargetGone => "its target branch is gone from the forge",
+        Footing::TargetGone => {
+            return Some(blocker(BlockerKind::Target, "its target branch is gone from the forge"));
+        }
     };
     Some(blocker(BlockerKind::Footing, message))
 }

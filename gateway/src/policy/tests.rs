@@ -55,6 +55,8 @@ fn promotion(status: PromotionStatus) -> Promotion {
         sent_commit: None,
         url: None,
         acted_as: Identity::Bot,
+        retry_at: None,
+        retry_until: None,
         error: None,
     }
 }
@@ -72,6 +74,7 @@ fn after(change: impl FnOnce(&mut Facts)) -> (State, Vec<BlockerKind>) {
             pushed_at: Timestamp(0),
             footing: Footing::Sound,
             merge_base: Some(commit("b")),
+            lost_base: None,
             grown_at: None,
             ci_paths: Vec::new(),
             review_digest: String::new(),
@@ -186,9 +189,17 @@ fn an_override_lifts_a_check_that_could_not_run_and_not_one_that_is_running() {
 }
 
 #[test]
+fn a_target_that_is_gone_stops_it_too_and_is_for_a_person_to_mend() {
+    assert_eq!(
+        after(|facts| facts.revision.footing = Footing::TargetGone),
+        (State::Ready, vec![BlockerKind::Target])
+    );
+}
+
+#[test]
 fn an_unsound_footing_stops_even_an_approved_revision() {
     for footing in
-        [Footing::Contained, Footing::SeveralMergeBases, Footing::Unrelated, Footing::TargetGone]
+        [Footing::Contained, Footing::SeveralMergeBases, Footing::Unrelated, Footing::TooLarge]
     {
         assert_eq!(
             after(|facts| facts.revision.footing = footing),

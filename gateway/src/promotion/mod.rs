@@ -4,10 +4,13 @@ mod branch;
 mod defuse;
 mod propose;
 mod publish;
+mod retry;
 mod rewrite;
 mod wording;
 
 use std::time::Duration;
+
+use tokio::sync::oneshot;
 
 pub(crate) use propose::approval_status;
 
@@ -46,22 +49,31 @@ impl Gateway {
     ) -> Result<Promotion> {
         let (gateway, person) = (self.clone(), person.clone());
         let request = async move { gateway.request_promotion(&person, id, &request).await };
-        let promotion = self.outcome_of(self.detached(request).await?).await?;
+        let (promotion, attempt) = self.detached(request).await?;
+        let promotion = self.outcome_of(promotion, attempt).await?;
         let kind = match promotion.status {
             PromotionStatus::Done => return Ok(promotion),
             PromotionStatus::Refused => ErrorKind::Refused,
             PromotionStatus::Failed | PromotionStatus::Pending => ErrorKind::Forge,
         };
         let unfinished = "the server is stopping; the promotion goes on at its next start";
-        Err(Error::from_explained(kind, promotion.error.as_deref().unwrap_or(unfinished)))
+        let error = Error::from_explained(kind, promotion.error.as_deref().unwrap_or(unfinished));
+        let Some(until) = promotion.retry_until else { return Err(error) };
+        let hint = format!(
+            "{} Holdbay also tries again by itself until {until}, unless you request changes or \
+             close the change.",
+            error.hint().unwrap_or_default()
+        );
+        Err(error.with_hint(hint.trim_start()))
     }
 
+    /// The receiver hears when the attempt that this started, if any, is over.
     async fn request_promotion(
         &self,
         person: &Person,
         id: ChangeId,
         request: &PromotionRequest,
-    ) -> Result<PromotionId> {
+    ) -> Result<(PromotionId, Option<oneshot::Receiver<()>>)> {
         self.catch_up(id).await?;
         let is_delivered = self.is_delivered(id).await?;
         let mut tx = self.0.store.write().await?;
@@ -74,7 +86,7 @@ impl Gateway {
                 (PromotionStatus::Pending, _) | (PromotionStatus::Done, State::Merged)
             )
         {
-            return Ok(earlier.id);
+            return Ok((earlier.id, None));
         }
         if change.summary.blockers.is_empty() {
             let PromotionRequest { commit, acknowledges_ci, choices, .. } = *request;
@@ -84,7 +96,7 @@ impl Gateway {
         let repo = tx.repo(change.summary.repo_id).await?;
         let plan = self.plan(&mut tx, &repo, &change, request).await?;
         if let Some(repeated) = earlier.filter(|earlier| is_delivered && earlier.plan == plan) {
-            return Ok(repeated.id);
+            return Ok((repeated.id, None));
         }
         ensure_gate_is_open(&change)?;
         let revision = &change.facts.revision;
@@ -96,8 +108,7 @@ impl Gateway {
             .await?;
         tx.settle(id).await?;
         tx.commit().await?;
-        self.start(job).await.ok();
-        Ok(promotion.id)
+        Ok((promotion.id, Some(self.start(job))))
     }
 
     async fn plan(
@@ -150,13 +161,27 @@ impl Gateway {
             && self.branches(&repo, way.route).await?.show(&promotion)?)
     }
 
-    async fn outcome_of(&self, id: PromotionId) -> Result<Promotion> {
+    async fn outcome_of(
+        &self,
+        id: PromotionId,
+        mut attempt: Option<oneshot::Receiver<()>>,
+    ) -> Result<Promotion> {
         loop {
             let promotion = self.0.store.read().await?.promotion(id).await?;
             if promotion.status != PromotionStatus::Pending || self.0.stopping.is_cancelled() {
                 return Ok(promotion);
             }
-            tokio::time::sleep(POLL).await;
+            self.ensure_room().map_err(|full| {
+                full.with_hint("The promotion goes on by itself once there is room.")
+            })?;
+            match &mut attempt {
+                Some(over) => {
+                    if tokio::time::timeout(POLL, over).await.is_ok() {
+                        attempt = None;
+                    }
+                }
+                None => tokio::time::sleep(POLL).await,
+            }
         }
     }
 }

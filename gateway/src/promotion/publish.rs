@@ -25,7 +25,7 @@ impl Gateway {
             return Ok(());
         }
         match self.publish(promotion).await {
-            Err(fault) if fault.kind() == ErrorKind::Internal => Err(fault),
+            Err(fault) if fault.is_ours() => Err(fault),
             outcome => self.end_promotion(id, outcome).await,
         }
     }
@@ -39,7 +39,12 @@ impl Gateway {
         let branches = self.branches(&repo, way.route).await?;
         // An attempt that was cut off may have got through.
         if !branches.show(&promotion)? {
-            self.push_approved(&repo, &mut promotion, &branches).await?;
+            if let Err(error) = self.push_approved(&repo, &mut promotion, &branches).await
+                && (error.kind() != ErrorKind::Refused
+                    || !self.has_arrived(&repo, &promotion).await)
+            {
+                return Err(error);
+            }
             // The push is done whatever becomes of this, and the next refresh would mend it.
             self.refresh_mirror(change.repo_id).await.ok();
         }
@@ -48,6 +53,15 @@ impl Gateway {
         }
         let revision = self.0.store.read().await?.revision(promotion.revision_id).await?;
         self.end_if_landed(&change, &revision).await.map(drop)
+    }
+
+    /// A forge can still be at work on a push that was cut off, and then turns down its repeat.
+    async fn has_arrived(&self, repo: &Repo, promotion: &Promotion) -> bool {
+        let look = async {
+            self.refresh_mirror(repo.id).await?;
+            self.branches(repo, promotion.plan.way.route).await?.show(promotion)
+        };
+        promotion.sent_commit.is_some() && look.await.unwrap_or(false)
     }
 
     async fn push_approved(
@@ -136,6 +150,17 @@ impl Gateway {
     pub(crate) async fn end_promotion(&self, id: PromotionId, outcome: Result<()>) -> Result<()> {
         let mut tx = self.0.store.write().await?;
         let mut promotion = tx.promotion(id).await?;
+        // A job can outlive its work, and be given up later.
+        if promotion.status != PromotionStatus::Pending {
+            return Ok(());
+        }
+        let is_forge_away = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Forge);
+        let is_news = !is_forge_away || promotion.retry_until.is_none();
+        if is_forge_away {
+            promotion.plan_retry();
+        } else {
+            promotion.end_retries();
+        }
         let number = tx.revision(promotion.revision_id).await?.number;
         let (action, detail) = match outcome {
             Ok(()) => {
@@ -153,15 +178,19 @@ impl Gateway {
                 promotion.status =
                     if was_refused { PromotionStatus::Refused } else { PromotionStatus::Failed };
                 promotion.error = Some(error.explained());
-                tx.queue_notice(promotion.revision_id, Occasion::PromotionFailed).await?;
+                if is_news {
+                    tx.queue_notice(promotion.revision_id, Occasion::PromotionFailed).await?;
+                }
                 (Action::PromotionFailed, format!("did not promote revision {number}: {error}"))
             }
         };
         tx.update_promotion(&promotion).await?;
         let change = tx.settle(promotion.change_id).await?.summary;
         tracing::info!(change = %change.id, commit = %promotion.commit_id, status = %promotion.status, "promotion ended");
-        let event = Actor::GATEWAY.did(action, detail).in_change(&change);
-        tx.log(event.at_commit(promotion.commit_id)).await?;
+        if is_news {
+            let event = Actor::GATEWAY.did(action, detail).in_change(&change);
+            tx.log(event.at_commit(promotion.commit_id)).await?;
+        }
         tx.commit().await
     }
 }

@@ -13,6 +13,7 @@ use holdbay_reviewer::text::safe_line;
 use sha2::{Digest, Sha256};
 
 use super::wording::ends_with_trailers;
+use crate::error::tells_of_full_disk;
 use crate::mirror::{Mirror, tip_of};
 use crate::model::{CommitId, GitIdentity, Promotion, PromotionSettings};
 use crate::quarantine::{PINS, TaskStorage};
@@ -147,6 +148,9 @@ impl Gateway {
         let output = git.run_with_input(&draft.message, COMMIT_TIME_LIMIT).await?;
         if output.succeeded {
             return String::from_utf8_lossy(&output.stdout).trim().parse();
+        }
+        if tells_of_full_disk(&output.stderr) {
+            return Err(Error::disk_full());
         }
         let words = safe_line(&output.stderr.replace('\n', " "));
         Err(match signing_key {

@@ -73,7 +73,7 @@ impl Gateway {
         } else {
             if shows_nothing_new {
                 carry_approval(&mut tx, &revision, &review).await?;
-            } else if revision.merge_base.is_some() {
+            } else if revision.last_base().is_some() && review.merge_base.is_some() {
                 tx.mark_grown(id).await?;
             }
             store(&mut tx, &change.summary, &revision, &review, &settings).await?;
@@ -98,6 +98,10 @@ impl Gateway {
         let failed = check(CheckName::Rules, CheckStatus::Failed, &cause.to_string());
         let detail = format!("could not review revision {}: {}", revision.number, failed.detail);
         let mut tx = self.0.store.write().await?;
+        // A job can outlive its work, and be given up later.
+        if !are_rules_running(&mut tx, id).await? {
+            return Ok(());
+        }
         tx.store_checks(id, &[failed], &self.0.config.review_for(change.repo.as_str())).await?;
         self.abandon_waiting_checks(&mut tx, &change.repo, id).await?;
         let event = Actor::GATEWAY.did(Action::Reviewed, detail).in_change(&change);
@@ -139,11 +143,16 @@ impl Gateway {
     }
 }
 
+async fn are_rules_running(tx: &mut Tx, revision: RevisionId) -> Result<bool> {
+    let running = (CheckName::Rules, CheckStatus::Running);
+    Ok(tx.checks(revision).await?.iter().any(|it| (it.check.name, it.check.status) == running))
+}
+
 async fn carry_approval(tx: &mut Tx, revision: &Revision, review: &Review) -> Result<()> {
     match tx.latest_decision(revision.id).await? {
         Some(decision)
             if decision.kind == DecisionKind::Approval
-                && decision.merge_base == revision.merge_base =>
+                && decision.merge_base == revision.last_base() =>
         {
             tx.carry_approval(&decision, review.merge_base).await
         }
@@ -160,9 +169,7 @@ async fn store(
 ) -> Result<()> {
     let mut earlier = tx.findings(revision).await?;
     earlier.retain(|record| record.check == CheckName::Rules);
-    let running = (CheckName::Rules, CheckStatus::Running);
-    let was_running =
-        tx.checks(revision.id).await?.iter().any(|it| (it.check.name, it.check.status) == running);
+    let was_running = are_rules_running(tx, revision.id).await?;
     tx.store_review(revision.id, review, settings).await?;
 
     let has_moved = (revision.footing, revision.merge_base) != (review.footing, review.merge_base);

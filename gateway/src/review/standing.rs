@@ -16,7 +16,7 @@ pub(super) fn shows_nothing_new(
     reviewed: &Revision,
     merge_base: Option<CommitId>,
 ) -> bool {
-    let Some((before, now)) = reviewed.merge_base.zip(merge_base) else { return false };
+    let Some((before, now)) = reviewed.last_base().zip(merge_base) else { return false };
     if before == now {
         return true;
     }

@@ -19,8 +19,7 @@ macro_rules! select_changes {
             "SELECT c.*, c.newest_revision AS revision, v.commit_id, v.title,
                     t.repo_id, t.name AS task, t.base AS target,
                     r.name AS repo, r.folder AS repo_folder,
-                    (SELECT error FROM promotions WHERE revision_id = v.id ORDER BY id DESC LIMIT 1)
-                        AS promotion_error,
+                    m.error AS promotion_error, m.retry_until AS promotion_retry_until,
                     p.url AS pull_request_url, p.news_at AS forge_news_at,
                     COALESCE(p.ci, '[]') AS ci,
                     (SELECT COUNT(*) FROM forge_comments WHERE change_id = c.id) AS forge_comments
@@ -28,6 +27,8 @@ macro_rules! select_changes {
              JOIN revisions v ON v.change_id = c.id AND v.number = c.newest_revision
              JOIN tasks t ON t.id = c.task_id
              JOIN repos r ON r.id = t.repo_id
+             LEFT JOIN promotions m
+                 ON m.id = (SELECT MAX(id) FROM promotions WHERE revision_id = v.id)
              LEFT JOIN pull_requests p ON p.change_id = c.id ",
             $rest,
             " ORDER BY c.id"
@@ -114,7 +115,7 @@ impl Tx {
 
     /// Stores what the policy makes of a change. Every write to its facts ends with this.
     pub(crate) async fn settle(&mut self, id: ChangeId) -> Result<Change> {
-        let Change { mut summary, facts } = self.change(id).await?;
+        let Change { mut summary, mut facts } = self.change(id).await?;
         let is_open_warning = |record: &&FindingRecord| {
             record.finding.severity == Severity::Warn && record.waiver.is_none()
         };
@@ -137,6 +138,14 @@ impl Tx {
         .bind(summary.updated_at)
         .execute(self.connection())
         .await?;
+        if let Some(promotion) = facts.promotion.as_mut().filter(|it| it.awaits_retry())
+            && (!summary.blockers.is_empty() || promotion.plan.way != facts.way)
+        {
+            // For good: whoever opens the gate again has not asked for a promotion.
+            promotion.end_retries();
+            summary.promotion_retry_until = None;
+            self.update_promotion(promotion).await?;
+        }
         self.place_in_inbox(&summary).await?;
         if summary.stuck.is_some() || was_stuck {
             self.store_stuck(&summary, &facts, was_stuck).await?;

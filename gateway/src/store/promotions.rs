@@ -81,7 +81,7 @@ impl Tx {
     pub(crate) async fn update_promotion(&mut self, promotion: &Promotion) -> Result<()> {
         query(
             "UPDATE promotions SET status = $2, branch = $3, acted_as = $4, error = $5,
-                                   sent_commit = $6, url = $7
+                                   sent_commit = $6, url = $7, retry_at = $8, retry_until = $9
              WHERE id = $1",
         )
         .bind(promotion.id)
@@ -91,9 +91,25 @@ impl Tx {
         .bind(&promotion.error)
         .bind(promotion.sent_commit)
         .bind(&promotion.url)
+        .bind(promotion.retry_at)
+        .bind(promotion.retry_until)
         .execute(self.connection())
         .await?;
         Ok(())
+    }
+
+    pub(crate) async fn promotions_awaiting_retry(
+        &mut self,
+        repo: RepoId,
+    ) -> Result<Vec<Promotion>> {
+        let found = query_as(
+            "SELECT m.* FROM promotions m
+             WHERE m.retry_until IS NOT NULL AND m.status = 'failed'
+               AND (SELECT t.repo_id FROM changes c JOIN tasks t ON t.id = c.task_id
+                    WHERE c.id = m.change_id) = $1
+             ORDER BY m.change_id",
+        );
+        Ok(found.bind(repo).fetch_all(self.connection()).await?)
     }
 
     /// Whether any revision of the change is on its way to the forge.

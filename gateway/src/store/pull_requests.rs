@@ -74,7 +74,9 @@ impl Tx {
 
     pub(crate) async fn store_pull_request(&mut self, record: &PullRequestRecord) -> Result<()> {
         query(
-            "INSERT INTO pull_requests VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+            "INSERT INTO pull_requests (change_id, number, url, state, is_draft, ci, wording,
+                                        owes_status, activity, read_at, news_at, error)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
              ON CONFLICT (change_id) DO UPDATE
              SET number = $2, url = $3, state = $4, is_draft = $5, ci = $6, wording = $7,
                  owes_status = $8, activity = $9, read_at = $10, news_at = $11, error = $12",
@@ -94,6 +96,30 @@ impl Tx {
         .execute(self.connection())
         .await?;
         Ok(())
+    }
+
+    /// Notes who wants the pull request closed or reopened with its change, or that nobody does.
+    pub(crate) async fn set_match_owed(
+        &mut self,
+        change: ChangeId,
+        by: Option<&str>,
+    ) -> Result<()> {
+        let update = query("UPDATE pull_requests SET match_owed_by = $2 WHERE change_id = $1");
+        update.bind(change).bind(by).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn match_owed_by(&mut self, change: ChangeId) -> Result<Option<String>> {
+        let found = query_scalar(
+            "SELECT match_owed_by FROM pull_requests
+             WHERE change_id = $1 AND match_owed_by IS NOT NULL",
+        );
+        Ok(found.bind(change).fetch_optional(self.connection()).await?)
+    }
+
+    pub(crate) async fn changes_owing_match(&mut self, repo: RepoId) -> Result<Vec<ChangeId>> {
+        let found = query_scalar(select_followed!("AND p.match_owed_by IS NOT NULL")).bind(repo);
+        Ok(found.bind(watched_since()).fetch_all(self.connection()).await?)
     }
 
     pub(crate) async fn forge_comments(&mut self, change: ChangeId) -> Result<Vec<CommentRecord>> {

@@ -37,7 +37,8 @@ impl Tx {
         settings: &ReviewSettings,
     ) -> Result<()> {
         query(
-            "UPDATE revisions SET footing = $2, merge_base = $3, ci_paths = $4, review_digest = $5
+            "UPDATE revisions SET footing = $2, merge_base = $3, ci_paths = $4, review_digest = $5,
+                 lost_base = CASE WHEN $3 IS NULL THEN COALESCE(merge_base, lost_base) END
              WHERE id = $1",
         )
         .bind(revision)

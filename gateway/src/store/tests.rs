@@ -7,6 +7,7 @@ mod exposure;
 mod inbox;
 mod model_reviews;
 mod people;
+mod retries;
 mod threads;
 
 use std::time::Duration;
@@ -312,6 +313,12 @@ async fn a_pull_request_is_followed_until_it_is_merged() {
     assert_eq!(tx.followed_with_commit(repo, commit("e")).await.unwrap(), [id]);
     assert_eq!(tx.followed_with_number(repo, 7).await.unwrap(), [id]);
     assert_eq!(tx.followed_with_number(repo, 8).await.unwrap(), []);
+    for (by, owing) in [(Some("ada"), vec![id]), (None, Vec::new())] {
+        tx.set_match_owed(id, by).await.unwrap();
+        tx.store_pull_request(&record).await.unwrap();
+        assert_eq!(tx.match_owed_by(id).await.unwrap().as_deref(), by);
+        assert_eq!(tx.changes_owing_match(repo).await.unwrap(), owing);
+    }
 
     record.state = PullRequestState::Merged;
     tx.store_pull_request(&record).await.unwrap();

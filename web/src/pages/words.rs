@@ -58,6 +58,9 @@ pub(super) fn state_badge(change: &ChangeSummary) -> Badge {
         // The agent has answered a request with words, and no push.
         State::Ready if is_asked => ("Replied", "info"),
         State::Ready => ("Ready", "info"),
+        State::Approved if change.promotion_retry_until.is_some() => {
+            ("Waiting for forge", "caution")
+        }
         State::Approved if change.promotion_error.is_some() => ("Promotion failed", "bad"),
         State::Approved => ("Approved", "good"),
         State::Promoting => ("Promoting", "info"),

@@ -32,6 +32,8 @@ pub struct Change {
     pub blocks: i64,
     pub warnings: i64,
     pub promotion_error: Option<String>,
+    /// Until when that promotion is tried again by itself, if it is.
+    pub promotion_retry_until: Option<String>,
     pub pull_request_url: Option<String>,
     /// The newest revision is promoted, and one of its jobs has failed on the forge.
     pub ci_failed: bool,
@@ -198,6 +200,7 @@ impl From<model::ChangeSummary> for Change {
             blocks: change.blocks,
             warnings: change.warnings,
             promotion_error: change.promotion_error,
+            promotion_retry_until: change.promotion_retry_until.map(|time| time.to_string()),
             pull_request_url: change.pull_request_url,
             ci_failed,
             created_at: change.created_at.to_string(),

@@ -48,12 +48,18 @@ impl<'a> Verdict<'a> {
             }
             State::NeedsWork => "Waiting for the agent".to_owned(),
             State::Ready if summary.stuck.is_some() => "The agent is stuck".to_owned(),
+            State::Ready if summary.blockers.iter().any(|it| it.kind == BlockerKind::Target) => {
+                format!("Waiting for {target} to come back")
+            }
             State::Ready if request.is_some() => "The agent has replied".to_owned(),
             State::Ready if awaits_only_approval(&detail.change) => {
                 let whose = if role.may_review() { "your" } else { "a reviewer's" };
                 format!("Ready for {whose} decision")
             }
             State::Ready => "A required check has no result".to_owned(),
+            State::Approved if summary.promotion_retry_until.is_some() => {
+                "Approved, and waiting for the forge".to_owned()
+            }
             State::Approved if failure.is_some() => "Approved, but not promoted".to_owned(),
             State::Approved => "Approved, and ready to promote".to_owned(),
             State::Promoting => format!("Promoting to {branch}"),
