@@ -58,7 +58,7 @@ fn main() -> ExitCode {
 
 /// A quarter of the changes are blocked, and the others conflict with one another in threes.
 fn world_with(size: usize) -> World {
-    let world = World::new();
+    let world = World::on_sqlite("");
     world.add_list();
     for number in 1..=PUSHED {
         let task = format!("task-{number:02}");

@@ -104,7 +104,7 @@ fn what_cannot_be_mirrored_is_explained_and_leaves_nothing_behind() {
         world.holdbay(&format!("repo add {arguments}")).fails().says(reason);
     }
     assert_eq!(fs::read_dir(world.path("data/repos")).unwrap().count(), 1);
-    assert_eq!(fs::read_dir(world.path("data/tmp")).unwrap().count(), 0);
+    assert_eq!(world.scratch_entries("tmp").len(), 0);
 }
 
 #[test]

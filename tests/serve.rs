@@ -7,7 +7,7 @@ use crate::support::{Run, Server, World};
 
 #[test]
 fn it_needs_no_settings_and_keeps_a_private_folder_in_the_users_data() {
-    let world = World::new();
+    let world = World::on_sqlite("");
     let unconfigured = || {
         let mut command = world.command();
         command.env_remove("HOLDBAY_DATA");
@@ -24,7 +24,7 @@ fn it_needs_no_settings_and_keeps_a_private_folder_in_the_users_data() {
 
 #[test]
 fn a_second_server_on_the_same_folder_is_refused_and_harms_nothing() {
-    let world = World::new();
+    let world = World::on_sqlite("");
     let second = world.holdbay("serve --listen 0").exits(2);
     second.says("another server is already using").says(&world.server.url);
     world.holdbay("list").ok();
@@ -32,7 +32,7 @@ fn a_second_server_on_the_same_folder_is_refused_and_harms_nothing() {
 
 #[test]
 fn a_taken_port_is_explained() {
-    let world = World::new();
+    let world = World::on_sqlite("");
     let address = world.server.url.trim_start_matches("http://");
     world
         .holdbay(&format!("serve --data other --listen {address}"))

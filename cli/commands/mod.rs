@@ -34,6 +34,7 @@ mod task;
 mod token;
 mod waive;
 mod whoami;
+mod worker;
 mod workspace;
 pub(crate) mod workspace_step;
 
@@ -46,6 +47,7 @@ use crate::output::coloured;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Serve(serve::Serve),
+    Worker(worker::Worker),
     Open(open::Open),
     #[command(subcommand)]
     Repo(Box<repo::Repo>),
@@ -97,6 +99,7 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Result {
         match self {
             Self::Serve(command) => command.run(context),
+            Self::Worker(command) => command.run(context),
             Self::Open(_) => open::Open::run(context),
             Self::Repo(command) => command.run(context),
             Self::Task(command) => command.run(context),

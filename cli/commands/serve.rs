@@ -5,8 +5,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use holdbay_config::{Config, ServerSettings};
-use holdbay_gateway::{DataDir, Gateway};
+use holdbay_config::{Config, DatabaseSettings, ServerSettings};
+use holdbay_gateway::{DataDir, Gateway, NodeKind};
 use holdbay_sandbox::Host;
 use holdbay_web::api::v1::SignInLink;
 use tokio::net::TcpListener;
@@ -20,7 +20,7 @@ use crate::error::{CliError, Result, Status};
 use crate::output::{self, STRONG};
 
 /// How long requests, and then jobs, may take to finish once the server is told to stop.
-const GRACE: Duration = Duration::from_secs(4);
+pub(super) const GRACE: Duration = Duration::from_secs(4);
 
 /// Run the gateway
 ///
@@ -34,6 +34,9 @@ pub(crate) struct Serve {
     /// A settings file [default: holdbay.toml in the data folder, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Leave reviews and checks to `holdbay worker` and other servers. Needs PostgreSQL
+    #[arg(long, conflicts_with = "demo")]
+    no_reviews: bool,
     /// Make a throw-away forge, and have three scripted agents push to it through the gateway
     #[arg(long)]
     demo: bool,
@@ -49,17 +52,27 @@ impl Serve {
         let mut host = crate::host::describe(context, file.as_deref(), &config)?;
         // A demo has a data folder of its own.
         host.private.push(data.path().to_owned());
+        if self.demo {
+            // And a database of its own.
+            config.database = DatabaseSettings::default();
+            host.environment.remove(std::ffi::OsStr::new(DatabaseSettings::URL_VARIABLE));
+        }
         start_logging(context.wants_json, if self.demo { "warn" } else { "info" });
-
-        #[cfg(all(target_os = "linux", target_env = "gnu"))]
-        crate::memory::keep_returning_to_system();
-        crate::open_files::make_room();
-        let runtime = tokio::runtime::Runtime::new()?;
-        let outcome = runtime.block_on(serve(context, data, config, host, demo.clone()));
-        // A review that is still running is a stored job, and need not be waited for.
-        runtime.shutdown_timeout(Duration::from_secs(1));
-        outcome.map(|()| Status::Done)
+        let kind = if self.no_reviews { NodeKind::ServerWithoutReviews } else { NodeKind::Server };
+        run_node(serve(context, data, config, host, kind, demo.clone()))
     }
+}
+
+/// Runs a server or a worker until it stops.
+pub(super) fn run_node(node: impl Future<Output = Result<()>>) -> Result {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    crate::memory::keep_returning_to_system();
+    crate::open_files::make_room();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(node);
+    // A review that is still running is a stored job, and need not be waited for.
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    outcome.map(|()| Status::Done)
 }
 
 async fn serve(
@@ -67,14 +80,15 @@ async fn serve(
     data: DataDir,
     config: Config,
     host: Host,
+    kind: NodeKind,
     demo: Option<Demo>,
 ) -> Result<()> {
     let told_to_stop = stop_signal()?;
     let address = config.server.listen;
-    let gateway = Gateway::open(data.clone(), config, host).await?;
+    let gateway = Gateway::open(data.clone(), config, host, kind).await?;
     let listener = listen(address).await?;
     let url = local_url(listener.local_addr()?);
-    data.announce_server(&url)?;
+    gateway.announce(&url)?;
     let (stop, stopped) = oneshot::channel::<()>();
     let server =
         tokio::spawn(holdbay_web::serve(listener, gateway.clone(), async { drop(stopped.await) }));
@@ -140,7 +154,7 @@ async fn print_sign_in_link(
 }
 
 /// Listens from the moment that it is called, so that an early signal is not lost.
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
@@ -151,7 +165,7 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-fn start_logging(as_json: bool, default_level: &str) {
+pub(super) fn start_logging(as_json: bool, default_level: &str) {
     let filter = EnvFilter::new(variable("HOLDBAY_LOG").as_deref().unwrap_or(default_level));
     // genai traces a server's whole reply, which may quote the key. rmcp logs each request, with
     // the agent's own words.

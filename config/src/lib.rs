@@ -7,6 +7,7 @@ mod agents;
 mod category;
 mod check_name;
 mod command_line;
+mod database;
 mod error;
 mod model;
 mod notice;
@@ -31,6 +32,7 @@ use agents::AgentSettings;
 pub use category::{Category, Severity};
 pub use check_name::{BadCheckName, CheckName, ReviewerName};
 pub use command_line::CommandLine;
+pub use database::DatabaseSettings;
 pub use error::{ConfigError, nearest_name};
 use model::RepoModelSettings;
 pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
@@ -51,6 +53,8 @@ pub use text_file::{TextFileError, read_text_file};
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub server: ServerSettings,
+    #[serde(deserialize_with = "database::table")]
+    pub database: DatabaseSettings,
     /// Without this table, people sign in by links alone.
     pub oidc: Option<OidcSettings>,
     /// What holds for every repo, and for `holdbay scan`.
@@ -94,6 +98,7 @@ impl Config {
         if let Some(oidc) = &mut config.oidc {
             oidc.anchor_secret_file(folder);
         }
+        config.database.anchor_files(folder);
         config.grants.values_mut().for_each(|grant| grant.anchor_key_file(folder));
         config.notices.iter_mut().for_each(|receiver| receiver.anchor_files(folder));
         config.sandbox.anchor_paths(folder);
@@ -190,6 +195,7 @@ impl Config {
             _ => None,
         };
         let sources = (self.oidc.iter().map(|oidc| &oidc.client_secret))
+            .chain(self.database.sources())
             .chain(self.grants.values().flat_map(|grant| &grant.key))
             .chain(self.notices.iter().flat_map(|it| it.secret.iter().chain([&it.url])));
         sources.filter_map(SecretSource::file).chain(of_model)

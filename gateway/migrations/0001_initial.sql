@@ -1,6 +1,9 @@
 -- Written for SQLite and PostgreSQL alike: only BIGINT and TEXT, times in milliseconds
 -- since 1970. The store fills in each database's words for a generated key.
 
+-- One row. The data folder's `installation.json` has the same id.
+CREATE TABLE installation (id TEXT PRIMARY KEY);
+
 -- A row is never deleted, so a name is never given out again. `issuer` and `subject` are the
 -- person's account at an OpenID Connect provider.
 CREATE TABLE people (
@@ -419,7 +422,8 @@ CREATE TABLE notice_receipts (
     PRIMARY KEY (notice_id, receiver)
 );
 
--- A job is free to take once `leased_until` has passed. A finished job is deleted.
+-- A job is free to take once `leased_until` has passed, or the node that is its `holder` has gone.
+-- A finished job is deleted.
 CREATE TABLE jobs (
     id {generated key},
     kind TEXT NOT NULL,
@@ -427,6 +431,7 @@ CREATE TABLE jobs (
     attempts BIGINT NOT NULL,
     failures BIGINT NOT NULL DEFAULT 0,
     reruns BIGINT NOT NULL DEFAULT 0,
+    holder BIGINT,
     leased_until BIGINT NOT NULL
 );
 

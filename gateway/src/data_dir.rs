@@ -6,20 +6,24 @@ use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use crate::model::TaskId;
+use crate::store::NodeId;
 use crate::{Error, Result, Token};
 
+/// The folder, and whose view of it this is where several nodes share it.
 #[derive(Clone, Debug)]
-pub struct DataDir(PathBuf);
+pub struct DataDir(PathBuf, Option<NodeId>);
 
-/// Proof that this process alone serves the folder. The system lets go of it even after a crash.
+/// Proof that this process serves the folder. The system lets go of it even after a crash.
 #[derive(Debug)]
 pub(crate) struct ServerLock {
     _file: File,
 }
 
+type Take = fn(&File) -> Result<(), TryLockError>;
+
 impl DataDir {
     pub fn new(path: &Path) -> io::Result<Self> {
-        std::path::absolute(path).map(Self)
+        std::path::absolute(path).map(|path| Self(path, None))
     }
 
     pub fn path(&self) -> &Path {
@@ -31,19 +35,17 @@ impl DataDir {
     }
 
     pub fn holds_data(&self) -> bool {
-        self.database().exists()
+        self.database().exists() || self.installation_file().exists()
     }
 
-    /// The address of the server that serves this folder now, if one does.
+    /// The address of a server that serves this folder now, if one does.
     pub fn server_url(&self) -> Option<String> {
-        let url = fs::read_to_string(self.0.join("server.url")).ok()?;
         // A crash leaves the file behind, and anyone may have taken the port since.
-        let lock = File::open(self.0.join("server.lock")).ok()?;
-        let is_served = matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));
-        is_served.then(|| url.trim().to_owned())
+        let url = fs::read_to_string(self.0.join("server.url")).ok().filter(|_| self.is_claimed());
+        url.map(|url| url.trim().to_owned()).or_else(|| self.node_url())
     }
 
-    pub fn announce_server(&self, url: &str) -> io::Result<()> {
+    pub(crate) fn announce_server(&self, url: &str) -> io::Result<()> {
         write_private(&self.0.join("server.url"), url)
     }
 
@@ -57,6 +59,10 @@ impl DataDir {
 
     pub(crate) fn database(&self) -> PathBuf {
         self.0.join("holdbay.db")
+    }
+
+    pub(crate) fn installation_file(&self) -> PathBuf {
+        self.0.join("installation.json")
     }
 
     pub(crate) fn credentials(&self) -> PathBuf {
@@ -77,30 +83,75 @@ impl DataDir {
 
     /// For the workspaces of checks. It is swept after each start.
     pub(crate) fn benches(&self) -> PathBuf {
-        self.0.join("check-workspaces")
+        self.own_folder().join("check-workspaces")
     }
 
     /// For work in progress. It is emptied at each start.
     pub(crate) fn scratch(&self) -> PathBuf {
-        self.0.join("tmp")
+        self.own_folder().join("tmp")
     }
 
-    /// Makes the folder private and takes it for this server.
+    pub(crate) fn nodes_folder(&self) -> PathBuf {
+        self.0.join("nodes")
+    }
+
+    pub(crate) fn of_node(&self, node: NodeId) -> Self {
+        Self(self.0.clone(), Some(node))
+    }
+
+    /// Where nobody else works: a node's folder, or all of it for a server that is alone.
+    pub(crate) fn own_folder(&self) -> PathBuf {
+        self.1.map_or_else(|| self.0.clone(), |node| self.nodes_folder().join(node.to_string()))
+    }
+
+    pub(crate) fn node_file(&self) -> PathBuf {
+        self.own_folder().join("node.json")
+    }
+
+    /// Whether a process has [`Self::own_folder`] to itself.
+    pub(crate) fn is_claimed(&self) -> bool {
+        File::open(self.lock_file())
+            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    fn lock_file(&self) -> PathBuf {
+        self.own_folder().join("server.lock")
+    }
+
+    /// Makes the folder private and takes it for this process alone.
     pub(crate) fn claim(&self) -> Result<ServerLock> {
-        let unusable = |cause: io::Error| {
-            Error::invalid(format!("cannot use {} as the data folder: {cause}", self.0.display()))
-                .with_hint("Name a folder of your own with --data or HOLDBAY_DATA.")
-        };
-        self.make_private().map_err(unusable)?;
-        let lock = self.lock().map_err(unusable)?.ok_or_else(|| {
+        let lock = self.enter(File::try_lock)?;
+        self.reset_for_start().map_err(|cause| self.unusable(&cause))?;
+        Ok(lock)
+    }
+
+    /// Makes the folder private, and keeps out whatever would claim it, but not other nodes.
+    pub(crate) fn share(&self) -> Result<ServerLock> {
+        self.enter(File::try_lock_shared)
+    }
+
+    pub(crate) fn claim_own_folder(&self) -> Result<ServerLock> {
+        let lock = self.make_folders().and_then(|()| self.lock(File::try_lock));
+        let lock = lock.map_err(|cause| self.unusable(&cause))?;
+        lock.ok_or_else(|| Error::internal("another node has this one's id"))
+    }
+
+    fn enter(&self, take: Take) -> Result<ServerLock> {
+        let lock = self.make_private().and_then(|()| self.lock(take));
+        let lock = lock.map_err(|cause| self.unusable(&cause))?.ok_or_else(|| {
             let at = self.server_url().map(|url| format!(", at {url}")).unwrap_or_default();
             Error::refused(format!("another server is already using {}{at}", self.0.display()))
                 .with_hint(
                     "Use that one (`holdbay open`), stop it, or name another folder with --data.",
                 )
         })?;
-        self.reset_for_start().map_err(unusable)?;
+        self.make_folders().map_err(|cause| self.unusable(&cause))?;
         Ok(lock)
+    }
+
+    fn unusable(&self, cause: &io::Error) -> Error {
+        Error::invalid(format!("cannot use {} as the data folder: {cause}", self.0.display()))
+            .with_hint("Name a folder of your own with --data or HOLDBAY_DATA.")
     }
 
     fn make_private(&self) -> io::Result<()> {
@@ -112,11 +163,12 @@ impl DataDir {
         fs::set_permissions(&self.0, Permissions::from_mode(0o700))
     }
 
-    fn lock(&self) -> io::Result<Option<ServerLock>> {
-        let file = File::options().append(true).create(true).open(self.0.join("server.lock"))?;
+    fn lock(&self, take: Take) -> io::Result<Option<ServerLock>> {
+        // Over NFS, a shared lock needs a file that is open for reading.
+        let file = File::options().read(true).append(true).create(true).open(self.lock_file())?;
         // A client holds the lock for an instant while it looks for a server.
         for _ in 0..10 {
-            match file.try_lock() {
+            match take(&file) {
                 Ok(()) => return Ok(Some(ServerLock { _file: file })),
                 Err(TryLockError::WouldBlock) => {
                     std::thread::sleep(std::time::Duration::from_millis(10));
@@ -127,11 +179,13 @@ impl DataDir {
         Ok(None)
     }
 
+    fn make_folders(&self) -> io::Result<()> {
+        let folders = [self.scratch(), self.credentials(), self.0.join("repos")];
+        folders.iter().try_for_each(|it| DirBuilder::new().recursive(true).mode(0o700).create(it))
+    }
+
     fn reset_for_start(&self) -> io::Result<()> {
         ignore_missing(fs::remove_file(self.0.join("server.url")))?;
-        for folder in [self.scratch(), self.credentials(), self.0.join("repos")] {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-        }
         // Only our own leftovers: the folder may have had a `tmp` before it was ours.
         for entry in fs::read_dir(self.scratch())? {
             let entry = entry?;

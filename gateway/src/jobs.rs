@@ -3,18 +3,20 @@
 //! A job's body can safely run twice. It reports an outcome that a person must see by storing it,
 //! and returns an error only for a fault that another attempt might get past.
 
+mod claims;
+
 use std::time::Duration;
 
 use tokio::sync::oneshot;
+use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 use crate::model::Timestamp;
-use crate::store::{Job, Work};
+use crate::store::{Job, Topic, Work};
 use crate::{Error, ErrorKind, Gateway, Result, notices};
 
 const LEASE: Duration = Duration::from_mins(1);
 const HEARTBEAT: Duration = Duration::from_secs(20);
-const POLL: Duration = Duration::from_secs(2);
 
 pub(crate) fn fresh_lease() -> Timestamp {
     Timestamp::now().plus(LEASE)
@@ -41,38 +43,32 @@ fn unless_ours(outcome: Result<()>) -> Result<()> {
 
 impl Gateway {
     pub(crate) async fn start_jobs(&self) -> Result<()> {
-        let mut tx = self.0.store.write().await?;
-        tx.end_all_leases().await?;
-        tx.commit().await?;
-        let gateway = self.clone();
-        self.in_background(async move {
-            loop {
-                if let Err(error) = gateway.start_free_jobs().await {
-                    tracing::error!(%error, "cannot read the job queue");
-                }
-                tokio::time::sleep(POLL).await;
-            }
-        });
+        if self.0.store.node().is_none() {
+            let mut tx = self.0.store.write().await?;
+            tx.end_all_leases().await?;
+            tx.commit().await?;
+        }
+        self.in_background(self.clone().keep_claiming());
         Ok(())
     }
 
-    async fn start_free_jobs(&self) -> Result<()> {
-        let mut tx = self.0.store.write().await?;
-        let jobs = tx.claim_jobs(fresh_lease()).await?;
-        tx.commit().await?;
-        self.start_all(jobs);
-        Ok(())
-    }
-
-    /// Starts a job whose lease the caller holds. The receiver hears when this attempt is over.
+    /// Starts a job that the caller has queued or claimed. The receiver hears when this attempt is
+    /// over or, if the job was left to other nodes, when the job is.
     pub(crate) fn start(&self, job: Job) -> oneshot::Receiver<()> {
         let (over, receiver) = oneshot::channel();
         let gateway = self.clone();
+        if job.is_left_to_others() {
+            self.in_background(gateway.await_others(job, over));
+            return receiver;
+        }
         let run = async move {
-            let outcome = gateway.attempt(job).await;
-            over.send(()).ok();
-            if let Err(error) = gateway.conclude(job, outcome).await {
-                tracing::error!(%error, "cannot record a job's end; it runs again when its lease ends");
+            let whole = async {
+                let outcome = gateway.attempt(job).await;
+                over.send(()).ok();
+                gateway.conclude(job, outcome).await
+            };
+            if let Err(error) = gateway.0.store.unless_cut_off(whole).await {
+                tracing::error!(%error, "cannot record a job's end, so it will run again");
             }
         };
         self.0.background.spawn(run.instrument(tracing::info_span!("job", work = ?job.work)));
@@ -81,9 +77,23 @@ impl Gateway {
 
     /// Starts jobs that the caller has queued and committed, and does not wait for them.
     pub(crate) fn start_all(&self, jobs: Vec<Job>) {
-        for job in jobs {
+        for job in jobs.into_iter().filter(|job| !job.is_left_to_others()) {
             self.start(job);
         }
+    }
+
+    /// Tells `over` when whoever took a job has done with it, unless nobody listens any more.
+    async fn await_others(self, job: Job, mut over: oneshot::Sender<()>) {
+        let mut listener = self.0.store.listen(Topic::Job(job.id));
+        let is_there = || async { self.0.store.read().await?.has_job(job.id).await };
+        while is_there().await.unwrap_or(true) {
+            tokio::select! {
+                () = listener.touched() => {}
+                () = over.closed() => return,
+                () = self.0.dismissing.cancelled() => return,
+            }
+        }
+        over.send(()).ok();
     }
 
     async fn attempt(&self, job: Job) -> Result<()> {
@@ -102,7 +112,7 @@ impl Gateway {
                 Work::Follow(change) => unless_ours(gateway.follow_change(change).await),
             }
         };
-        let mut work = tokio::spawn(work.in_current_span());
+        let mut work = AbortOnDropHandle::new(tokio::spawn(work.in_current_span()));
         loop {
             if let Ok(outcome) = tokio::time::timeout(HEARTBEAT, &mut work).await {
                 return outcome?;
@@ -119,7 +129,9 @@ impl Gateway {
         if let Some(error) = fault {
             tracing::error!(error = error.to_string(), attempt = job.attempts, "a job failed");
             if let Some(pause) = pause_before(job.work, job.attempts + 1) {
-                return self.set_lease(&job, Timestamp::now().plus(pause)).await;
+                let mut tx = self.0.store.write().await?;
+                tx.postpone_job(&job, Timestamp::now().plus(pause)).await?;
+                return tx.commit().await;
             }
             let given_up = match job.work {
                 Work::Review(revision) => self.give_up_review(revision, &error).await,

@@ -20,12 +20,14 @@ mod git;
 mod grants;
 mod http_client;
 mod inbox;
+mod installation;
 mod jobs;
 mod lfs;
 mod mirror;
 pub mod model;
 mod model_check;
 mod model_client;
+mod nodes;
 mod notices;
 mod oidc;
 mod people;
@@ -51,7 +53,7 @@ use std::time::Duration;
 
 use holdbay_config::Config;
 use holdbay_sandbox::Host;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SetOnce};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -72,6 +74,7 @@ pub use holdbay_sandbox::{DOOR_HEADER, DenialReason};
 pub use inbox::{Count, Inbox, InboxEntry, InboxFilter, Turn, TurnCounts, Turns, WithFindings};
 pub use lfs::{LfsContent, LfsSource};
 pub use model_client::DirectModel;
+pub use nodes::{DatabaseReport, NodeKind, NodeRecord, examine_database};
 pub use oidc::{Arrival, Departure};
 pub use people::{ChangePerson, EmailChange, INVITATION_TTL, Invitation, NewPerson};
 pub use policy::{Blocker, BlockerKind, State};
@@ -88,7 +91,8 @@ pub use token::Token;
 use credentials::Credentials;
 use data_dir::ServerLock;
 use git::GitProgram;
-use store::Store;
+use nodes::Joined;
+use store::{Database, Duty, Store};
 
 /// A handle to the running gateway. Clones share it.
 #[derive(Clone, Debug)]
@@ -97,6 +101,9 @@ pub struct Gateway(Arc<Parts>);
 #[derive(Debug)]
 struct Parts {
     data: DataDir,
+    kind: NodeKind,
+    /// Where this process listens, once it does.
+    own_url: SetOnce<String>,
     config: Config,
     store: Store,
     git: GitProgram,
@@ -120,20 +127,33 @@ struct Parts {
     stopping: CancellationToken,
     /// Comes before `stopping`, while requests are still being finished.
     dismissing: CancellationToken,
-    _lock: ServerLock,
+    _folder_locks: Vec<ServerLock>,
 }
 
 impl Gateway {
     /// Takes the data folder, making it if need be, and picks up the work that a last run left.
-    pub async fn open(data: DataDir, config: Config, host: Host) -> Result<Self> {
+    pub async fn open(
+        data: DataDir,
+        config: Config,
+        mut host: Host,
+        kind: NodeKind,
+    ) -> Result<Self> {
+        let whole = host.environment.clone().into_iter().collect();
+        let database = Database::of(&data, &config.database, &whole)?;
+        for name in config.database.secret_variables() {
+            host.environment.remove(std::ffi::OsStr::new(name));
+        }
         let environment: HostEnvironment = host.environment.clone().into_iter().collect();
         let user = environment.user_name();
         let git = GitProgram::find(environment).await?;
-        let lock = data.claim()?;
+        let Joined { data, store, folder_locks, starting } =
+            nodes::join(data, &database, kind).await?;
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let model_slots = config.model.as_ref().map_or(0, |model| model.reviews_at_once);
         let gateway = Self(Arc::new(Parts {
-            store: Store::open_file(&data.database()).await?,
+            store,
+            kind,
+            own_url: SetOnce::new(),
             credentials: Credentials::open(data.credentials())?,
             discovery: oidc::Discovery::default(),
             grant_clients: grants::Clients::default(),
@@ -152,19 +172,30 @@ impl Gateway {
             background: TaskTracker::new(),
             stopping: CancellationToken::new(),
             dismissing: CancellationToken::new(),
-            _lock: lock,
+            _folder_locks: folder_locks,
         }));
         gateway.ensure_owner(&user).await?;
+        drop(starting);
         gateway.warn_of_unused_settings().await?;
-        gateway.warn_of_unusable_receivers();
-        gateway.warn_of_unusable_provider();
         gateway.sweep_benches();
         gateway.start_jobs().await?;
-        gateway.in_background(gateway.clone().sweep_all_tasks());
-        gateway.in_background(gateway.clone().forget_unused_diffs());
-        gateway.in_background(gateway.clone().keep_mirrors_fresh());
-        gateway.in_background(gateway.clone().keep_surveying());
+        if gateway.0.store.node().is_some() {
+            gateway.on_one_node(Duty::Leftovers, Self::keep_sweeping_after_nodes);
+        }
+        if kind.serves() {
+            gateway.start_servers_work();
+        }
         Ok(gateway)
+    }
+
+    /// What a worker has no part in.
+    fn start_servers_work(&self) {
+        self.warn_of_unusable_receivers();
+        self.warn_of_unusable_provider();
+        self.in_background(self.clone().sweep_all_tasks());
+        self.in_background(self.clone().forget_unused_diffs());
+        self.on_one_node(Duty::Mirrors, Self::keep_mirrors_fresh);
+        self.on_one_node(Duty::Surveys, Self::keep_surveying);
     }
 
     /// Lets pushes and jobs finish for up to `grace`. A job that does not goes on at the next start.
@@ -191,7 +222,7 @@ impl Gateway {
 
     pub(crate) fn link_to_inbox(&self) -> String {
         let server = &self.0.config.server;
-        let base = server.public_url.clone().or_else(|| self.0.data.server_url());
+        let base = server.public_url.clone().or_else(|| self.0.own_url.get().cloned());
         format!("{}/", base.unwrap_or_else(|| format!("http://{}", server.listen)))
     }
 
@@ -200,7 +231,8 @@ impl Gateway {
         &self,
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
-        self.0.background.spawn(work).await?
+        let (gateway, work) = (self.clone(), Box::pin(work));
+        self.0.background.spawn(async move { gateway.0.store.unless_cut_off(work).await }).await?
     }
 
     /// Runs work that can be dropped at any point, until the gateway stops.

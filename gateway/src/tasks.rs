@@ -108,7 +108,7 @@ impl Gateway {
         let gateway = self.clone();
         self.in_background(async move {
             // A failure is recorded on the repo, and the task starts from what the mirror has.
-            fetched.send(gateway.refresh_mirror(id).await).ok();
+            fetched.send(gateway.0.store.unless_cut_off(gateway.refresh_mirror(id)).await).ok();
         });
         tokio::time::timeout(REFRESH_WAIT, wait).await.ok();
         self.repo(name).await

@@ -1,6 +1,5 @@
 //! What an agent and a person can upload and download.
 
-use std::fs;
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -48,7 +47,7 @@ fn content_that_is_not_what_was_stated_is_refused_and_leaves_nothing() {
         assert!(reply.text().unwrap().contains(problem));
     }
     assert_eq!(client.ask("download", &picture)["error"]["code"], 404);
-    assert_eq!(fs::read_dir(world.path("data/tmp")).unwrap().count(), 0);
+    assert_eq!(world.scratch_entries("tmp").len(), 0);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod listener;
 pub(crate) mod model;
 mod outlook;
 mod plain_git;
+pub(crate) mod postgres;
 pub(crate) mod provider;
 mod proxy;
 mod run;
@@ -29,6 +30,7 @@ pub(crate) use http_forge::HttpForge;
 pub(crate) use lfs_forge::LfsForge;
 pub(crate) use listener::Listener;
 pub(crate) use plain_git::PlainGit;
+pub(crate) use postgres::Postgres;
 pub(crate) use proxy::Proxy;
 pub(crate) use run::Run;
 #[cfg(feature = "service-tests")]

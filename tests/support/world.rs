@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::run::isolated;
-use super::{Clone, LIBRARY, Run, Server};
+use super::{Clone, LIBRARY, Postgres, Run, Server};
 
 /// The forge has a project on `main`, and the gateway knows it as `app`.
 pub(crate) struct World {
@@ -20,6 +20,8 @@ pub(crate) struct World {
     pub(crate) forge: Clone,
     /// A person's own clone, with the forge as its `origin`.
     pub(crate) maintainer: Clone,
+    /// The server's database, unless that is SQLite.
+    pub(crate) postgres: Option<Postgres>,
     root: TempDir,
 }
 
@@ -42,8 +44,20 @@ impl World {
         world
     }
 
+    /// For a story that is about SQLite, whichever database the others run on.
+    pub(crate) fn on_sqlite(settings: &str) -> Self {
+        let world = Self::on(None, settings);
+        world.holdbay("repo add app forge.git").ok();
+        world
+    }
+
     /// The gateway has yet to hear of the project.
     pub(crate) fn without_repo(settings: &str) -> Self {
+        Self::on(Postgres::if_wanted(), settings)
+    }
+
+    /// The same, on this database or else on SQLite.
+    pub(crate) fn on(postgres: Option<Postgres>, settings: &str) -> Self {
         let root = tempfile::tempdir().unwrap();
         let forge = Clone::at(root.path().join("forge.git"));
         forge.git("init --bare --initial-branch=main").ok();
@@ -55,8 +69,9 @@ impl World {
         maintainer.push();
 
         write_settings(root.path(), settings);
-        let server = serve(root.path(), "127.0.0.1:0", &[]);
-        Self { server, forge, maintainer, root }
+        let server = serve(root.path(), postgres.as_ref(), "127.0.0.1:0", &[]);
+        assert_eq!(root.path().join("data/holdbay.db").exists(), postgres.is_none());
+        Self { server, forge, maintainer, postgres, root }
     }
 
     /// The world's folder, which is also the person's home.
@@ -66,7 +81,7 @@ impl World {
 
     /// `holdbay` as the person runs it.
     pub(crate) fn command(&self) -> Command {
-        holdbay(self.root.path())
+        holdbay(self.root.path(), self.postgres.as_ref())
     }
 
     /// Runs `holdbay` with the words of `line` as its arguments.
@@ -147,9 +162,21 @@ impl World {
 
     /// Whether `text` is anywhere in the database, its journal or the server's log.
     pub(crate) fn has_recorded(&self, text: &str) -> bool {
-        ["data/holdbay.db", "data/holdbay.db-wal", "server.log"]
-            .iter()
-            .any(|file| String::from_utf8_lossy(&fs::read(self.path(file)).unwrap()).contains(text))
+        let read = |file| String::from_utf8_lossy(&fs::read(self.path(file)).unwrap()).into_owned();
+        let stored = match &self.postgres {
+            Some(postgres) => postgres.contents(),
+            None => vec![read("data/holdbay.db"), read("data/holdbay.db-wal")],
+        };
+        stored.iter().chain([&read("server.log")]).any(|record| record.contains(text))
+    }
+
+    /// What is in `tmp` or `check-workspaces`, of which each node on PostgreSQL has its own.
+    pub(crate) fn scratch_entries(&self, folder: &str) -> Vec<PathBuf> {
+        let entries = |folder: PathBuf| {
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+        };
+        let owners = entries(self.path("data/nodes")).chain([self.path("data")]);
+        owners.flat_map(|owner| entries(owner.join(folder))).collect()
     }
 
     /// The fingerprint of a change's first finding.
@@ -168,7 +195,7 @@ impl World {
     pub(crate) fn restart_with_variables(&mut self, variables: &[(&str, &str)]) {
         self.server.kill();
         let address = self.server.url.trim_start_matches("http://");
-        self.server = serve(self.root.path(), address, variables);
+        self.server = serve(self.root.path(), self.postgres.as_ref(), address, variables);
     }
 
     pub(crate) fn restart_with_settings(&mut self, settings: &str) {
@@ -185,14 +212,20 @@ impl Deref for Agent {
     }
 }
 
-fn holdbay(root: &Path) -> Command {
+fn holdbay(root: &Path, postgres: Option<&Postgres>) -> Command {
     let mut command = isolated(env!("CARGO_BIN_EXE_holdbay"), root);
     command.env("HOLDBAY_DATA", root.join("data"));
+    command.envs(postgres.map(|postgres| ("HOLDBAY_DATABASE_URL", &postgres.url)));
     command
 }
 
-fn serve(root: &Path, address: &str, variables: &[(&str, &str)]) -> Server {
-    let mut command = holdbay(root);
+fn serve(
+    root: &Path,
+    postgres: Option<&Postgres>,
+    address: &str,
+    variables: &[(&str, &str)],
+) -> Server {
+    let mut command = holdbay(root, postgres);
     command.args(["serve", "--listen", address, "--config", "settings.toml"]);
     command.env("HOLDBAY_LOG", "info,holdbay=debug").envs(variables.iter().copied());
     Server::start(&mut command, &root.join("server.log"))

@@ -47,7 +47,7 @@ fn a_damaged_login_is_named_without_being_quoted() {
 
 #[test]
 fn variables_and_a_named_data_folder_come_before_the_login_and_the_default_folder_after() {
-    let world = World::without_repo("");
+    let world = World::on_sqlite("");
     let (ada, bob) = (world.teammate("ada", "reviewer"), world.teammate("bob", "viewer"));
     let data = world.path("data").display().to_string();
     let default =

@@ -41,7 +41,7 @@ fn an_expired_token_stops_working_and_stays_listed() {
 
 #[test]
 fn a_tokens_use_is_noted_without_a_write_for_each_request() {
-    let world = World::without_repo("");
+    let world = World::on_sqlite("");
     let token = world.holdbay("token new ci").ok().line();
     let last_use = || world.json("token list")["tokens"][0]["last_used_at"].clone();
     assert!(last_use().is_null());

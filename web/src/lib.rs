@@ -26,6 +26,8 @@ use axum::serve::ListenerExt;
 use holdbay_gateway::Gateway;
 use tokio::net::TcpListener;
 
+pub use grants::serve_grants;
+
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
      img-src 'self'; connect-src 'self'; form-action 'none'; base-uri 'none'; \
      frame-ancestors 'none'";

@@ -1,5 +1,6 @@
 //! `holdbay doctor`
 
+mod database;
 mod machine;
 mod model;
 mod sandbox;
@@ -21,12 +22,13 @@ const CHECKS: &[fn(&Setup<'_>) -> Vec<Diagnosis>] = &[
     machine::git,
     machine::data_folder,
     machine::settings,
+    database::check,
     server::check,
     sandbox::check,
     model::check,
 ];
 
-/// Check the set-up: git, the data folder, the settings, the server, the repos, the sandbox and the model
+/// Check the set-up: git, the data folder, the settings, the database, the server, the repos, the sandbox and the model
 ///
 /// The sandbox is tried on a file and a listener made for the purpose. A configured model gets one
 /// small request, with none of your code in it. Exits with 1 if a check fails.

@@ -54,13 +54,21 @@ impl Gateway {
         let slot = async { self.0.sandbox_slots.acquire().await.map_err(Error::internal) };
         let _slot = run.unless_cancelled(slot).await?;
         let folder = self.new_bench_folder(&run.change.repo)?;
+        // A task of its own, so that the folder also goes if this run is dropped.
+        let (in_use, unused) = tokio::sync::oneshot::channel::<()>();
+        let (gateway, doomed) = (self.clone(), folder.clone());
+        let removal = self.0.background.spawn(async move {
+            unused.await.ok();
+            gateway.remove_bench_folder(doomed).await;
+        });
         let conclusion = async {
-            let bench = Arc::new(Bench::set_up(self, run, folder.clone()).await?);
+            let bench = Arc::new(Bench::set_up(self, run, folder).await?);
             let conclusion = Conclusion::despite(work(Arc::clone(&bench)).await)?;
             bench.complete(conclusion)
         };
         let conclusion = conclusion.await;
-        self.remove_bench_folder(folder).await;
+        drop(in_use);
+        removal.await?;
         conclusion
     }
 }

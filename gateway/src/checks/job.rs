@@ -37,6 +37,8 @@ impl Gateway {
     pub(crate) async fn run_check(&self, id: CheckId) -> Result<()> {
         let _only_run = self.0.store.lock(Lock::Check(id)).await;
         let Some((run, checker)) = self.due_run(id).await? else { return Ok(()) };
+        // If this is dropped, as when the database is lost, what it runs on other threads must end.
+        let _ends_with_us = run.cancellation.clone().drop_guard();
         let outcome = tokio::select! {
             outcome = checker.run(self, &run) => outcome,
             () = self.watch(&run) => Err(called_off()),

@@ -3,6 +3,7 @@
 //! It lends a token for one operation.
 
 mod command;
+mod database;
 pub(crate) mod grant_key;
 mod loan;
 pub(crate) mod model_key;

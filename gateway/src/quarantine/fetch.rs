@@ -57,7 +57,7 @@ impl Gateway {
     pub async fn advance_base(&self, agent: &Agent) -> Result<()> {
         let task = agent.task().clone();
         // A fetch need not wait for a push: it gets the base as it was.
-        let Some(lock) = self.0.store.try_lock(Lock::Task(task.id)) else { return Ok(()) };
+        let Some(lock) = self.0.store.try_lock(Lock::Task(task.id)).await else { return Ok(()) };
         let mirror = self.mirror(&task.repo_folder);
         let storage = self.task_storage(&task.repo_folder, task.id);
         blocking(move || {

@@ -141,7 +141,7 @@ impl Gateway {
     pub(crate) async fn sweep_all_tasks(self) {
         for task in self.tasks().await.unwrap_or_default() {
             // Whoever holds the lock is a push, which sweeps for itself.
-            let Some(_task) = self.0.store.try_lock(Lock::Task(task.id)) else { continue };
+            let Some(_task) = self.0.store.try_lock(Lock::Task(task.id)).await else { continue };
             let storage = self.task_storage(&task.repo_folder, task.id);
             if let Err(error) = blocking(move || storage.sweep()).await {
                 tracing::warn!(task = %task.id, %error, "cannot sweep a task's storage");

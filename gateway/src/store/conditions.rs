@@ -40,8 +40,9 @@ impl Conditions {
     /// A clause that holds where a column has the word in it, in either case.
     pub(super) fn contains(&mut self, column: &'static str, word: &str) -> Result<String> {
         let literal = word.replace('!', "!!").replace('%', "!%").replace('_', "!_");
-        let pattern = self.bind(format!("%{literal}%"))?;
-        Ok(format!("LOWER({column}) LIKE LOWER({pattern}) ESCAPE '!'"))
+        // Here, since PostgreSQL would fold more letters in a parameter than in our columns.
+        let pattern = self.bind(format!("%{}%", literal.to_ascii_lowercase()))?;
+        Ok(format!("LOWER({column}) LIKE {pattern} ESCAPE '!'"))
     }
 
     /// A pattern for the commits that start with the word, if it could be a short id.

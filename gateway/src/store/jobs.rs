@@ -1,8 +1,8 @@
 //! The queue of slow work.
 
-use sqlx::{query, query_as, query_scalar};
+use sqlx::{AssertSqlSafe, query, query_as, query_scalar};
 
-use super::Tx;
+use super::{NodeId, Store, Topic, Tx};
 use crate::model::{ChangeId, CheckId, NoticeId, PromotionId, RepoId, RevisionId, Timestamp};
 use crate::{Error, Result};
 
@@ -19,13 +19,46 @@ pub(crate) enum Work {
     Notify(NoticeId),
 }
 
-/// Work that its holder has the lease on.
+/// Kinds of work that take up the same room on a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lane {
+    /// Whatever speaks to a forge or to a receiver of notices.
+    Forge,
+    Rules,
+    Model,
+    Sandbox,
+}
+
+/// Work that its holder has the lease on, unless it was left to others as it was queued.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Job {
     pub(crate) id: i64,
     pub(crate) work: Work,
     /// Counts this one, and those that a crash cut short.
     pub(crate) attempts: i64,
+}
+
+impl Job {
+    pub(crate) fn is_left_to_others(&self) -> bool {
+        self.attempts == 0
+    }
+}
+
+impl Lane {
+    fn condition(self) -> &'static str {
+        match self {
+            Self::Forge => "(kind NOT IN ('review', 'check'))",
+            Self::Rules => "(kind = 'review')",
+            Self::Model => {
+                "(kind = 'check' AND EXISTS
+                  (SELECT 1 FROM checks c WHERE c.id = jobs.subject AND c.name = 'model'))"
+            }
+            Self::Sandbox => {
+                "(kind = 'check' AND NOT EXISTS
+                  (SELECT 1 FROM checks c WHERE c.id = jobs.subject AND c.name = 'model'))"
+            }
+        }
+    }
 }
 
 impl Work {
@@ -41,21 +74,42 @@ impl Work {
     }
 }
 
+impl Store {
+    pub(crate) fn leave_reviews_to_others(&mut self) {
+        self.keeps_reviews = false;
+    }
+}
+
 impl Tx {
     /// Queues work with the caller as its first holder, so that it starts without a second write.
+    ///
+    /// Among several nodes, a check is left to whichever has room, as is a review that this node
+    /// does not do.
     pub(crate) async fn queue_job(&mut self, work: Work, leased_until: Timestamp) -> Result<Job> {
+        let is_kept = match work {
+            Work::Review(_) => self.keeps_reviews,
+            Work::Check(_) => self.node.is_none(),
+            _ => true,
+        };
+        let (attempts, holder, leased_until) = if is_kept {
+            (1, self.node.map(|node| node.0), leased_until)
+        } else {
+            self.touch(Topic::Queue);
+            (0, None, Timestamp(0))
+        };
         let (kind, subject) = work.columns();
         let insert = query_scalar(
-            "INSERT INTO jobs (kind, subject, attempts, leased_until) VALUES ($1, $2, 1, $3)
-             RETURNING id",
+            "INSERT INTO jobs (kind, subject, attempts, holder, leased_until)
+             VALUES ($1, $2, $3, $4, $5) RETURNING id",
         );
-        let insert = insert.bind(kind).bind(subject).bind(leased_until);
-        Ok(Job { id: insert.fetch_one(self.connection()).await?, work, attempts: 1 })
+        let insert = insert.bind(kind).bind(subject).bind(attempts).bind(holder).bind(leased_until);
+        Ok(Job { id: insert.fetch_one(self.connection()).await?, work, attempts })
     }
 
     /// Leaves a job that was just queued to the queue's next round, with no attempt counted.
     pub(crate) async fn release_job(&mut self, job: &Job) -> Result<()> {
-        let update = query("UPDATE jobs SET attempts = 0, leased_until = 0 WHERE id = $1");
+        let update =
+            query("UPDATE jobs SET attempts = 0, holder = NULL, leased_until = 0 WHERE id = $1");
         update.bind(job.id).execute(self.connection()).await?;
         Ok(())
     }
@@ -66,14 +120,31 @@ impl Tx {
         Ok(found.bind(kind).bind(subject).fetch_optional(self.connection()).await?.is_some())
     }
 
-    /// Takes every job that nobody holds.
-    pub(crate) async fn claim_jobs(&mut self, leased_until: Timestamp) -> Result<Vec<Job>> {
-        let rows: Vec<(i64, String, i64, i64)> = query_as(
-            "UPDATE jobs SET attempts = attempts + 1, leased_until = $1 WHERE leased_until <= $2
+    pub(crate) async fn has_free_jobs(&mut self, lanes: &[Lane]) -> Result<bool> {
+        let lanes = lanes.iter().map(|lane| lane.condition()).chain(["1 = 0"]);
+        let lanes = lanes.collect::<Vec<_>>().join(" OR ");
+        let found = format!("SELECT id FROM jobs WHERE leased_until <= $1 AND ({lanes}) LIMIT 1");
+        let found = query(AssertSqlSafe(found)).bind(Timestamp::now());
+        Ok(found.fetch_optional(self.connection()).await?.is_some())
+    }
+
+    /// Takes the oldest of a lane's jobs that nobody holds.
+    pub(crate) async fn claim_jobs(
+        &mut self,
+        lane: Lane,
+        most: u32,
+        leased_until: Timestamp,
+    ) -> Result<Vec<Job>> {
+        let rows: Vec<(i64, String, i64, i64)> = query_as(AssertSqlSafe(format!(
+            "UPDATE jobs SET attempts = attempts + 1, holder = $1, leased_until = $2
+             WHERE id IN (SELECT id FROM jobs WHERE leased_until <= $3 AND {} ORDER BY id LIMIT $4)
              RETURNING id, kind, subject, attempts",
-        )
+            lane.condition()
+        )))
+        .bind(self.node.map(|node| node.0))
         .bind(leased_until)
         .bind(Timestamp::now())
+        .bind(i64::from(most))
         .fetch_all(self.connection())
         .await?;
         let jobs = rows.into_iter().map(|(id, kind, subject, attempts)| {
@@ -95,10 +166,37 @@ impl Tx {
         jobs.collect()
     }
 
-    /// Extends a lease, or shortens it to the time of the next attempt.
     pub(crate) async fn set_lease(&mut self, job: &Job, until: Timestamp) -> Result<()> {
         let update = query("UPDATE jobs SET leased_until = $3 WHERE id = $1 AND attempts = $2");
         update.bind(job.id).bind(job.attempts).bind(until).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// Gives a job back, for any node to try again at that time.
+    pub(crate) async fn postpone_job(&mut self, job: &Job, until: Timestamp) -> Result<()> {
+        let update = query(
+            "UPDATE jobs SET holder = NULL, leased_until = $3 WHERE id = $1 AND attempts = $2",
+        );
+        update.bind(job.id).bind(job.attempts).bind(until).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    /// The nodes that hold jobs, and are no longer there to do them.
+    pub(crate) async fn gone_holders(&mut self) -> Result<Vec<NodeId>> {
+        let Some(own) = self.node else { return Ok(Vec::new()) };
+        let holders = query_scalar("SELECT DISTINCT holder FROM jobs WHERE holder <> $1");
+        let holders: Vec<i64> = holders.bind(own.0).fetch_all(self.connection()).await?;
+        let mut gone = Vec::new();
+        for node in holders.into_iter().map(NodeId) {
+            gone.extend(self.is_gone(node).await?.then_some(node));
+        }
+        Ok(gone)
+    }
+
+    pub(crate) async fn end_leases_of(&mut self, node: NodeId) -> Result<()> {
+        let update = query("UPDATE jobs SET holder = NULL, leased_until = 0 WHERE holder = $1");
+        update.bind(node.0).execute(self.connection()).await?;
+        self.touch(Topic::Queue);
         Ok(())
     }
 
@@ -110,6 +208,15 @@ impl Tx {
 
     pub(crate) async fn delete_job(&mut self, job: &Job) -> Result<()> {
         query("DELETE FROM jobs WHERE id = $1").bind(job.id).execute(self.connection()).await?;
+        // Only on PostgreSQL does anyone wait for a job that another holds.
+        if self.node.is_some() {
+            self.touch(Topic::Job(job.id));
+        }
         Ok(())
+    }
+
+    pub(crate) async fn has_job(&mut self, id: i64) -> Result<bool> {
+        let found = query("SELECT id FROM jobs WHERE id = $1").bind(id);
+        Ok(found.fetch_optional(self.connection()).await?.is_some())
     }
 }

@@ -7,48 +7,56 @@ mod changes;
 mod checks;
 mod columns;
 mod conditions;
+mod database;
 mod decisions;
 mod deliveries;
 mod events;
 mod exposure;
 mod inbox;
+mod installation;
 mod jobs;
 mod locks;
 mod model_reviews;
+mod nodes;
 mod notices;
 mod outlooks;
 mod people;
+mod pools;
 mod promotions;
 mod pull_requests;
 mod repos;
 mod reviews;
+mod session;
 mod signals;
 mod surveys;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod text;
 mod threads;
 mod ticks;
 
-use std::path::Path;
-
-use sqlx::any::AnyPoolOptions;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe, SqlSafeStr, Transaction};
+use sqlx::{Any, AnyPool, AssertSqlSafe, SqlSafeStr, Transaction};
 
 pub(crate) use access::{Grant, Holder};
 pub(crate) use changes::ChangeFilter;
 pub(crate) use columns::{Flag, Json, Named};
-pub(crate) use jobs::{Job, Work};
-pub(crate) use locks::Lock;
+pub(crate) use database::{Database, PostgresUrl};
+pub(crate) use jobs::{Job, Lane, Work};
+pub(crate) use locks::{Duty, Lock, LockGuard};
+pub(crate) use nodes::NodeId;
 pub(crate) use repos::NewRepo;
 pub(crate) use reviews::Review;
+pub(crate) use signals::Topic;
 pub(crate) use surveys::{LastSurvey, Survey, TrialMerge};
 pub(crate) use tasks::TaskRow;
 
-use crate::model::TaskId;
 use crate::{Error, Result};
+use pools::{Dialect, Pools};
+use session::Session;
 use signals::Signals;
+use text::WithoutNul;
 
 /// Never edit one that was released: each database keeps its checksum.
 const MIGRATIONS: &[(&str, &str)] =
@@ -57,73 +65,92 @@ const MIGRATIONS: &[(&str, &str)] =
 #[derive(Debug)]
 pub(crate) struct Store {
     dialect: Dialect,
-    /// One connection, so that writers queue fairly and not in SQLite's busy loop.
-    writer: AnyPool,
-    readers: AnyPool,
+    link: Link,
     locks: locks::Locks,
     signals: Signals,
+    keeps_reviews: bool,
+}
+
+#[derive(Debug)]
+enum Link {
+    Sqlite(Pools),
+    Postgres(Session),
 }
 
 /// A transaction. The queries are its methods, and dropping it undoes them.
 pub(crate) struct Tx {
     transaction: Transaction<'static, Any>,
     signals: Signals,
-    touched: Vec<TaskId>,
+    touched: Vec<Topic>,
+    node: Option<NodeId>,
+    keeps_reviews: bool,
 }
 
 impl Store {
-    pub(crate) async fn open_file(path: &Path) -> Result<Self> {
-        let file = url::Url::from_file_path(path)
-            .map_err(|()| Error::internal("the database's path is not absolute"))?;
-        Self::open(&format!("sqlite://{}?mode=rwc", file.path())).await
+    /// Makes no tables, and does not look whose database it is. [`crate::installation`] does both.
+    pub(crate) async fn connect(database: &Database) -> Result<Self> {
+        let signals = Signals::default();
+        let (dialect, link) = match database {
+            Database::Sqlite(file) => (Dialect::Sqlite, Link::Sqlite(Pools::of_sqlite(file)?)),
+            Database::Postgres(url) => {
+                (Dialect::Postgres, Link::Postgres(Session::begin(url, signals.clone()).await?))
+            }
+        };
+        Ok(Self { dialect, link, locks: locks::Locks::default(), signals, keeps_reviews: true })
     }
 
-    async fn open(url: &str) -> Result<Self> {
-        sqlx::any::install_default_drivers();
-        let dialect = if url.starts_with("sqlite:") { Dialect::Sqlite } else { Dialect::Postgres };
-        let pool = |size: u32| {
-            AnyPoolOptions::new()
-                .max_connections(size)
-                .test_before_acquire(dialect == Dialect::Postgres)
-                .after_connect(move |connection, _| Box::pin(dialect.set_up(connection)))
-        };
-        let writer = pool(1).connect(url).await?;
-        migrate(&writer, dialect).await?;
-        let readers = pool(4).connect_lazy(url)?;
-        Ok(Self {
-            dialect,
-            writer,
-            readers,
-            locks: locks::Locks::default(),
-            signals: Signals::default(),
-        })
+    /// Brings the tables up to date, unless they are in a newer format.
+    pub(crate) async fn migrate(&self) -> Result<()> {
+        migrate(&self.pools().await?.writer, self.dialect).await
     }
 
     /// A consistent view for reading.
     pub(crate) async fn read(&self) -> Result<Tx> {
-        self.begin(&self.readers, self.dialect.begin_reading()).await
+        self.begin(&self.pools().await?.readers, self.dialect.begin_reading()).await
     }
 
     /// Writers take turns, so what one has read is still true when it commits.
     pub(crate) async fn write(&self) -> Result<Tx> {
-        self.begin(&self.writer, self.dialect.begin_writing()).await
+        let mut tx = self.begin(&self.pools().await?.writer, self.dialect.begin_writing()).await?;
+        if let Some(node) = self.node() {
+            tx.take_turn(node).await?;
+        }
+        Ok(tx)
     }
 
     async fn begin(&self, pool: &AnyPool, statement: &'static str) -> Result<Tx> {
-        let transaction = pool.begin_with(statement).await?;
-        Ok(Tx { transaction, signals: self.signals.clone(), touched: Vec::new() })
+        Ok(Tx {
+            transaction: pool.begin_with(statement).await?,
+            signals: self.signals.clone(),
+            touched: Vec::new(),
+            node: self.node(),
+            keeps_reviews: self.keeps_reviews,
+        })
+    }
+
+    async fn pools(&self) -> Result<Pools> {
+        match &self.link {
+            Link::Sqlite(pools) => Ok(pools.clone()),
+            Link::Postgres(session) => Ok(session.term().await?.pools),
+        }
     }
 
     pub(crate) async fn close(&self) {
-        self.readers.close().await;
-        self.writer.close().await;
+        match &self.link {
+            Link::Sqlite(pools) => pools.clone().close().await,
+            Link::Postgres(session) => session.end().await,
+        }
     }
 }
 
 impl Tx {
     /// Returns once the transaction is on disk.
-    pub(crate) async fn commit(self) -> Result<()> {
-        let Self { transaction, signals, touched } = self;
+    pub(crate) async fn commit(mut self) -> Result<()> {
+        let touched = std::mem::take(&mut self.touched);
+        if let Some(node) = self.node {
+            self.tell_other_nodes(node, &touched).await?;
+        }
+        let Self { transaction, signals, .. } = self;
         if touched.is_empty() {
             return Ok(transaction.commit().await?);
         }
@@ -136,55 +163,15 @@ impl Tx {
         Ok(commit.await??)
     }
 
-    fn connection(&mut self) -> &mut AnyConnection {
-        &mut self.transaction
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Dialect {
-    Sqlite,
-    Postgres,
-}
-
-impl Dialect {
-    async fn set_up(self, connection: &mut AnyConnection) -> sqlx::Result<()> {
-        if self == Self::Sqlite {
-            // With a write-ahead log, anything below FULL can lose a commit at power loss.
-            for pragma in ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"] {
-                sqlx::query(pragma).execute(&mut *connection).await?;
-            }
-        }
-        Ok(())
-    }
-
-    fn generated_key(self) -> &'static str {
-        match self {
-            // Without AUTOINCREMENT a deleted row's id, and with it its audit trail, is reused.
-            Self::Sqlite => "INTEGER PRIMARY KEY AUTOINCREMENT",
-            Self::Postgres => "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY",
-        }
-    }
-
-    fn begin_reading(self) -> &'static str {
-        match self {
-            Self::Sqlite => "BEGIN",
-            Self::Postgres => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-        }
-    }
-
-    fn begin_writing(self) -> &'static str {
-        match self {
-            Self::Sqlite => "BEGIN IMMEDIATE",
-            Self::Postgres => "BEGIN; SELECT pg_advisory_xact_lock(7700)",
-        }
+    fn connection(&mut self) -> WithoutNul<'_> {
+        WithoutNul(&mut self.transaction)
     }
 }
 
 async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {
     let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
         // A checkout with CRLF must give the same checksum.
-        let sql = sql.replace('\r', "").replace("{generated key}", dialect.generated_key());
+        let sql = dialect.schema(&sql.replace('\r', ""));
         let sql = AssertSqlSafe(sql).into_sql_str();
         Migration::new(version, name.into(), MigrationType::Simple, sql, false)
     });

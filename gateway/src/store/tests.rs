@@ -19,35 +19,37 @@ use super::*;
 use crate::model::{
     Action, Actor, BranchName, Comment, CommitId, Destination, Ending, Footing, ForgeKind,
     Identity, Plan, PromotionStatus, PullRequestRecord, PullRequestState, Reason, Revision, Task,
-    TaskStatus, Timestamp, Way,
+    TaskId, TaskStatus, Timestamp, Way,
 };
 use crate::token::{TokenKind, random_text};
 use crate::{ErrorKind, State, Token};
 
 struct Database {
-    url: String,
+    place: super::Database,
     _folder: tempfile::TempDir,
 }
 
 impl Database {
     async fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let url = match std::env::var("HOLDBAY_TEST_POSTGRES") {
+        let place = match std::env::var("HOLDBAY_TEST_POSTGRES") {
             Ok(server) => {
                 sqlx::any::install_default_drivers();
                 let name = format!("test_{}", random_text(12).to_lowercase());
                 let admin = AnyPool::connect(&format!("{server}/postgres")).await.unwrap();
                 let create = AssertSqlSafe(format!("CREATE DATABASE {name}"));
                 sqlx::raw_sql(create).execute(&admin).await.unwrap();
-                format!("{server}/{name}")
+                super::Database::Postgres(PostgresUrl::parse(&format!("{server}/{name}")).unwrap())
             }
-            Err(_) => format!("sqlite://{}/test.db?mode=rwc", folder.path().display()),
+            Err(_) => super::Database::Sqlite(folder.path().join("test.db")),
         };
-        Self { url, _folder: folder }
+        Self { place, _folder: folder }
     }
 
     async fn open(&self) -> Store {
-        Store::open(&self.url).await.unwrap()
+        let store = Store::connect(&self.place).await.unwrap();
+        store.migrate().await.unwrap();
+        store
     }
 }
 
@@ -155,7 +157,7 @@ async fn data_of_a_newer_format_is_refused() {
     let mut tx = database.open().await.write().await.unwrap();
     sqlx::query("UPDATE _sqlx_migrations SET version = 99").execute(tx.connection()).await.unwrap();
     tx.commit().await.unwrap();
-    let error = Store::open(&database.url).await.unwrap_err();
+    let error = Store::connect(&database.place).await.unwrap().migrate().await.unwrap_err();
     assert!(error.to_string().contains("the data is in format 99"), "{error}");
 }
 
@@ -386,18 +388,18 @@ async fn a_job_is_claimed_only_once_its_lease_is_over() {
     let database = Database::new().await;
     let mut tx = database.open().await.write().await.unwrap();
     let job = tx.queue_job(Work::Review(crate::model::RevisionId(7)), in_an_hour()).await.unwrap();
-    assert_eq!(tx.claim_jobs(in_an_hour()).await.unwrap(), []);
+    assert_eq!(tx.claim_jobs(Lane::Rules, 9, in_an_hour()).await.unwrap(), []);
     tx.end_all_leases().await.unwrap();
-    let claimed = tx.claim_jobs(in_an_hour()).await.unwrap();
+    let claimed = tx.claim_jobs(Lane::Rules, 9, in_an_hour()).await.unwrap();
     assert_eq!(claimed, [Job { attempts: 2, ..job }]);
 
     // The first holder has lost its say.
     tx.set_lease(&job, Timestamp(0)).await.unwrap();
-    assert_eq!(tx.claim_jobs(in_an_hour()).await.unwrap(), []);
+    assert_eq!(tx.claim_jobs(Lane::Rules, 9, in_an_hour()).await.unwrap(), []);
     tx.set_lease(&claimed[0], Timestamp(0)).await.unwrap();
-    assert_eq!(tx.claim_jobs(Timestamp(0)).await.unwrap().len(), 1);
+    assert_eq!(tx.claim_jobs(Lane::Rules, 9, Timestamp(0)).await.unwrap().len(), 1);
     tx.delete_job(&job).await.unwrap();
-    assert_eq!(tx.claim_jobs(in_an_hour()).await.unwrap(), []);
+    assert_eq!(tx.claim_jobs(Lane::Rules, 9, in_an_hour()).await.unwrap(), []);
 }
 
 #[tokio::test]

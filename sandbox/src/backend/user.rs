@@ -174,7 +174,7 @@ impl Account {
     /// Asks `getent`, which also knows the accounts of a directory service.
     fn find(name_or_id: &str, host: &Host) -> Result<Option<Self>> {
         let getent = host.find_program("getent").unwrap_or_else(|| "/usr/bin/getent".into());
-        let answer = Command::new(getent).args(["passwd", "--", name_or_id]).output();
+        let answer = Command::new(getent).env_clear().args(["passwd", "--", name_or_id]).output();
         let answer = answer.doing("look up a user with getent")?.stdout;
         Ok(match String::from_utf8_lossy(&answer).split(':').collect::<Vec<_>>()[..] {
             [name, _, id, _, _, home, _] => {

@@ -18,7 +18,7 @@ impl Gateway {
     }
 
     /// A failure is no reason to lose a check's result, and the next start tries again.
-    pub(super) async fn remove_bench_folder(&self, folder: PathBuf) {
+    pub(crate) async fn remove_bench_folder(&self, folder: PathBuf) {
         let remove = async {
             let repo = folder.file_stem().and_then(|stem| stem.to_str());
             let workspace = workspace_in(&folder)?;

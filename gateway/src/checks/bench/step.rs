@@ -15,7 +15,6 @@ use crate::{Gateway, Result};
 
 /// How much of each of a command's two outputs goes into the log.
 const LOGGED_BYTES: usize = 64 * 1024;
-const LISTENING_PAUSE: Duration = Duration::from_millis(100);
 
 /// One command, to be run in the workspace as it stands.
 #[derive(Clone)]
@@ -91,17 +90,10 @@ impl Bench {
             return Ok(Some(door).filter(|_| !step.allow.is_empty()));
         }
         // A job that a restart picks up can be here before the server listens.
-        let own_url = async {
-            loop {
-                match parts.data.server_url() {
-                    Some(url) => return Ok(url),
-                    None => tokio::time::sleep(LISTENING_PAUSE).await,
-                }
-            }
-        };
+        let own_url = async { Ok(parts.own_url.wait().await) };
         let own_url = self.run.unless_cancelled(own_url).await?;
         let routes: Vec<_> = step.grants.iter().map(|grant| format!("/grants/{grant}")).collect();
         let routes: Vec<_> = routes.iter().map(String::as_str).collect();
-        Ok(Some(door.with_gateway(&own_url, &routes)?))
+        Ok(Some(door.with_gateway(own_url, &routes)?))
     }
 }

@@ -28,7 +28,10 @@ pub(super) struct Binary {
 impl Binary {
     pub(super) async fn examine(program: &Path) -> Result<Self> {
         let mut ldd = Command::new("ldd");
-        ldd.env("LC_ALL", "C").env_remove("LD_PRELOAD").arg(program);
+        // The server's environment may hold its database's password.
+        let kept =
+            std::env::vars_os().filter(|(name, _)| name == "PATH" || name == "LD_LIBRARY_PATH");
+        ldd.env_clear().envs(kept).env("LC_ALL", "C").arg(program);
         match tool::output(ldd, "list Holdbay's libraries with ldd").await {
             Ok(listing) => Ok(Self::from_listing(program, &listing)),
             Err(_) if cfg!(target_feature = "crt-static") => Ok(Self::from_listing(program, "")),

@@ -140,7 +140,7 @@ fn a_diff_that_grows_is_checked_again_and_recheck_can_name_one_check() {
 
 #[test]
 fn a_server_whose_binary_was_replaced_still_runs_checks() {
-    let mut world = World::with_settings(&lint(FINDS_NOTHING, ""));
+    let mut world = World::on_sqlite(&lint(FINDS_NOTHING, ""));
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let program = folder.path().join("holdbay");
     fs::hard_link(env!("CARGO_BIN_EXE_holdbay"), &program).unwrap();

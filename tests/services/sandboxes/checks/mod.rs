@@ -55,8 +55,7 @@ fn assert_check(change: &Value, name: &str, status: &str, detail: &str) {
 }
 
 fn workspaces(world: &World) -> Vec<PathBuf> {
-    let entries = fs::read_dir(world.path("data/check-workspaces")).into_iter().flatten();
-    entries.map(|entry| entry.unwrap().path()).collect()
+    world.scratch_entries("check-workspaces")
 }
 
 /// Holds a reviewer inside its sandbox until the story lets it go.
