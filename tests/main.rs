@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod commands;
+mod database;
 mod demo;
 mod flow;
 mod forges;

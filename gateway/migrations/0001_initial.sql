@@ -268,9 +268,10 @@ CREATE TABLE ticks (
     person TEXT NOT NULL,
     path TEXT NOT NULL,
     base TEXT NOT NULL,
-    head TEXT NOT NULL,
-    PRIMARY KEY (change_id, person, path)
+    head TEXT NOT NULL
 );
+-- Without `path`, which can be longer than PostgreSQL lets an entry of an index be.
+CREATE INDEX ticks_by_change ON ticks (change_id, person);
 
 -- A revision that a person had before them when they approved or asked for changes.
 CREATE TABLE reviewed_revisions (

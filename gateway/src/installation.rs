@@ -58,6 +58,7 @@ impl DatabaseKind {
 }
 
 /// For a command that works beside the server or without one. It creates nothing.
+#[expect(dead_code, reason = "for the offline commands")]
 pub(crate) async fn open_existing(data: &DataDir, database: &Database) -> Result<Store> {
     let store = connect_to_existing(data, database).await?;
     store.migrate().await?;

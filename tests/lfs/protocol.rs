@@ -1,6 +1,5 @@
 //! What an agent and a person can upload and download.
 
-
 use reqwest::Method;
 use serde_json::{Value, json};
 

@@ -1,6 +1,7 @@
 //! Stories that need more than git. `tests/services/run` installs and starts what they need.
 
 mod browser;
+mod cluster;
 mod gitea;
 mod lfs;
 mod mcp;

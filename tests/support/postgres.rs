@@ -21,9 +21,10 @@ impl Postgres {
         Self { url: format!("{server}/{name}"), name, server }
     }
 
-    /// `None` where the stories run on SQLite.
+    /// `None` where the stories run on SQLite, which they can even with a server at hand.
     pub(crate) fn if_wanted() -> Option<Self> {
-        std::env::var_os(SERVER).map(|_| Self::new())
+        let is_set = |name| std::env::var_os(name).is_some();
+        (is_set(SERVER) && !is_set("HOLDBAY_TEST_SQLITE")).then(Self::new)
     }
 
     /// Runs statements, and returns the first column of their rows, which must be text.

@@ -1,4 +1,4 @@
-//! A running `holdbay serve`.
+//! A running `holdbay serve` or `holdbay worker`.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -18,30 +18,34 @@ pub(crate) struct Server {
 impl Server {
     /// Starts a `serve` command, and returns once it has printed its sign-in link.
     pub(crate) fn start(command: &mut Command, log: &Path) -> Self {
+        let (mut server, rest) = Self::start_until("Holdbay is at ", command, log);
+        let (url, link) = rest.split_once(". Sign in: ").unwrap();
+        (server.url, server.sign_in_link) = (url.to_owned(), link.to_owned());
+        server
+    }
+
+    /// Starts a `worker` command, which has no address, and returns once it takes work.
+    #[cfg(feature = "service-tests")]
+    pub(crate) fn start_worker(command: &mut Command, log: &Path) -> Self {
+        Self::start_until("Holdbay is taking reviews", command, log).0
+    }
+
+    /// Also returns the rest of the line that starts with `words`.
+    fn start_until(words: &str, command: &mut Command, log: &Path) -> (Self, String) {
         let stderr = File::options().append(true).create(true).open(log).unwrap();
         let process = command.stdout(Stdio::piped()).stderr(stderr).spawn().unwrap();
-        let mut server = Self {
-            process,
-            url: String::new(),
-            sign_in_link: String::new(),
-            greeting: String::new(),
+        let (url, sign_in_link, greeting) = Default::default();
+        let mut server = Self { process, url, sign_in_link, greeting };
+        let rest =
+            BufReader::new(server.process.stdout.as_mut().unwrap()).lines().find_map(|line| {
+                let line = line.unwrap();
+                server.greeting.extend([&line, "\n"]);
+                line.strip_prefix(words).map(str::to_owned)
+            });
+        let Some(rest) = rest else {
+            panic!("it did not start:\n{}", std::fs::read_to_string(log).unwrap());
         };
-        for line in BufReader::new(server.process.stdout.as_mut().unwrap()).lines() {
-            let line = line.unwrap();
-            server.greeting.extend([&line, "\n"]);
-            if let Some((url, link)) =
-                line.strip_prefix("Holdbay is at ").and_then(|it| it.split_once(". Sign in: "))
-            {
-                (server.url, server.sign_in_link) = (url.to_owned(), link.to_owned());
-                break;
-            }
-        }
-        assert!(
-            !server.url.is_empty(),
-            "it did not start:\n{}",
-            std::fs::read_to_string(log).unwrap()
-        );
-        server
+        (server, rest)
     }
 
     pub(crate) fn id(&self) -> Pid {

@@ -11,6 +11,7 @@ use crate::store::{Job, Lane, Topic};
 use crate::{Gateway, Result};
 
 const POLL: Duration = Duration::from_secs(2);
+const SUPERSEDED_AT_ONCE: usize = 16;
 const UNLIMITED: u32 = u32::MAX;
 
 /// How many more jobs a node may take, of each lane that it works in.
@@ -44,7 +45,7 @@ impl Gateway {
                         return;
                     }
                 }
-                std::future::pending().await
+                std::future::pending::<()>().await;
             };
             tokio::select! {
                 biased;
@@ -63,6 +64,7 @@ impl Gateway {
         let lanes = [
             (Lane::Forge, kind.serves(), usize::MAX),
             (Lane::Rules, kind.reviews(), cores * 2),
+            (Lane::Superseded, kind.reviews(), SUPERSEDED_AT_ONCE),
             (Lane::Model, kind.reviews(), model),
             (Lane::Sandbox, kind.reviews(), config.server.checks_at_once.get().into()),
         ];

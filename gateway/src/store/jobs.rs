@@ -25,6 +25,8 @@ pub(crate) enum Lane {
     /// Whatever speaks to a forge or to a receiver of notices.
     Forge,
     Rules,
+    /// Checks that nobody will read, which end at once and so need not wait for a slot.
+    Superseded,
     Model,
     Sandbox,
 }
@@ -49,6 +51,13 @@ impl Lane {
         match self {
             Self::Forge => "(kind NOT IN ('review', 'check'))",
             Self::Rules => "(kind = 'review')",
+            Self::Superseded => {
+                "(kind = 'check' AND EXISTS
+                  (SELECT 1 FROM checks k
+                   JOIN revisions v ON v.id = k.revision_id JOIN changes c ON c.id = v.change_id
+                   WHERE k.id = jobs.subject
+                     AND (c.ending IS NOT NULL OR c.newest_revision <> v.number)))"
+            }
             Self::Model => {
                 "(kind = 'check' AND EXISTS
                   (SELECT 1 FROM checks c WHERE c.id = jobs.subject AND c.name = 'model'))"

@@ -4,7 +4,8 @@ use sqlx::{query, query_as, query_scalar};
 
 use super::{Json, Tx};
 use crate::model::{
-    BranchName, BranchPattern, ForgeKind, PromotionSettings, Repo, RepoId, RepoName, Timestamp,
+    BranchName, BranchPattern, ForgeKind, PromotionSettings, Repo, RepoId, RepoName, TaskId,
+    Timestamp,
 };
 use crate::{Error, Result};
 
@@ -100,7 +101,7 @@ impl Tx {
 
     /// Takes its tasks and changes with it. The audit log stays.
     pub(crate) async fn delete_repo(&mut self, id: RepoId) -> Result<()> {
-        let tasks = query_scalar("SELECT id FROM tasks WHERE repo_id = $1").bind(id);
+        let tasks = query_scalar::<_, TaskId>("SELECT id FROM tasks WHERE repo_id = $1").bind(id);
         for task in tasks.fetch_all(self.connection()).await? {
             self.touch(task);
         }

@@ -6,6 +6,7 @@ mod checks;
 mod exposure;
 mod inbox;
 mod model_reviews;
+mod nodes;
 mod people;
 mod retries;
 mod threads;
