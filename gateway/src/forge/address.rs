@@ -55,7 +55,7 @@ impl FromStr for Address {
     type Err = Error;
 
     fn from_str(pasted: &str) -> Result<Self> {
-        let text = pasted.trim().trim_end_matches('/');
+        let text = pasted.trim_start().trim_end_matches(|c: char| c == '/' || c.is_whitespace());
         let unusable = || {
             Error::invalid(format!("\"{}\" is not a remote's address", safe_line(pasted)))
                 .with_hint(FORMS)
@@ -66,7 +66,8 @@ impl FromStr for Address {
         if text.starts_with('/') {
             return Ok(Self(text.to_owned()));
         }
-        if text.contains("://") {
+        // With a slash missing, git would take `https` for a host, while the API is still reached.
+        if text.contains("://") || Self(text.to_owned()).web_url().is_some() {
             return from_url(text, Url::parse(text).map_err(|_| unusable())?);
         }
         match (text.split_once(':'), text.split_once('/')) {
@@ -118,6 +119,7 @@ mod tests {
             (" https://forge.example/me/app/\n", "https://forge.example/me/app"),
             ("https://forge.example/me/app.git/", "https://forge.example/me/app.git"),
             ("https://forge.example/me/app?tab=readme#top", "https://forge.example/me/app"),
+            ("https:/forge.example/me/app /", "https://forge.example/me/app"),
             ("forge.example/me/app", "https://forge.example/me/app"),
             ("git@forge.example:me/app.git", "git@forge.example:me/app.git"),
             ("work:app/", "work:app"),

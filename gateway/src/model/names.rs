@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use holdbay_reviewer::secrets;
-use holdbay_reviewer::text::safe_line;
+use holdbay_reviewer::text::{is_hidden, safe_line};
 
 use super::{Actor, ChangeId};
 use crate::Error;
@@ -119,7 +119,9 @@ fn check_person(text: &str) -> Result<(), &'static str> {
 }
 
 fn check_branch(text: &str) -> Result<(), &'static str> {
-    if text.len() > 200 || !text.chars().all(|c| c.is_alphanumeric() || "._-/+@#".contains(c)) {
+    // Unicode counts some blanks as letters.
+    let is_plain = |c: char| (c.is_alphanumeric() && !is_hidden(c)) || "._-/+@#".contains(c);
+    if text.len() > 200 || !text.chars().all(is_plain) {
         Err("Use up to 200 letters, digits and the signs . _ - / + @ #")
     } else if text.starts_with(['-', '+', '#']) || text.starts_with("refs/") {
         Err("Start it with a letter or a digit, and not with \"refs/\".")

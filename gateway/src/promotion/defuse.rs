@@ -26,7 +26,8 @@ const TRIGGERS: &[(&str, &str)] = &[
     (r"\[((?i-u:issue|work_item)):", "［$1:"),
     // Skipping CI, which Gitea also reads in a title.
     (r"\[((?i-u:(?:skip|no)[ _-][a-z]+|[a-z]+[ _-]skip))\]", "($1)"),
-    (r"((?i-u:skip))-((?i-u:checks))", "${1}‑$2"),
+    // The `s` may have gone to the match before.
+    (r"((?i-u:s?kip))-((?i-u:checks))", "${1}‑$2"),
     ("NO_CI", "NO CI"),
     // HTML can hide text, and load pictures from elsewhere.
     (r"<([A-Za-z!/?])", "‹$1"),
