@@ -9,6 +9,8 @@ mod check_name;
 mod command_line;
 mod database;
 mod error;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod model;
 mod notice;
 mod oidc;

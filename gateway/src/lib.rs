@@ -16,6 +16,8 @@ pub mod diff;
 mod error;
 mod follow;
 mod forge;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod git;
 mod grants;
 mod http_client;

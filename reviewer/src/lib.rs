@@ -11,6 +11,8 @@ pub mod colour;
 pub mod evidence;
 pub mod external;
 mod finding;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod inventory;
 mod language;
 mod manifest;

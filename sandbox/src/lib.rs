@@ -9,6 +9,8 @@ mod conduit;
 mod door;
 mod entry;
 mod error;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod host;
 mod janitor;
 mod job;

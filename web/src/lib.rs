@@ -5,6 +5,8 @@ mod auth;
 mod error;
 mod export;
 mod extract;
+#[cfg(feature = "fuzzing")]
+pub mod fuzzing;
 mod git;
 mod grants;
 mod lfs;

@@ -8,6 +8,8 @@ mod budget;
 mod cache;
 mod excerpt;
 mod file;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod hunks;
 mod image;
 mod more;

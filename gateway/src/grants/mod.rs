@@ -1,6 +1,8 @@
 //! Calls a service on behalf of a task or a check, with a key that neither ever holds.
 
 mod echo;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod headers;
 mod links;
 mod pass;

@@ -1,6 +1,8 @@
 //! Asks a language model, through genai, with our own connection, retries and time limit.
 
 mod fault;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod reply;
 mod request;
 mod retry;

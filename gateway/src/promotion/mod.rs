@@ -2,6 +2,8 @@
 
 mod branch;
 mod defuse;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod propose;
 mod publish;
 mod retry;

@@ -3,6 +3,8 @@
 //! Follows `gitprotocol-pack(5)` and `gitprotocol-http(5)`. Git itself reads and writes every pack.
 
 mod fetch;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod options;
 mod push;
 mod receive_pack;

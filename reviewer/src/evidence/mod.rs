@@ -5,6 +5,8 @@
 
 mod compare;
 mod findings;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod gaps;
 mod junit;
 mod places;

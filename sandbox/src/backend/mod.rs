@@ -1,7 +1,7 @@
 //! The programs that do the isolating, behind one trait.
 
 mod bubblewrap;
-mod container;
+pub(crate) mod container;
 mod tool;
 mod user;
 

@@ -5,6 +5,8 @@
 
 mod address;
 mod denial;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod gateway;
 mod message;
 mod outside;

@@ -1,6 +1,8 @@
 //! Each kind of forge's API, behind [`Forge`]. Every request leaves through one [`Transport`].
 
 mod fault;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod gitea;
 mod github;
 mod github_style;

@@ -6,6 +6,8 @@
 mod allowlist;
 mod dialect;
 mod file;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 #[cfg(test)]
 mod tests;
 

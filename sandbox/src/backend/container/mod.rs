@@ -1,7 +1,7 @@
 //! A container of podman's or docker's, with any OCI runtime.
 
 mod binary;
-mod devcontainer;
+pub(crate) mod devcontainer;
 mod engine;
 mod run_line;
 

@@ -5,6 +5,8 @@
 
 mod build;
 mod files;
+#[cfg(feature = "fuzzing")]
+pub(crate) mod fuzzing;
 mod keys;
 mod reader;
 #[cfg(test)]
