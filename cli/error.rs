@@ -61,7 +61,13 @@ impl CliError {
         if let Some(hint) = &problem.hint {
             output::notice(&format!("{FAINT}hint:{FAINT:#} {hint}"));
         }
-        let refusals = [ErrorKind::Refused, ErrorKind::Forbidden, ErrorKind::Unauthenticated];
+        let refusals = [
+            ErrorKind::Refused,
+            ErrorKind::Forbidden,
+            ErrorKind::Unauthenticated,
+            ErrorKind::TooLarge,
+            ErrorKind::TooMany,
+        ];
         let was_refused = refusals.iter().any(|kind| <&str>::from(kind) == problem.kind);
         if as_json {
             output::print_json(&Failure { error: problem }).ok();

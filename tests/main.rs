@@ -10,6 +10,7 @@ mod forges;
 mod guarantees;
 mod inbox;
 mod lfs;
+mod limits;
 mod model;
 mod notices;
 mod promotion;

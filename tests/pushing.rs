@@ -41,7 +41,7 @@ fn every_pushed_tip_is_pinned_whatever_becomes_of_its_branch() {
     let storage = world.storage_of(&agent);
     assert_eq!(storage.id("refs/quarantine/1/1"), first);
     assert_eq!(storage.id("refs/quarantine/1/2"), agent.id("HEAD"));
-    agent.git("ls-remote origin").ok().omits("quarantine").omits("incoming");
+    agent.git("ls-remote origin").ok().omits("quarantine");
 }
 
 #[test]

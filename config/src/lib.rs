@@ -11,6 +11,7 @@ mod database;
 mod error;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
+mod limits;
 mod model;
 mod notice;
 mod oidc;
@@ -20,6 +21,7 @@ mod role;
 mod rule_file;
 mod sandbox;
 mod server;
+mod size;
 mod test_run;
 mod text_file;
 
@@ -36,6 +38,7 @@ pub use check_name::{BadCheckName, CheckName, ReviewerName};
 pub use command_line::CommandLine;
 pub use database::DatabaseSettings;
 pub use error::{ConfigError, nearest_name};
+pub use limits::LimitSettings;
 use model::RepoModelSettings;
 pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
 pub use notice::{NoticeFormat, Receiver, SecretSource};
@@ -47,6 +50,7 @@ pub use role::Role;
 pub use rule_file::RuleFile;
 pub use sandbox::{BackendKind, EngineKind, SandboxSettings};
 pub use server::ServerSettings;
+pub use size::Size;
 pub use test_run::{ReportPath, TestSettings};
 pub use text_file::{TextFileError, read_text_file};
 
@@ -57,6 +61,7 @@ pub struct Config {
     pub server: ServerSettings,
     #[serde(deserialize_with = "database::table")]
     pub database: DatabaseSettings,
+    pub limits: LimitSettings,
     /// Without this table, people sign in by links alone.
     pub oidc: Option<OidcSettings>,
     /// What holds for every repo, and for `holdbay scan`.

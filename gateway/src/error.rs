@@ -16,6 +16,12 @@ pub enum ErrorKind {
     NotFound,
     /// The request is understood, and the present state does not allow it.
     Refused,
+    /// It is over a limit, and will be so again if it is repeated.
+    TooLarge,
+    /// Its sender has too much under way, or has failed too often. Later it may work.
+    TooMany,
+    /// Its sender stopped in the middle of it.
+    Stalled,
     /// The forge could not be reached, or said no.
     Forge,
     /// The data folder or the database has no room for a write.
@@ -56,6 +62,12 @@ impl Error {
     pub(crate) fn disk_full() -> Self {
         Self::new(ErrorKind::DiskFull, "the server's disk is full")
             .with_hint("Nothing that it had accepted is lost. Try again once there is room.")
+    }
+
+    /// From reading a request's body, whose reader may have put an error of ours inside.
+    pub(crate) fn of_request(cause: io::Error) -> Self {
+        let unreadable = |cause| Self::invalid(format!("cannot read the request: {cause}"));
+        cause.downcast().unwrap_or_else(unreadable)
     }
 
     /// Adds the next step.

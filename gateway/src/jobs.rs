@@ -104,7 +104,7 @@ impl Gateway {
         let gateway = self.clone();
         let work = async move {
             match job.work {
-                Work::Review(revision) => gateway.review(revision).await,
+                Work::Review(revision) => gateway.review_in_turn(revision).await,
                 Work::Check(check) => gateway.run_check(check).await,
                 Work::Promote(promotion) => gateway.carry_out_promotion(promotion).await,
                 Work::Notify(notice) => gateway.send_notice(notice, job.attempts).await,

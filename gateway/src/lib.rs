@@ -25,6 +25,7 @@ mod inbox;
 mod installation;
 mod jobs;
 mod lfs;
+mod limits;
 mod mirror;
 pub mod model;
 mod model_check;
@@ -49,7 +50,6 @@ mod tasks;
 mod threads;
 mod token;
 
-use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -70,11 +70,12 @@ pub use credentials::Credential;
 pub use data_dir::DataDir;
 pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
-pub use git::{GitStream, HostEnvironment, git_version};
+pub use git::{HostEnvironment, git_version};
 pub use grants::GrantBody;
 pub use holdbay_sandbox::{DOOR_HEADER, DenialReason};
 pub use inbox::{Count, Inbox, InboxEntry, InboxFilter, Turn, TurnCounts, Turns, WithFindings};
-pub use lfs::{LfsContent, LfsSource};
+pub use lfs::LfsSource;
+pub use limits::{Limit, Outflow};
 pub use model_client::DirectModel;
 pub use nodes::{DatabaseReport, NodeKind, NodeRecord, examine_database};
 pub use oidc::{Arrival, Departure};
@@ -118,8 +119,8 @@ struct Parts {
     reconciled: review::Reconciled,
     waiting_for_room: room::Waiting,
     shown_files: diff::FileCache,
-    /// Bounds the memory that reviews take together.
-    review_slots: Semaphore,
+    known_shapes: quarantine::KnownShapes,
+    allowances: limits::Allowances,
     /// Bounds the reviews that the model has before it at once.
     model_slots: Semaphore,
     /// Bounds the checks that run in sandboxes at once.
@@ -150,7 +151,6 @@ impl Gateway {
         let git = GitProgram::find(environment).await?;
         let Joined { data, store, folder_locks, starting } =
             nodes::join(data, &database, kind).await?;
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let model_slots = config.model.as_ref().map_or(0, |model| model.reviews_at_once);
         let gateway = Self(Arc::new(Parts {
             store,
@@ -160,6 +160,7 @@ impl Gateway {
             discovery: oidc::Discovery::default(),
             grant_clients: grants::Clients::default(),
             passes: grants::Passes::default(),
+            allowances: limits::Allowances::new(&config.limits),
             sandbox_slots: Semaphore::new(config.server.checks_at_once.get().into()),
             host,
             data,
@@ -169,7 +170,7 @@ impl Gateway {
             reconciled: review::Reconciled::default(),
             waiting_for_room: room::Waiting::default(),
             shown_files: diff::FileCache::default(),
-            review_slots: Semaphore::new(cores * 2),
+            known_shapes: quarantine::KnownShapes::default(),
             model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),
             background: TaskTracker::new(),
             stopping: CancellationToken::new(),

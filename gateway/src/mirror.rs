@@ -32,13 +32,17 @@ impl Mirror {
         Ok(config.set_str("gc.pruneExpire", "never")?)
     }
 
+    pub(crate) fn open(&self) -> Result<Repository> {
+        Ok(Repository::open_bare(&self.0)?)
+    }
+
     pub(crate) fn tip(&self, branch: &BranchName) -> Result<Option<CommitId>> {
-        tip_of(&Repository::open_bare(&self.0)?, &branch.full_ref())
+        tip_of(&self.open()?, &branch.full_ref())
     }
 
     /// Whether the commit is on the branch, at its tip or under what others have added.
     pub(crate) fn holds(&self, branch: &BranchName, commit: CommitId) -> Result<bool> {
-        let repository = Repository::open_bare(&self.0)?;
+        let repository = self.open()?;
         let Some(tip) = tip_of(&repository, &branch.full_ref())? else { return Ok(false) };
         Ok(tip == commit
             || repository.odb()?.exists(commit.0)
@@ -52,7 +56,7 @@ impl Mirror {
         original: CommitId,
         target: &BranchName,
     ) -> Result<bool> {
-        let repository = Repository::open_bare(&self.0)?;
+        let repository = self.open()?;
         let Some(tip) = tip_of(&repository, &target.full_ref())? else { return Ok(false) };
         let taken_in = repository.merge_base(updated.0, tip.0)?;
         if taken_in == repository.merge_base(original.0, tip.0)? {
@@ -67,7 +71,7 @@ impl Mirror {
 
     /// Whether the forge has neither this branch nor one under it, which would rule it out.
     pub(crate) fn has_room_for(&self, branch: &BranchName) -> Result<bool> {
-        let repository = Repository::open_bare(&self.0)?;
+        let repository = self.open()?;
         let name = branch.full_ref();
         let has_nested = repository.references_glob(&format!("{name}/*"))?.next().is_some();
         Ok(!has_nested && tip_of(&repository, &name)?.is_none())
@@ -84,7 +88,7 @@ impl Mirror {
     }
 
     fn no_such(&self, branch: &BranchName) -> Result<Error> {
-        let repository = Repository::open_bare(&self.0)?;
+        let repository = self.open()?;
         let names: Vec<String> = repository
             .branches(Some(BranchType::Local))?
             .filter_map(|found| Some(found.ok()?.0.name().ok()??.to_owned()))

@@ -115,7 +115,7 @@ fn a_stopping_server_dismisses_waiters_and_the_command_outlasts_it() {
 #[test]
 fn a_crowd_waits_without_looking_again_until_its_own_task_has_news() {
     const CROWD: usize = 300;
-    let world = World::new();
+    let world = World::with_settings(&format!("[limits]\nwaits_per_task = {CROWD}"));
     let ((agent, _), _other) = (world.pushed("fix"), world.pushed("other"));
     let request = format!(
         "GET /api/v1/agent/wait?timeout=3m HTTP/1.0\r\nAuthorization: Bearer {}\r\n\r\n",

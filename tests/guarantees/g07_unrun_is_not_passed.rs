@@ -26,7 +26,8 @@ fn a_file_padded_past_the_limit_is_a_block_that_a_person_can_waive() {
 
 #[test]
 fn a_tree_of_a_billion_paths_fails_the_check_and_stops_promotion() {
-    let world = World::new();
+    // By default it is not even let in.
+    let world = World::with_settings("[limits]\npaths = 2_000_000_000");
     let agent = world.agent("fix");
     let repository = git2::Repository::open(&agent.path).unwrap();
     let mut entry = (repository.blob(b"x").unwrap(), 0o100_644);

@@ -41,8 +41,7 @@ fn what_a_killed_push_left_is_swept_at_the_start() {
     let (agent, _) = world.pushed("fix");
     world.server.kill();
     let storage = world.storage_of(&agent);
-    let leftovers =
-        ["objects/tmp_objdir-incoming-abc/pack/x", "refs/heads/fix.lock", "refs/incoming/0"];
+    let leftovers = ["objects/tmp_objdir-incoming-abc/pack/x", "refs/heads/fix.lock"];
     for file in leftovers {
         storage.write(file, "");
     }

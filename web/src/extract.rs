@@ -3,7 +3,6 @@
 use std::convert::Infallible;
 use std::error::Error as _;
 
-use axum::body::Bytes;
 use axum::extract::{FromRequest, FromRequestParts, Path, Query, Request};
 use axum::http::header;
 use axum::http::request::Parts;
@@ -12,8 +11,8 @@ use holdbay_gateway::{DOOR_HEADER, Error};
 use holdbay_reviewer::text::safe_line;
 use serde::de::DeserializeOwned;
 
-use crate::App;
 use crate::error::HttpError;
+use crate::{App, bodies};
 
 /// A JSON body, whatever its content type says. An empty one reads as `{}`.
 pub(crate) struct Body<T>(pub(crate) T);
@@ -39,8 +38,7 @@ impl<T: DeserializeOwned> FromRequest<App> for Body<T> {
     type Rejection = HttpError;
 
     async fn from_request(request: Request, app: &App) -> Result<Self, HttpError> {
-        let bytes =
-            Bytes::from_request(request, app).await.map_err(|it| unreadable("body", &it))?;
+        let bytes = bodies::whole(app, request.into_body()).await?;
         let json = if bytes.is_empty() { b"{}" } else { &bytes[..] };
         serde_json::from_slice(json).map(Self).map_err(|cause| unreadable("JSON body", &cause))
     }

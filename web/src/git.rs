@@ -5,29 +5,28 @@ use std::pin::Pin;
 
 use async_compression::tokio::bufread::GzipDecoder;
 use axum::Router;
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::{FromRequestParts, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use futures_util::TryStreamExt;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use holdbay_gateway::model::ChangeId;
 use holdbay_gateway::{Agent, Error, ErrorKind, FetchSource, Member, ProtocolVersion};
 use serde::Deserialize;
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio_util::io::{ReaderStream, StreamReader};
+use tokio_util::io::StreamReader;
 
-use crate::App;
 use crate::auth::{TaskHolder, bearer_or_basic, no_credential};
 use crate::error::HttpError;
 use crate::extract::{Options, Segment};
+use crate::{App, bodies};
 
 const UPLOAD_PACK: &str = "git-upload-pack";
 const RECEIVE_PACK: &str = "git-receive-pack";
-/// A fetch's request is a list of ids. This holds over half a million.
-const LARGEST_FETCH_REQUEST: usize = 32 << 20;
-const CHUNK: usize = 64 << 10;
+/// Clients compress only small requests, and a small one can inflate to any size.
+const MOST_INFLATED: u64 = 64 << 20;
 
 pub(crate) fn routes() -> Router<App> {
     Router::new()
@@ -57,7 +56,7 @@ async fn advertise_task(
         return Ok(reply(RECEIVE_PACK, "advertisement", body.into()));
     }
     app.gateway.advance_base(&agent).await?;
-    advertise_for_fetch(&app, &app.gateway.agents_source(&agent), &wanted, &headers)
+    advertise_for_fetch(&app, &app.gateway.agents_source(&agent), &wanted, &headers).await
 }
 
 async fn advertise_change(
@@ -70,9 +69,10 @@ async fn advertise_change(
         return Err(Error::new(ErrorKind::Forbidden, "a change's revisions are read-only").into());
     }
     advertise_for_fetch(&app, &app.gateway.changes_source(&member, id).await?, &wanted, &headers)
+        .await
 }
 
-fn advertise_for_fetch(
+async fn advertise_for_fetch(
     app: &App,
     source: &FetchSource,
     wanted: &Service,
@@ -82,9 +82,9 @@ fn advertise_for_fetch(
         return Err(Error::invalid("only git's smart protocol is served here").into());
     }
     let version = protocol_version(headers);
-    let refs = app.gateway.advertise_for_fetch(source, version)?;
-    let banner = if version == ProtocolVersion::V0 { banner(UPLOAD_PACK) } else { String::new() };
-    Ok(reply(UPLOAD_PACK, "advertisement", streamed(io::Cursor::new(banner).chain(refs))))
+    let refs = app.gateway.advertise_for_fetch(source, version).await?;
+    let banner = (version == ProtocolVersion::V0).then(|| Ok(Bytes::from(banner(UPLOAD_PACK))));
+    Ok(reply(UPLOAD_PACK, "advertisement", Body::from_stream(stream::iter(banner).chain(refs))))
 }
 
 async fn fetch_from_task(
@@ -106,15 +106,9 @@ async fn fetch_from_change(
 }
 
 async fn fetch(app: &App, source: &FetchSource, headers: &HeaderMap, body: Body) -> GitResult {
-    let mut request = Vec::new();
-    let mut limited = decoded(headers, body).take(LARGEST_FETCH_REQUEST as u64 + 1);
-    let read = limited.read_to_end(&mut request).await;
-    read.map_err(|cause| Error::invalid(format!("cannot read the fetch: {cause}")))?;
-    if request.len() > LARGEST_FETCH_REQUEST {
-        return Err(Error::invalid("this fetch names too many objects; fetch fewer at once").into());
-    }
-    let pack = app.gateway.serve_fetch(source, protocol_version(headers), request)?;
-    Ok(reply(UPLOAD_PACK, "result", streamed(pack)))
+    let request = decoded(app, headers, body);
+    let pack = app.gateway.serve_fetch(source, protocol_version(headers), request).await?;
+    Ok(reply(UPLOAD_PACK, "result", Body::from_stream(pack)))
 }
 
 async fn push(
@@ -123,7 +117,7 @@ async fn push(
     headers: HeaderMap,
     body: Body,
 ) -> GitResult {
-    let outcome = app.gateway.receive_push(agent, decoded(&headers, body)).await?;
+    let outcome = app.gateway.receive_push(agent, decoded(&app, &headers, body)).await?;
     Ok(reply(RECEIVE_PACK, "result", outcome.into()))
 }
 
@@ -167,10 +161,10 @@ fn protocol_version(headers: &HeaderMap) -> ProtocolVersion {
     if wants_v2 { ProtocolVersion::V2 } else { ProtocolVersion::V0 }
 }
 
-fn decoded(headers: &HeaderMap, body: Body) -> Pin<Box<dyn AsyncRead + Send>> {
-    let raw = StreamReader::new(body.into_data_stream().map_err(io::Error::other));
+fn decoded(app: &App, headers: &HeaderMap, body: Body) -> Pin<Box<dyn AsyncRead + Send>> {
+    let raw = StreamReader::new(bodies::chunks(app, body).map_err(io::Error::other));
     match headers.get(header::CONTENT_ENCODING).map(HeaderValue::as_bytes) {
-        Some(b"gzip" | b"x-gzip") => Box::pin(GzipDecoder::new(raw)),
+        Some(b"gzip" | b"x-gzip") => Box::pin(GzipDecoder::new(raw).take(MOST_INFLATED)),
         _ => Box::pin(raw),
     }
 }
@@ -178,10 +172,6 @@ fn decoded(headers: &HeaderMap, body: Body) -> Pin<Box<dyn AsyncRead + Send>> {
 fn banner(service: &str) -> String {
     let line = format!("# service={service}\n");
     format!("{:04x}{line}0000", line.len() + 4)
-}
-
-fn streamed(output: impl AsyncRead + Send + 'static) -> Body {
-    Body::from_stream(ReaderStream::with_capacity(output, CHUNK))
 }
 
 fn reply(service: &str, kind: &str, body: Body) -> Response {

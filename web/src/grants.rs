@@ -12,10 +12,10 @@ use holdbay_gateway::{Error, ErrorKind, Gateway, Token};
 use tokio::net::TcpListener;
 use url::form_urlencoded;
 
-use crate::App;
 use crate::auth::bearer_or_basic;
 use crate::error::HttpError;
 use crate::extract::ReachedUrl;
+use crate::{App, bodies};
 
 /// Answers these routes and no others, for the checks that a worker runs.
 pub async fn serve_grants(listener: TcpListener, gateway: Gateway) -> io::Result<()> {
@@ -36,7 +36,7 @@ async fn call(
         Error::new(ErrorKind::Unauthenticated, "this needs a task token")
             .with_hint("Send it where the service's own key would go.")
     })?;
-    let request = request.map(|body| body.into_data_stream().map_err(io::Error::other).boxed());
+    let request = request.map(|body| bodies::chunks(&app, body).map_err(io::Error::other).boxed());
     Ok(app.gateway.call_grant(&token, &own_url, request).await?.map(Body::from_stream))
 }
 

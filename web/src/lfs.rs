@@ -15,10 +15,10 @@ use holdbay_reviewer::lfs::Pointer;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::App;
 use crate::error::HttpError;
 use crate::extract::{self, Options, ReachedUrl};
 use crate::git::{GitError, InOwnRepo, InQuarantine};
+use crate::{App, bodies};
 
 const MEDIA_TYPE: &str = "application/vnd.git-lfs+json";
 /// Ten times what git-lfs sends.
@@ -72,8 +72,7 @@ async fn batch(
             offers.into_iter().map(|offer| offer.map(|()| Some("download"))).collect()
         }
         Operation::Upload => {
-            let agent = caller.uploader()?;
-            let needs = pointers.iter().map(|pointer| app.gateway.needs_lfs(agent, pointer));
+            let needs = app.gateway.needs_lfs(caller.uploader()?, &pointers).await?.into_iter();
             needs.map(|need| need.map(|is_needed| is_needed.then_some("upload"))).collect()
         }
     };
@@ -116,8 +115,7 @@ async fn upload(
     object: Result<Options<Object>, HttpError>,
     body: Body,
 ) -> LfsResult<()> {
-    let content = (body.into_data_stream())
-        .map_err(|cause| Error::invalid(format!("the upload broke off: {cause}")));
+    let content = bodies::chunks(&app, body);
     Ok(app.gateway.receive_lfs(caller.uploader()?, &object?.0.pointer()?, content).await?)
 }
 

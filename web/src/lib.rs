@@ -2,6 +2,7 @@
 
 pub mod api;
 mod auth;
+mod bodies;
 mod error;
 mod export;
 mod extract;

@@ -5,14 +5,14 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
-use holdbay_gateway::{Error, Receipt};
+use holdbay_gateway::{Error, ErrorKind, Receipt};
 
-use crate::App;
 use crate::error::HttpError;
 use crate::extract::Segment;
+use crate::{App, bodies};
 
 /// Only a push of thousands of commits makes a larger one, and polling finds that too.
-const LARGEST_DELIVERY: usize = 5 << 20;
+const LARGEST_DELIVERY: u64 = 5 << 20;
 
 pub(crate) fn routes() -> Router<App> {
     Router::new().route("/hooks/{repo}", post(deliver))
@@ -24,10 +24,9 @@ async fn deliver(
     headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, &'static str), HttpError> {
-    let body = axum::body::to_bytes(body, LARGEST_DELIVERY).await.map_err(|_| {
-        let too_large = Error::invalid("a delivery must arrive whole, and be at most 5 MiB")
-            .with_hint("Nothing is lost: polling reads the same from the forge.");
-        HttpError { status: StatusCode::PAYLOAD_TOO_LARGE, ..too_large.into() }
+    let body = bodies::at_most(&app, body, LARGEST_DELIVERY).await?.ok_or_else(|| {
+        Error::new(ErrorKind::TooLarge, "a delivery may have at most 5 MiB")
+            .with_hint("Nothing is lost: polling reads the same from the forge.")
     })?;
     Ok(match app.gateway.receive_webhook(&repo, &headers, &body).await? {
         Receipt::Accepted => (StatusCode::ACCEPTED, "accepted\n"),

@@ -82,6 +82,7 @@ impl Gateway {
             return Err(Error::invalid("one wait lasts at most an hour")
                 .with_hint("Give a shorter timeout, and wait again when it has passed."));
         }
+        let _wait = self.begin_wait(id)?;
         let deadline = Instant::now() + timeout;
         let mut listener = self.0.store.listen(id);
         loop {

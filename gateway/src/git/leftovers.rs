@@ -1,10 +1,14 @@
 //! What a git that was killed leaves behind. Only for the holder of the repository's lock.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
 
 use crate::Result;
 use crate::data_dir::ignore_missing;
+
+/// How the name of a folder starts in which a push's objects wait. Git names its own so too.
+pub(crate) const UNFINISHED_PUSH: &str = "tmp_objdir-incoming-";
 
 /// A stale `.lock` would make every later write of that ref fail.
 pub(crate) fn remove_stale_locks(repository: &Path) -> Result<()> {
@@ -36,15 +40,17 @@ pub(crate) fn remove_unfinished_packs(repository: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Removes the folders in which `receive-pack` held objects that it never accepted.
+/// Removes the folders of objects that were never let in.
 pub(crate) fn remove_unfinished_pushes(repository: &Path) -> Result<()> {
     for entry in fs::read_dir(repository.join("objects"))? {
         let entry = entry?;
-        let name = entry.file_name();
-        // Before git 2.35 the name had no `tmp_objdir-`.
-        if name.to_string_lossy().trim_start_matches("tmp_objdir-").starts_with("incoming-") {
+        if is_unfinished_push(&entry.file_name()) {
             fs::remove_dir_all(entry.path())?;
         }
     }
     Ok(())
+}
+
+pub(crate) fn is_unfinished_push(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(UNFINISHED_PUSH.as_bytes())
 }

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use tokio::io::AsyncWriteExt;
 use url::Url;
 
-use super::{GitProgram, Inherit, LOCAL_TIME_LIMIT};
+use super::{GitProgram, Inherit, Input, LOCAL_TIME_LIMIT};
 use crate::{Result, Token};
 
 impl GitProgram {
@@ -13,9 +12,9 @@ impl GitProgram {
     pub(crate) async fn users_login(&self, url: &Url) -> Result<Option<(String, Token)>> {
         // No repository, so that none has a say.
         let git = self.for_forge(Path::new("/dev/null"), Inherit::NetworkAndCredentials).await?;
-        let mut process = git.args(["credential", "fill"]).spawn()?;
-        process.take_stdin()?.write_all(format!("url={url}\n\n").as_bytes()).await?;
-        let output = process.finish(LOCAL_TIME_LIMIT, |_| {}).await?;
+        let question = Input::Bytes(format!("url={url}\n\n").into());
+        let output =
+            git.args(["credential", "fill"]).reading(question).run(LOCAL_TIME_LIMIT).await?;
         let answer = String::from_utf8_lossy(&output.stdout);
         let field = |prefix: &str| answer.lines().find_map(|line| line.strip_prefix(prefix));
         let password = field("password=").filter(|it| !it.trim().is_empty()).map(Token::from);

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::stream::{self, BoxStream};
+use futures_util::stream;
 use futures_util::{StreamExt, TryStreamExt};
 use holdbay_reviewer::lfs::Pointer;
 use tokio::sync::mpsc;
@@ -12,15 +12,13 @@ use tokio::sync::mpsc;
 use super::endpoint::{self, Endpoint, Offer, TRANSFERS};
 use super::{LfsSource, Shelf};
 use crate::forge::Need;
-use crate::{Error, ErrorKind, Gateway, Result};
+use crate::{Error, ErrorKind, Gateway, Outflow, Result};
 
 /// Objects up to this size are fetched while their batch is answered. They then share one loan of
 /// the credential, where each download would take its own.
 const LARGEST_PREFETCH: u64 = 4 << 20;
 /// git-lfs gives up on a reply after 30 seconds of silence.
 const PREFETCH_TIME_LIMIT: Duration = Duration::from_secs(15);
-
-pub type LfsContent = BoxStream<'static, Result<Bytes>>;
 
 impl Gateway {
     /// Whether each object can be downloaded, in the order given.
@@ -38,7 +36,12 @@ impl Gateway {
     }
 
     /// Content that does not match its pointer ends in an error, short of its full length.
-    pub async fn download_lfs(&self, source: &LfsSource, pointer: &Pointer) -> Result<LfsContent> {
+    pub async fn download_lfs(&self, source: &LfsSource, pointer: &Pointer) -> Result<Outflow> {
+        let transfer = self.begin_transfer(source.client)?;
+        Ok(self.send_out(self.lfs_content(source, pointer).await?, transfer))
+    }
+
+    async fn lfs_content(&self, source: &LfsSource, pointer: &Pointer) -> Result<Outflow> {
         if let Some(file) = source.find(pointer) {
             return endpoint::read(&file).await;
         }

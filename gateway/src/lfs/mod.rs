@@ -14,9 +14,9 @@ use std::path::PathBuf;
 
 use holdbay_reviewer::lfs::Pointer;
 
-pub use download::LfsContent;
 pub(crate) use review::Rules;
 
+use crate::limits::Client;
 use crate::model::{ChangeId, ChangeSummary, RepoId, TaskId};
 use crate::{Agent, Gateway, Member, Result};
 use shelf::Shelf;
@@ -24,6 +24,7 @@ use shelf::Shelf;
 /// The objects that one credential may read: one task's, and the forge's.
 #[derive(Clone, Debug)]
 pub struct LfsSource {
+    client: Client,
     repo: RepoId,
     held: Shelf,
     cache: Shelf,
@@ -38,11 +39,15 @@ impl LfsSource {
 impl Gateway {
     pub fn agents_lfs(&self, agent: &Agent) -> LfsSource {
         let task = agent.task();
-        self.lfs_source(task.repo_id, &task.repo_folder, task.id)
+        LfsSource {
+            client: agent.client(),
+            ..self.lfs_source(task.repo_id, &task.repo_folder, task.id)
+        }
     }
 
     pub async fn changes_lfs(&self, member: &Member, id: ChangeId) -> Result<LfsSource> {
-        Ok(self.lfs_of(&self.fetchable_change(member, id).await?))
+        let change = self.fetchable_change(member, id).await?;
+        Ok(LfsSource { client: Client::Person(member.id()), ..self.lfs_of(&change) })
     }
 
     pub(crate) fn lfs_of(&self, change: &ChangeSummary) -> LfsSource {
@@ -52,6 +57,7 @@ impl Gateway {
     fn lfs_source(&self, repo: RepoId, folder: &str, task: TaskId) -> LfsSource {
         let data = &self.0.data;
         LfsSource {
+            client: Client::Gateway,
             repo,
             held: Shelf::in_repository(&data.task(folder, task), data.scratch()),
             cache: Shelf::in_repository(&data.mirror(folder), data.scratch()),

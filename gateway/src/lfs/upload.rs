@@ -9,22 +9,35 @@ use holdbay_config::CheckName;
 use holdbay_reviewer::lfs::{MISSING_CONTENT_RULE, Pointer};
 
 use super::shelf::Staged;
+use crate::limits::BLOCK;
 use crate::model::{Change, TaskId};
 use crate::store::{ChangeFilter, Tx, Work};
-use crate::{Agent, Error, Gateway, Result};
+use crate::{Agent, Error, Gateway, Limit, Result, blocking};
 
-const LARGEST_OBJECT: u64 = 2 << 30;
 /// git-lfs gives up on a reply after 30 seconds of silence.
 const PROMOTION_WAIT: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(200);
 
 impl Gateway {
-    /// Whether an object has yet to be uploaded. What other tasks hold makes no difference.
-    pub fn needs_lfs(&self, agent: &Agent, pointer: &Pointer) -> Result<bool> {
-        if self.agents_lfs(agent).find(pointer).is_some() {
-            return Ok(false);
-        }
-        ensure_fits(pointer).map(|()| true)
+    /// Whether each object has yet to be uploaded. What other tasks hold makes no difference.
+    ///
+    /// git-lfs shows a refusal here, where one in the middle of an upload would only break it off.
+    pub async fn needs_lfs(&self, agent: &Agent, offered: &[Pointer]) -> Result<Vec<Result<bool>>> {
+        let (gateway, agent, offered) = (self.clone(), agent.clone(), offered.to_vec());
+        blocking(move || {
+            let (source, mut room) = (gateway.agents_lfs(&agent), gateway.room_of(agent.task()));
+            let need = |pointer: &Pointer| {
+                if source.find(pointer).is_some() {
+                    return Ok(false);
+                }
+                gateway.ensure_fits(pointer)?;
+                let left = room.checked_sub(pointer.size().max(BLOCK));
+                room = left.ok_or_else(|| Limit::DiskPerTask.passed(gateway.limits()))?;
+                Ok(true)
+            };
+            Ok(offered.iter().map(need).collect())
+        })
+        .await
     }
 
     /// Returns once the object is checked and durable.
@@ -34,14 +47,27 @@ impl Gateway {
         pointer: &Pointer,
         content: impl Stream<Item = Result<Bytes>>,
     ) -> Result<()> {
-        ensure_fits(pointer)?;
+        self.ensure_fits(pointer)?;
+        let _transfer = self.begin_transfer(agent.client())?;
+        let (gateway, task, size) = (self.clone(), agent.task().clone(), pointer.size());
+        let room = blocking(move || gateway.reserve_room(&task, size)).await?;
         let mut arrival = self.agents_lfs(agent).held.expect(pointer).await?;
         let mut content = pin!(content);
         while let Some(chunk) = content.try_next().await? {
             arrival.write(&chunk).await?;
         }
         let (gateway, task, staged) = (self.clone(), agent.task().id, arrival.finish().await?);
-        self.detached(async move { gateway.hold_lfs(task, staged).await }).await
+        self.detached(async move {
+            gateway.hold_lfs(task, staged).await.inspect(|()| gateway.note_stored(task, &room))
+        })
+        .await
+    }
+
+    fn ensure_fits(&self, pointer: &Pointer) -> Result<()> {
+        if pointer.size() > self.limits().lfs_file_size.0 {
+            return Err(Limit::LfsFileSize.passed(self.limits()));
+        }
+        Ok(())
     }
 
     async fn hold_lfs(&self, task: TaskId, staged: Staged) -> Result<()> {
@@ -87,13 +113,4 @@ impl Gateway {
 fn may_lack_content(change: &Change) -> bool {
     change.facts.is_running(CheckName::Rules)
         || change.facts.findings.iter().any(|record| record.finding.rule == MISSING_CONTENT_RULE)
-}
-
-fn ensure_fits(pointer: &Pointer) -> Result<()> {
-    if pointer.size() > LARGEST_OBJECT {
-        let limit = LARGEST_OBJECT >> 30;
-        return Err(Error::invalid(format!("an LFS object may have at most {limit} GiB"))
-            .with_hint("Take the file out of the branch's history, and leave it to a person."));
-    }
-    Ok(())
 }

@@ -21,7 +21,7 @@ macro_rules! row_ids {
 row_ids!(RepoId, TaskId, ChangeId, RevisionId, PromotionId, CommentId, NoticeId, ThreadId, PostId);
 
 /// Outside the gateway, people go by their names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PersonId(pub(crate) i64);
 
 /// One check of one revision. Outside the gateway, it goes by its name.

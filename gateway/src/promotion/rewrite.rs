@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::wording::ends_with_trailers;
 use crate::error::tells_of_full_disk;
+use crate::git::Input;
 use crate::mirror::{Mirror, tip_of};
 use crate::model::{CommitId, GitIdentity, Promotion, PromotionSettings};
 use crate::quarantine::{PINS, TaskStorage};
@@ -145,7 +146,8 @@ impl Gateway {
             .env("GIT_COMMITTER_NAME", &committer.name)
             .env("GIT_COMMITTER_EMAIL", &committer.email)
             .env("GIT_COMMITTER_DATE", date(draft.committed_at));
-        let output = git.run_with_input(&draft.message, COMMIT_TIME_LIMIT).await?;
+        let output =
+            git.reading(Input::Bytes(draft.message.clone())).run(COMMIT_TIME_LIMIT).await?;
         if output.succeeded {
             return String::from_utf8_lossy(&output.stdout).trim().parse();
         }

@@ -1,14 +1,25 @@
 //! Serving clones and fetches: to an agent from its task, and to a person from quarantine.
 
-use super::storage::{PINS, STAGING, TaskStorage};
-use crate::git::{Git, GitStream};
+use std::time::Duration;
+
+use tokio::io::AsyncRead;
+
+use super::storage::{PINS, TaskStorage};
+use crate::git::Git;
+use crate::limits::{Client, Filled, Share, Spooled};
 use crate::model::{ChangeId, ChangeSummary};
 use crate::store::Lock;
-use crate::{Agent, Error, ErrorKind, Gateway, Member, Result, blocking};
+use crate::{Agent, Error, ErrorKind, Gateway, Limit, Member, Outflow, Result, blocking};
+
+/// A fetch's request is a list of ids. This holds over half a million.
+const LARGEST_REQUEST: u64 = 32 << 20;
+/// Enough to pack the largest repositories.
+const PROCESSOR_TIME: Duration = Duration::from_hours(1);
 
 /// What one credential may fetch.
 #[derive(Debug)]
 pub struct FetchSource {
+    client: Client,
     storage: TaskStorage,
     /// Values for `transfer.hideRefs`, of which a later one overrules an earlier.
     hidden: Vec<String>,
@@ -22,9 +33,11 @@ pub enum ProtocolVersion {
 
 impl Gateway {
     pub fn agents_source(&self, agent: &Agent) -> FetchSource {
-        let task = agent.task();
-        let storage = self.task_storage(&task.repo_folder, task.id);
-        FetchSource { storage, hidden: vec![PINS.to_owned(), STAGING.to_owned()] }
+        FetchSource {
+            client: agent.client(),
+            storage: self.storage_of(agent),
+            hidden: vec![PINS.to_owned()],
+        }
     }
 
     /// Shows one change's revisions, and nothing else.
@@ -32,7 +45,7 @@ impl Gateway {
         let change = self.fetchable_change(member, id).await?;
         let storage = self.task_storage(&change.repo_folder, change.task_id);
         let hidden = vec!["HEAD".to_owned(), "refs".to_owned(), format!("!{PINS}/{id}")];
-        Ok(FetchSource { storage, hidden })
+        Ok(FetchSource { client: Client::Person(member.id()), storage, hidden })
     }
 
     /// Git masks nothing, and serves any object of the task by its id. So a viewer, who may reveal
@@ -67,22 +80,40 @@ impl Gateway {
         .await
     }
 
-    pub fn advertise_for_fetch(
+    pub async fn advertise_for_fetch(
         &self,
         source: &FetchSource,
         version: ProtocolVersion,
-    ) -> Result<GitStream> {
-        let git = self.upload_pack(source, version).args(["--advertise-refs"]);
-        Ok(git.args([source.storage.path()]).spawn()?.stream(Vec::new()))
+    ) -> Result<Outflow> {
+        let transfer = self.begin_transfer(source.client)?;
+        self.serve(self.upload_pack(source, version).args(["--advertise-refs"]), source, transfer)
+            .await
     }
 
-    pub fn serve_fetch(
+    pub async fn serve_fetch(
         &self,
         source: &FetchSource,
         version: ProtocolVersion,
-        request: Vec<u8>,
-    ) -> Result<GitStream> {
-        Ok(self.upload_pack(source, version).args([source.storage.path()]).spawn()?.stream(request))
+        request: impl AsyncRead + Unpin,
+    ) -> Result<Outflow> {
+        let transfer = self.begin_transfer(source.client)?;
+        match self.spool(source.client).fill(request, LARGEST_REQUEST).await? {
+            Filled::Whole(Spooled { content, room: _room }) => {
+                self.serve(self.upload_pack(source, version).reading(content), source, transfer)
+                    .await
+            }
+            Filled::TooLong => {
+                Err(Error::new(ErrorKind::TooLarge, "this fetch names too many objects")
+                    .with_hint("Fetch fewer at once."))
+            }
+            Filled::NoRoom => Err(Limit::DiskPerTask.passed(self.limits())),
+        }
+    }
+
+    async fn serve(&self, git: Git, source: &FetchSource, transfer: Share) -> Result<Outflow> {
+        let slots = self.0.allowances.slots_for_fetch(source.client).await?;
+        let output = git.args([source.storage.path()]).spawn()?.stream();
+        Ok(self.send_out_from_git(output, slots, transfer, self.spool(source.client)))
     }
 
     fn upload_pack(&self, source: &FetchSource, version: ProtocolVersion) -> Git {
@@ -90,8 +121,11 @@ impl Gateway {
         let git = source.hidden.iter().fold(git, |git, refs| git.set("transfer.hideRefs", refs));
         git.env("GIT_PROTOCOL", if version == ProtocolVersion::V2 { "version=2" } else { "" })
             .set("uploadpack.allowFilter", "true")
+            // This filter reads a folder again under each path that it has. Clones do not use it.
+            .set("uploadpackfilter.sparse:oid.allow", "false")
             // A partial clone asks for blobs by id. All that is here is the task's or the forge's.
             .set("uploadpack.allowAnySHA1InWant", "true")
+            .with_processor_time(PROCESSOR_TIME)
             .args(["upload-pack", "--stateless-rpc", "--strict"])
     }
 }

@@ -1,25 +1,28 @@
 //! A push from first byte to verdict.
 //!
-//! The order is what makes it durable: objects, then the row with its review job, then the pin
-//! and the branch, and only then `ok`.
+//! The whole body is taken in first, so that a slow client holds nothing that others need.
+//! After that, the order is what makes it durable: objects, then the row with its review job, then
+//! the pin and the branch, and only then `ok`.
 
 use holdbay_reviewer::text::safe_line;
-use tokio::io::AsyncRead;
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tracing::Instrument;
 
-use super::receive_pack::{STALL_LIMIT, drain, receive_pack};
+use super::admit::Admitted;
 use super::refusal::Refusal;
+use super::reply;
 use super::request::PushRequest;
-use super::storage::TaskStorage;
 use super::vet::{self, Ruling, Tip};
-use super::{reply, title};
 use crate::access::ensure_active;
 use crate::agents::{SummaryText, after_push};
-use crate::model::{Action, BranchName, Revision};
+use crate::limits::{Filled, Spooled};
+use crate::model::{Action, Revision};
 use crate::store::{Job, Lock, Tx};
-use crate::{Agent, Error, Gateway, Result, blocking, policy};
+use crate::{Agent, Gateway, Limit, Result, blocking, policy};
 
 const REFUSALS_LOGGED: usize = 5;
+/// How much of a push is read and thrown away, so that its sender gets to see the refusal.
+const MOST_DRAINED: u64 = 16 << 30;
 
 /// A pushed tip that now has its row.
 struct Held {
@@ -31,6 +34,8 @@ struct Held {
 
 impl Gateway {
     pub async fn advertise_for_push(&self, agent: &Agent) -> Result<Vec<u8>> {
+        // Git shows the words of an error here, and only the status of one at the push itself.
+        let _transfer = self.begin_transfer(agent.client())?;
         let storage = self.storage_of(agent);
         blocking(move || Ok(reply::advertisement(&vet::branches(&storage.open()?)?))).await
     }
@@ -41,31 +46,53 @@ impl Gateway {
         agent: Agent,
         mut body: impl AsyncRead + Send + Unpin + 'static,
     ) -> Result<Vec<u8>> {
-        let head = tokio::time::timeout(STALL_LIMIT, PushRequest::read(&mut body)).await;
-        let request = head.map_err(|_| Error::invalid("the push stalled before its pack"))??;
+        let transfer = self.begin_transfer(agent.client())?;
+        let request = PushRequest::read(&mut body).await?;
         // Before a large push, git sends an empty one to see whether it will be let in.
         if request.commands.is_empty() {
             return Ok(Vec::new());
         }
+        let limits = self.limits();
+        let filled = self.spool(agent.client()).fill(&mut body, limits.push_size.0).await;
+        // Git shows no reason for a refusal until it has sent everything.
+        if !matches!(filled, Ok(Filled::Whole(_))) {
+            tokio::io::copy(&mut body.take(MOST_DRAINED), &mut tokio::io::sink()).await.ok();
+        }
+        let pack = match filled? {
+            Filled::Whole(pack) => Ok(pack),
+            Filled::TooLong => Err(Limit::PushSize.passed(limits)),
+            Filled::NoRoom => Err(Limit::DiskPerTask.passed(limits)),
+        };
         let span = tracing::info_span!("push", task = %agent.task().id);
         let gateway = self.clone();
-        self.detached(async move { gateway.push(&agent, request, body).await }.instrument(span))
-            .await
+        let push = async move {
+            let _transfer = transfer;
+            gateway.push(&agent, request, pack).await
+        };
+        self.detached(push.instrument(span)).await
     }
 
     async fn push(
         &self,
         agent: &Agent,
         request: PushRequest,
-        mut body: impl AsyncRead + Unpin,
+        pack: Result<Spooled>,
     ) -> Result<Vec<u8>> {
         let lock = self.0.store.lock(Lock::Task(agent.task().id)).await;
-        let admitted = self.admit(agent, &request, &mut body).await;
-        drain(&mut body).await;
-        let (mut rulings, mut message) = admitted?;
+        let Admitted { repository, mut rulings, tips, complaints } =
+            self.admit(agent, request.commands, request.is_atomic, pack).await?;
         let (summary, remarks) = request.options.vet();
-        message.push_str(&remarks);
-        let held = self.hold(agent, &mut rulings, summary.as_ref()).await?;
+        let mut message = complaints + &remarks;
+        let held = self.hold(agent, tips, &mut rulings, summary.as_ref()).await?;
+        let storage = self.storage_of(agent);
+        let held = blocking(move || {
+            for Held { tip, revision, .. } in &held {
+                storage.pin(&repository, revision)?;
+                storage.write_ref(&repository, &tip.branch.full_ref(), tip.commit)?;
+            }
+            Ok(held)
+        })
+        .await?;
         drop(lock);
 
         let reviews: Vec<_> =
@@ -84,55 +111,14 @@ impl Gateway {
         Ok(reply::outcome(&rulings, &message, request.has_side_band))
     }
 
-    /// Takes in the objects of the refs that may come in. Also returns git's complaints.
-    async fn admit(
-        &self,
-        agent: &Agent,
-        request: &PushRequest,
-        pack: &mut (impl AsyncRead + Unpin),
-    ) -> Result<(Vec<Ruling>, String)> {
-        let is_atomic = request.is_atomic;
-        let (storage, commands) = (self.storage_of(agent), request.commands.clone());
-        let mut rulings = blocking(move || {
-            storage.sweep()?;
-            vet::vet_commands(&storage.open()?, commands)
-        })
-        .await?;
-        if is_atomic {
-            vet::enforce_atomic(&mut rulings);
-        }
-        if !rulings.iter().any(|ruling| ruling.outcome.is_ok()) {
-            return Ok((rulings, String::new()));
-        }
-
-        let storage = self.storage_of(agent);
-        let complaints = receive_pack(&self.0.git, &storage, &request.shallow, &mut rulings, pack);
-        let complaints = complaints.await?.lines().flat_map(|line| [line, "\n"]).collect();
-        let (mirror, base) = (self.mirror(&agent.task().repo_folder), agent.task().base.clone());
-        blocking(move || {
-            let forges_tip = mirror.tip(&base)?;
-            vet::vet_tips(&storage.open()?, &base, forges_tip, &mut rulings)?;
-            if is_atomic {
-                vet::enforce_atomic(&mut rulings);
-            }
-            storage.clear_staging()?;
-            Ok((rulings, complaints))
-        })
-        .await
-    }
-
     /// Makes a revision of each tip that was let in.
     async fn hold(
         &self,
         agent: &Agent,
+        mut titled: Vec<(Tip, String)>,
         rulings: &mut [Ruling],
         summary: Option<&SummaryText>,
     ) -> Result<Vec<Held>> {
-        let storage = self.storage_of(agent);
-        let tips: Vec<Tip> = rulings.iter().filter_map(Ruling::tip).cloned().collect();
-        let base = agent.task().base.clone();
-        let mut titled = blocking(move || with_titles(&storage, &base, tips)).await?;
-
         let mut tx = self.0.store.write().await?;
         let task = tx.task(agent.task().id).await?;
         // An upload can outlast its token.
@@ -159,17 +145,7 @@ impl Gateway {
         }
         log_refusals(&mut tx, agent, rulings).await?;
         tx.commit().await?;
-
-        let storage = self.storage_of(agent);
-        blocking(move || {
-            let repository = storage.open()?;
-            for Held { tip, revision, .. } in &held {
-                storage.pin(&repository, revision)?;
-                storage.write_ref(&repository, &tip.branch.full_ref(), tip.commit)?;
-            }
-            Ok(held)
-        })
-        .await
+        Ok(held)
     }
 
     async fn record(&self, tx: &mut Tx, agent: &Agent, tip: Tip, title: &str) -> Result<Held> {
@@ -191,20 +167,6 @@ impl Gateway {
         tracing::info!(%change, revision = revision.number, commit = %tip.commit, "holding a revision");
         Ok(Held { tip, revision, review: Some(review) })
     }
-
-    fn storage_of(&self, agent: &Agent) -> TaskStorage {
-        self.task_storage(&agent.task().repo_folder, agent.task().id)
-    }
-}
-
-fn with_titles(
-    storage: &TaskStorage,
-    base: &BranchName,
-    tips: Vec<Tip>,
-) -> Result<Vec<(Tip, String)>> {
-    let repository = storage.open()?;
-    let titled = |tip: Tip| title::of(&repository, base, tip.commit).map(|title| (tip, title));
-    tips.into_iter().map(titled).collect()
 }
 
 async fn log_refusals(tx: &mut Tx, agent: &Agent, rulings: &[Ruling]) -> Result<()> {

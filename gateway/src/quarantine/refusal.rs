@@ -2,6 +2,7 @@
 //!
 //! `docs/pushing.md` lists them. Agents match on their first words, so keep those.
 
+use crate::Error;
 use crate::model::BranchName;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,8 +21,8 @@ pub(super) enum Refusal {
     NameConflict { other: String },
     #[error("the branch has moved since you looked: fetch, then push again")]
     Stale,
-    #[error("too many branches in one push: send at most {most}")]
-    TooManyBranches { most: usize },
+    #[error("over a limit: {0}")]
+    OverLimit(String),
     #[error("not a commit: a branch must point at one")]
     NotACommit,
     #[error("unrelated history: start from {base}, and cherry-pick your commits onto it")]
@@ -32,4 +33,10 @@ pub(super) enum Refusal {
     Atomic,
     #[error("{reason}")]
     TokenEnded { reason: String },
+}
+
+impl Refusal {
+    pub(super) fn over_limit(error: &Error) -> Self {
+        Self::OverLimit(error.explained().replace('\n', ". "))
+    }
 }

@@ -10,11 +10,10 @@ use crate::{Error, Result};
 /// Far above `git push --all --tags` of any real project.
 const MOST_LINES: usize = 20_000;
 const LONGEST_LINE: usize = 2000;
+const MOST_BYTES: usize = 3_000_000;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct PushRequest {
-    /// Where the client's history is cut off.
-    pub(super) shallow: Vec<CommitId>,
     pub(super) commands: Vec<Command>,
     /// All of the commands take effect, or none.
     pub(super) is_atomic: bool,
@@ -37,8 +36,9 @@ impl PushRequest {
         let mut request = Self::default();
         let mut options_follow = false;
         for line in read_section(body).await? {
+            // Where the client's history is cut off makes no difference: ours must be whole.
             if let Some(id) = line.strip_prefix(b"shallow ") {
-                request.shallow.extend(object_id(id)?);
+                object_id(id)?;
                 continue;
             }
             let mut parts = line.splitn(2, |&byte| byte == 0);
@@ -69,11 +69,13 @@ impl Command {
 }
 
 async fn read_section(body: &mut (impl AsyncRead + Unpin)) -> Result<Vec<Vec<u8>>> {
-    let mut lines = Vec::new();
+    let (mut lines, mut bytes) = (Vec::new(), 0);
     while let Some(line) = pktline::read(body).await? {
-        if lines.len() == MOST_LINES || line.len() > LONGEST_LINE {
+        bytes += line.len();
+        if lines.len() == MOST_LINES || bytes > MOST_BYTES || line.len() > LONGEST_LINE {
             return Err(malformed(format_args!(
-                "it has over {MOST_LINES} lines, or one of over {LONGEST_LINE} bytes"
+                "it has over {MOST_LINES} refs or {MOST_BYTES} bytes of them, or one of over \
+                 {LONGEST_LINE} bytes"
             )));
         }
         lines.push(line);
@@ -93,7 +95,12 @@ fn malformed(problem: impl std::fmt::Display) -> Error {
 
 impl From<PacketError> for Error {
     fn from(error: PacketError) -> Self {
-        malformed(error)
+        match error {
+            PacketError::Truncated(cause) if matches!(cause.get_ref(), Some(inner) if inner.is::<Self>()) => {
+                Self::of_request(cause)
+            }
+            error => malformed(error),
+        }
     }
 }
 
@@ -131,7 +138,7 @@ mod tests {
             options: PushOptions::read(&mut section(&["ci.skip"]).as_slice()).await.unwrap(),
             ..<_>::default()
         };
-        assert_eq!(request, PushRequest { shallow: vec![id], commands, ..flags });
+        assert_eq!(request, PushRequest { commands, ..flags });
         assert_ne!(request.options, PushOptions::default());
         assert_eq!(body, b"PACK");
     }

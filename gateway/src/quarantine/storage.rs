@@ -10,11 +10,9 @@ use crate::git::{remove_stale_locks, remove_unfinished_pushes};
 use crate::mirror::tip_of;
 use crate::model::{BranchName, CommitId, Revision, TaskId};
 use crate::store::Lock;
-use crate::{Gateway, Result, blocking};
+use crate::{Agent, Gateway, Result, blocking};
 
 pub(crate) const PINS: &str = "refs/quarantine";
-/// Where git puts a pushed tip until we have looked at it.
-pub(super) const STAGING: &str = "refs/incoming";
 /// Read-only branches that follow the forge, whatever the agent pushes.
 pub(super) const UPSTREAM: &str = "upstream";
 
@@ -56,7 +54,10 @@ impl TaskStorage {
             [("HEAD", &*head), ("config", CONFIG), ("objects/info/alternates", ALTERNATES)]
         {
             fs::write(self.0.join(file), text)?;
-            self.make_durable(file)?;
+            sync_path(&self.0.join(file))?;
+        }
+        for folder in ["objects/info", "objects", "refs"] {
+            sync_path(&self.0.join(folder))?;
         }
         self.follow_base(base, tip)?;
         Ok(self.0.ancestors().take(2).try_for_each(sync_path)?)
@@ -97,23 +98,18 @@ impl TaskStorage {
         name: &str,
         tip: CommitId,
     ) -> Result<()> {
+        let path = self.0.join(name);
+        let existing = path.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&self.0);
         repository.reference(name, tip.0, true, "")?;
-        self.make_durable(name)
-    }
-
-    /// Syncs a file, and each folder on the way to it, since any of them may be new.
-    fn make_durable(&self, file: &str) -> Result<()> {
-        let path = self.0.join(file);
-        Ok(path.ancestors().take_while(|path| *path != self.0).try_for_each(sync_path)?)
-    }
-
-    pub(super) fn clear_staging(&self) -> Result<()> {
-        Ok(ignore_missing(fs::remove_dir_all(self.0.join(STAGING)))?)
+        // The file, and each folder that has a new entry.
+        Ok(path
+            .ancestors()
+            .take_while(|path| path.starts_with(existing))
+            .try_for_each(sync_path)?)
     }
 
     /// Clears what an interrupted push left. The caller holds the task's lock.
     pub(super) fn sweep(&self) -> Result<()> {
-        self.clear_staging()?;
         remove_stale_locks(&self.0)?;
         remove_unfinished_pushes(&self.0)
     }
@@ -136,6 +132,10 @@ impl Revision {
 impl Gateway {
     pub(crate) fn task_storage(&self, repo_folder: &str, task: TaskId) -> TaskStorage {
         TaskStorage(self.0.data.task(repo_folder, task))
+    }
+
+    pub(super) fn storage_of(&self, agent: &Agent) -> TaskStorage {
+        self.task_storage(&agent.task().repo_folder, agent.task().id)
     }
 
     pub(crate) async fn sweep_all_tasks(self) {

@@ -4,22 +4,20 @@ use git2::{Repository, Sort};
 use holdbay_reviewer::secrets;
 use holdbay_reviewer::text::safe_line;
 
-use super::storage::upstream_ref;
 use crate::Result;
-use crate::mirror::tip_of;
-use crate::model::{BranchName, CommitId};
+use crate::model::CommitId;
 
 const LONGEST: usize = 200;
 
 /// The subject of the first commit that the base lacks. The last is too often "Address comments".
-pub(super) fn of(repository: &Repository, base: &BranchName, tip: CommitId) -> Result<String> {
+pub(super) fn of(repository: &Repository, base: Option<CommitId>, tip: CommitId) -> Result<String> {
     let mut first = repository.find_commit(tip.0)?;
-    if let Some(upstream) = tip_of(repository, &upstream_ref(base))? {
+    if let Some(base) = base {
         let mut walk = repository.revwalk()?;
         walk.set_sorting(Sort::TOPOLOGICAL | Sort::REVERSE)?;
         walk.simplify_first_parent()?;
         walk.push(tip.0)?;
-        walk.hide(upstream.0)?;
+        walk.hide(base.0)?;
         if let Some(id) = walk.next() {
             first = repository.find_commit(id?)?;
         }

@@ -1,15 +1,14 @@
 //! Decides which refs of a push are let in: by name before the pack, by content after it.
 
 use git2::{ErrorCode, ObjectType, Repository};
+use holdbay_config::LimitSettings;
 
+use super::base::Base;
 use super::refusal::Refusal;
 use super::request::Command;
-use super::storage::{UPSTREAM, upstream_ref};
-use crate::Result;
-use crate::mirror::tip_of;
+use super::storage::UPSTREAM;
 use crate::model::{BranchName, CommitId};
-
-const MOST_BRANCHES: usize = 100;
+use crate::{Limit, Result};
 
 /// One command of a push, and what has become of it so far.
 #[derive(Debug)]
@@ -37,8 +36,15 @@ impl Ruling {
     }
 }
 
-pub(super) fn vet_commands(repository: &Repository, commands: Vec<Command>) -> Result<Vec<Ruling>> {
+pub(super) fn vet_commands(
+    repository: &Repository,
+    base: &BranchName,
+    limits: &LimitSettings,
+    commands: Vec<Command>,
+) -> Result<Vec<Ruling>> {
     let existing = branches(repository)?;
+    let is_agents = |name: &str| name != base.as_str() && !is_upstream(name);
+    let mut agents_branches = existing.iter().filter(|(name, _)| is_agents(name)).count() as u64;
     let mut accepted: Vec<BranchName> = Vec::new();
     let mut rulings = Vec::new();
     for command in commands {
@@ -51,9 +57,10 @@ pub(super) fn vet_commands(repository: &Repository, commands: Vec<Command>) -> R
             } else if current.map(|&(_, tip)| tip) != command.old || accepted.contains(&tip.branch)
             {
                 Err(Refusal::Stale)
-            } else if accepted.len() == MOST_BRANCHES {
-                Err(Refusal::TooManyBranches { most: MOST_BRANCHES })
+            } else if current.is_none() && agents_branches >= limits.branches_per_task {
+                Err(Refusal::over_limit(&Limit::BranchesPerTask.passed(limits)))
             } else {
+                agents_branches += u64::from(current.is_none());
                 Ok(tip)
             }
         });
@@ -73,42 +80,50 @@ fn vet_name(command: &Command) -> Result<Tip, Refusal> {
         String::from_utf8_lossy(name).parse().map_err(|error: crate::Error| {
             Refusal::UnsafeName { advice: error.hint().unwrap_or_default().to_owned() }
         })?;
-    if branch.as_str().strip_prefix(UPSTREAM).is_some_and(|rest| rest.starts_with('/')) {
+    if is_upstream(branch.as_str()) {
         return Err(Refusal::Upstream);
     }
     Ok(Tip { branch, commit: command.new.ok_or(Refusal::Deletion)? })
 }
 
+fn is_upstream(branch: &str) -> bool {
+    branch.strip_prefix(UPSTREAM).is_some_and(|rest| rest.starts_with('/'))
+}
+
 /// Needs the pushed objects.
 pub(super) fn vet_tips(
     repository: &Repository,
-    base: &BranchName,
-    forges_tip: Option<CommitId>,
+    base: &Base<'_>,
     rulings: &mut [Ruling],
 ) -> Result<()> {
-    // The forge's history may have been replaced since the agent's last fetch.
-    let bases: Vec<CommitId> =
-        tip_of(repository, &upstream_ref(base))?.into_iter().chain(forges_tip).collect();
     for ruling in rulings {
         let Some(commit) = ruling.tip().map(|tip| tip.commit) else { continue };
-        if repository.odb()?.read_header(commit.0)?.1 != ObjectType::Commit {
-            ruling.refuse(Refusal::NotACommit);
-        } else if !is_related(repository, commit, &bases)? {
-            ruling.refuse(Refusal::Unrelated { base: base.clone() });
+        match unless_missing(repository.odb()?.read_header(commit.0))? {
+            None => ruling.refuse(Refusal::BadObjects { reason: format!("missing {commit}") }),
+            Some((_, ObjectType::Commit)) => {
+                // The forge's history may have been replaced since the agent's last fetch.
+                if !is_related(repository, commit, base.shown_tip())?
+                    && !is_related(repository, commit, base.forges_tip()?)?
+                {
+                    ruling.refuse(Refusal::Unrelated { base: base.branch.clone() });
+                }
+            }
+            Some(_) => ruling.refuse(Refusal::NotACommit),
         }
     }
     Ok(())
 }
 
-fn is_related(repository: &Repository, commit: CommitId, bases: &[CommitId]) -> Result<bool> {
-    for base in bases {
-        match repository.merge_base(base.0, commit.0) {
-            Ok(_) => return Ok(true),
-            Err(error) if error.code() == ErrorCode::NotFound => {}
-            Err(error) => return Err(error.into()),
-        }
+fn is_related(repository: &Repository, commit: CommitId, base: Option<CommitId>) -> Result<bool> {
+    let Some(base) = base else { return Ok(false) };
+    Ok(unless_missing(repository.merge_base(base.0, commit.0))?.is_some())
+}
+
+fn unless_missing<T>(found: Result<T, git2::Error>) -> Result<Option<T>> {
+    match found {
+        Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+        found => Ok(Some(found?)),
     }
-    Ok(false)
 }
 
 pub(super) fn enforce_atomic(rulings: &mut [Ruling]) {

@@ -14,6 +14,7 @@ pub(crate) use examine::SENT_CONTENT;
 pub(crate) use reconcile::Reconciled;
 
 use crate::jobs::fresh_lease;
+use crate::limits::Client;
 use crate::model::{
     Action, Actor, ChangeSummary, DecisionKind, Footing, RepoName, Revision, RevisionId,
 };
@@ -36,11 +37,20 @@ impl Gateway {
         tx.queue_job(Work::Review(revision.id), fresh_lease()).await
     }
 
-    /// Reviews against the target as the mirror has it now.
+    /// Reviews against the target as the mirror has it now, without queueing behind pushes.
     pub(crate) async fn review(&self, id: RevisionId) -> Result<()> {
+        self.review_as(|_| Client::Gateway, id).await
+    }
+
+    /// The same, when it is the turn of the revision's task.
+    pub(crate) async fn review_in_turn(&self, id: RevisionId) -> Result<()> {
+        self.review_as(|change| Client::Task(change.task_id), id).await
+    }
+
+    async fn review_as(&self, client: fn(&ChangeSummary) -> Client, id: RevisionId) -> Result<()> {
         let _review = self.0.store.lock(Lock::Review(id)).await;
-        let _slot = self.0.review_slots.acquire().await.map_err(Error::internal)?;
         let (change, revision) = self.revision_with_change(id).await?;
+        let _slot = self.0.allowances.slot_for_review(client(&change)).await?;
         let settings = self.0.config.review_for(change.repo.as_str());
 
         let mirror = self.mirror(&change.repo_folder);

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::convert::Infallible;
 
 use axum::Json;
-use axum::extract::rejection::StringRejection;
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::header::{ACCEPT, CONTENT_TYPE};
 use axum::http::request::Parts;
@@ -16,12 +15,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::App;
 use crate::api::v1::Worded;
 use crate::auth::TaskHolder;
 use crate::error::HttpError;
 use crate::extract::{Body, Options};
 use crate::git::{GitError, InOwnRepo};
+use crate::{App, bodies};
 
 /// Where a request came in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -128,12 +127,8 @@ async fn bare_message<T: DeserializeOwned>(
     };
     let Options(ids) =
         Options::<BTreeMap<String, i64>>::from_request_parts(&mut parts, app).await?;
-    let message = String::from_request(Request::from_parts(parts, body), app).await;
-    let message = message.map_err(|cause| match cause {
-        StringRejection::InvalidUtf8(_) => {
-            Error::invalid("the message is not UTF-8").with_hint("Convert it, as with iconv.")
-        }
-        cause => unreadable(&cause),
+    let message = String::from_utf8(bodies::whole(app, body).await?).map_err(|_| {
+        Error::invalid("the message is not UTF-8").with_hint("Convert it, as with iconv.")
     })?;
     let mut fields: Map<String, Value> =
         ids.into_iter().map(|(name, id)| (name, id.into())).collect();

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use holdbay_gateway::{Agent, DEFAULT_WAIT, Gateway, Result, Token, Waiter};
@@ -19,28 +20,28 @@ use rmcp::{RoleServer, ServerHandler, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
 use super::actions;
-use crate::App;
 use crate::api::v1::{AgentMessage, AgentReply, AgentsCheck, Worded};
 use crate::auth::task_token;
 use crate::error::HttpError;
-
-const LARGEST_REQUEST: usize = 256 << 10;
+use crate::{App, bodies};
 
 /// A token that has ended is let in, so that each tool can tell the agent what became of it.
 pub(super) async fn serve(State(app): State<App>, request: Request) -> Result<Response, HttpError> {
     let token = task_token(request.headers())?;
     let waiter = app.gateway.waiter_with_token(&token).await?;
+    let (head, body) = request.into_parts();
+    let body = bodies::whole(&app, body).await?;
     let tools = Tools { gateway: app.gateway, token, waiter };
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(LARGEST_REQUEST)
+        .with_max_request_body_bytes(body.len())
         // Agents reach us by any name, and a page that rebinds one of its own has no token.
         .disable_allowed_hosts()
         .enforce_origin_validation();
     let sessions = Arc::new(NeverSessionManager::default());
     let service = StreamableHttpService::new(move || Ok(tools.clone()), sessions, config);
-    Ok(service.handle(request).await.into_response())
+    Ok(service.handle(Request::from_parts(head, Body::from(body))).await.into_response())
 }
 
 #[derive(Clone)]
