@@ -3,14 +3,18 @@
 use holdbay_gateway::diff::{Part, Scope, View};
 use holdbay_gateway::model::Change;
 use holdbay_gateway::{Error, ErrorKind, Gateway, Result};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Debug, Default, Deserialize, PartialEq)]
-pub(crate) struct ScopeQuery {
+#[derive(Debug, Default, Deserialize, PartialEq, JsonSchema)]
+pub struct ScopeQuery {
+    /// Only what is new since this revision.
     from: Option<i64>,
+    /// The revision, if not the newest.
     to: Option<i64>,
+    /// Only this one of its commits.
     commit: Option<String>,
-    /// The merge-base of the page that asks for more of its diff.
+    /// That of a diff which the caller already has. If it is another by now, this is refused.
     merge_base: Option<String>,
 }
 

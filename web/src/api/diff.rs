@@ -1,16 +1,13 @@
 //! A change's diff, the files of it that a person has viewed, and the secrets that it masks.
 
-use std::collections::BTreeMap;
-
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use holdbay_gateway::Tick;
 use holdbay_gateway::diff::{SecretPlace, WantedSecret};
 use holdbay_gateway::model::ChangeId;
-use serde::{Deserialize, Serialize};
 
-use super::v1;
+use super::v1::{self, Reveal, Revealed, SetViewed, Viewed};
 use crate::App;
 use crate::auth::Decider;
 use crate::error::ApiResult;
@@ -38,12 +35,6 @@ async fn diff(
     }))
 }
 
-#[derive(Serialize)]
-struct Viewed {
-    required: bool,
-    files: BTreeMap<String, bool>,
-}
-
 async fn viewed(
     State(app): State<App>,
     Decider(person): Decider,
@@ -52,15 +43,6 @@ async fn viewed(
     let change = app.gateway.change(ChangeId(id)).await?;
     let reading = app.gateway.reading(&person, &change).await?;
     Ok(Json(Viewed { required: reading.is_required, files: reading.files }))
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-struct SetViewed {
-    commit: String,
-    merge_base: String,
-    path: String,
-    viewed: bool,
 }
 
 async fn set_viewed(
@@ -73,18 +55,6 @@ async fn set_viewed(
     let tick = Tick { path: request.path.clone(), base, head };
     app.gateway.set_viewed(&person, ChangeId(id), tick, request.viewed).await?;
     Ok(Json(request))
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "give a fingerprint, or a commit and an index")]
-enum Reveal {
-    Reported { fingerprint: String },
-    At { commit: String, path: Option<String>, line: Option<u32>, index: usize },
-}
-
-#[derive(Serialize)]
-struct Revealed {
-    secret: String,
 }
 
 async fn reveal(

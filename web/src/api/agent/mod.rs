@@ -13,9 +13,8 @@ use axum::routing::{any, get, post};
 use axum::{Extension, Router};
 use holdbay_gateway::{DEFAULT_WAIT, Error};
 use holdbay_reviewer::text::safe_line;
-use serde::Deserialize;
 
-use super::v1;
+use super::v1::{self, Patience};
 use crate::App;
 use crate::auth::TaskWaiter;
 use crate::error::HttpError;
@@ -60,12 +59,6 @@ async fn status(State(app): State<App>, form: Form, Caller(agent): Caller) -> Re
 
 async fn issue(State(app): State<App>, form: Form, Caller(agent): Caller) -> Response {
     form.reply(actions::issue(&app.gateway, &agent).await)
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Patience {
-    timeout: Option<String>,
 }
 
 async fn wait(

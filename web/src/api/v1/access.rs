@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use holdbay_config::{AllowList, BackendKind};
 use holdbay_gateway::{DenialReason, EffectiveAccess, GATEWAY_PLACEHOLDER, model};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Worded;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct MoreAccess {
     pub allow: Vec<String>,
@@ -16,23 +17,38 @@ pub struct MoreAccess {
     pub issue: Option<i64>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Access {
+    #[schemars(with = "Vec<String>")]
     pub hosts: AllowList,
+    #[schemars(with = "Vec<String>")]
     pub private_hosts: AllowList,
     /// With `{gateway}` and `{token}` to be filled in.
     pub variables: BTreeMap<String, String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Observation {
-    Run { backend: BackendKind, resumed: bool },
-    Host { host: String },
-    Denial { target: String, reason: DenialReason },
+    Run {
+        /// `bubblewrap`, `container` or `user`.
+        #[schemars(with = "String")]
+        backend: BackendKind,
+        resumed: bool,
+    },
+    Host {
+        host: String,
+    },
+    Denial {
+        target: String,
+        /// `not-allowed`, `private-address`, `unusable-address`, `unresolved`, `other-tls-name` or
+        /// `closed-route`.
+        #[schemars(with = "String")]
+        reason: DenialReason,
+    },
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Issue {
     pub number: i64,
     pub url: Option<String>,
@@ -45,13 +61,13 @@ pub struct Issue {
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct IssueComment {
     pub author: String,
     pub body: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Exposure {
     /// `possible`, `model-only`, `nothing-from-outside` or `unknown`.
     pub injection: String,
@@ -65,7 +81,7 @@ pub struct Exposure {
     pub unlisted_denials: i64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GivenIssue {
     pub number: i64,
     pub url: Option<String>,
@@ -77,18 +93,18 @@ pub struct GivenIssue {
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct GrantCall {
     pub grant: String,
     /// The grant is the agent's own model.
     pub model: bool,
     pub method: String,
-    /// `None` for all the paths that came once the list was full.
+    /// Null for all the paths that came once the list was full.
     pub path: Option<String>,
     pub count: i64,
 }
 
-#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Denial {
     pub target: String,
     pub reason: String,

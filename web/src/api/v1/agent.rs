@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use holdbay_gateway::model;
-use rmcp::schemars::{self, JsonSchema};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::converted;
@@ -14,7 +14,7 @@ pub trait Worded {
     fn text(&self) -> &str;
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentStatus {
     pub task: Task,
     pub changes: Vec<AgentsChange>,
@@ -22,7 +22,7 @@ pub struct AgentStatus {
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentsChange {
     #[serde(flatten)]
     pub change: ReviewedChange,
@@ -32,7 +32,14 @@ pub struct AgentsChange {
     pub forge_comments: Vec<ForgeComment>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Patience {
+    /// Seconds, or a time like `10m`, up to an hour. It is 50 seconds if left out.
+    pub timeout: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Wake {
     pub reason: String,
     /// `work`, `wait` or `stop`.
@@ -43,7 +50,7 @@ pub struct Wake {
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     /// Null if it is about the task as a whole.
     pub change: Option<i64>,
@@ -82,13 +89,13 @@ pub struct AgentsCheck {
     pub change: Option<i64>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct AnswerTask {
     pub message: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AgentSummary {
     pub text: String,
     /// The one that it was written for.
@@ -96,7 +103,7 @@ pub struct AgentSummary {
     pub written_at: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Stuck {
     /// `said` if the reason is the agent's, or `blocked` if it ran out of tries.
     pub cause: String,
@@ -104,7 +111,7 @@ pub struct Stuck {
     pub since: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Answer {
     pub person: String,
     pub message: String,

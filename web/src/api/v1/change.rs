@@ -1,6 +1,7 @@
 //! Changes, and all that hangs on them.
 
 use holdbay_gateway::model;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -8,14 +9,14 @@ use super::{
     Stuck, Task, TestChange, TestEvidence, Way,
 };
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Changes {
     pub changes: Vec<ListedChange>,
     /// Those whose agent needs a person, and has no change under review.
     pub stuck_tasks: Vec<Task>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
     pub id: i64,
     pub repo: String,
@@ -23,11 +24,13 @@ pub struct Change {
     pub task_id: i64,
     pub branch: String,
     pub target: String,
+    /// `reviewing`, `needs-work`, `ready`, `approved`, `promoting`, `promoted`, `merged` or `closed`.
     pub state: String,
     pub stuck: Option<Stuck>,
     pub revision: i64,
     pub commit: String,
     pub title: String,
+    /// With none, it can be promoted.
     pub blockers: Vec<Blocker>,
     pub blocks: i64,
     pub warnings: i64,
@@ -41,14 +44,14 @@ pub struct Change {
     pub updated_at: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Blocker {
     pub kind: String,
     pub message: String,
 }
 
 /// A change with the review of its newest revision. An agent may see this much.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ReviewedChange {
     #[serde(flatten)]
     pub summary: Change,
@@ -59,7 +62,7 @@ pub struct ReviewedChange {
     pub decision: Option<Decision>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ChangeDetail {
     #[serde(flatten)]
     pub change: ReviewedChange,
@@ -92,15 +95,17 @@ pub struct ChangeDetail {
     pub timeline: Vec<Event>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     pub check: String,
     pub rule: String,
     pub category: String,
+    /// `block`, `warn` or `note`.
     pub severity: String,
     pub confidence: String,
     pub path: Option<String>,
     pub line: Option<u32>,
+    /// `new`, `old` or `history`.
     pub side: String,
     pub commit: Option<String>,
     pub message: String,
@@ -111,9 +116,10 @@ pub struct Finding {
     pub goes_with_squash: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     pub name: String,
+    /// `running`, `passed`, `flagged`, `failed` or `not-configured`.
     pub status: String,
     pub detail: String,
     pub required: bool,
@@ -122,13 +128,13 @@ pub struct Check {
     pub overridden: Option<Reason>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Reason {
     pub person: String,
     pub reason: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Decision {
     /// `approval` or `change-request`.
     pub kind: String,
@@ -137,7 +143,7 @@ pub struct Decision {
     pub at: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Revision {
     pub number: i64,
     pub commit: String,
@@ -146,25 +152,25 @@ pub struct Revision {
     pub pushed_at: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SharedCommits {
     pub change: i64,
     pub commits: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Diff {
     pub commit: String,
     pub merge_base: String,
     pub patch: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Events {
     pub events: Vec<Event>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Event {
     pub id: i64,
     pub at: String,

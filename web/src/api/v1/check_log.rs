@@ -1,11 +1,12 @@
 //! What a check's commands printed.
 
 use holdbay_gateway::model;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::converted;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CheckLog {
     pub change: i64,
     pub revision: i64,
@@ -17,7 +18,7 @@ pub struct CheckLog {
     pub text: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct LogSection {
     pub title: String,
     pub command: Option<String>,

@@ -1,7 +1,8 @@
 //! The JSON of `/api/v1`, which the CLI's `--json` also prints.
 //!
 //! Scripts depend on these names, so they are types of their own and not the gateway's. Add
-//! fields freely; never rename or remove one.
+//! fields freely; never rename or remove one. `docs/openapi.json` is generated from them, with
+//! their comments.
 
 mod access;
 mod agent;
@@ -12,6 +13,7 @@ mod notices;
 mod outlook;
 mod people;
 mod promotion;
+mod reading;
 mod requests;
 mod runs;
 mod setup;
@@ -19,6 +21,7 @@ mod test_change;
 mod test_evidence;
 mod thread;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use access::{
@@ -26,7 +29,7 @@ pub use access::{
 };
 pub use agent::{
     AgentMessage, AgentReply, AgentStatus, AgentSummary, AgentsChange, AgentsCheck, Answer,
-    AnswerTask, Receipt, Stuck, Wake, Worded, parse_timeout,
+    AnswerTask, Patience, Receipt, Stuck, Wake, Worded, parse_timeout,
 };
 pub use change::{
     Blocker, Change, ChangeDetail, Changes, Check, Decision, Diff, Event, Events, Finding, Reason,
@@ -41,6 +44,7 @@ pub use people::{
     PersonalToken, PersonalTokens,
 };
 pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
+pub use reading::{Reveal, Revealed, SetViewed, Viewed};
 pub use requests::{
     Approve, Choices, Close, Forward, NewRepo, NewTask, NewWebhook, Override, Promote,
     PromotionChange, Recheck, Removal, RenewTask, RepoChange, RequestChanges, TokenSource, Waive,
@@ -57,16 +61,18 @@ pub use thread::{
     Markdown, NewReply, NewThread, Preview, SendFinding, Thread, ThreadComment, Threads,
 };
 
+pub use crate::scope::ScopeQuery;
+
 /// The media type of a reply that comes as one JSON value a line.
 pub const JSON_LINES: &str = "application/x-ndjson";
 
 /// The body of every reply that is not a success.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Failure {
     pub error: Problem,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Problem {
     pub kind: String,
     pub message: String,

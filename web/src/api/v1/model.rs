@@ -2,11 +2,12 @@
 
 use holdbay_gateway::model;
 use holdbay_reviewer::agent;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::converted;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ModelReview {
     pub model: String,
     pub summary: String,
@@ -16,7 +17,7 @@ pub struct ModelReview {
     pub cost: Option<f64>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Pointer {
     pub path: String,
     pub line: u32,
@@ -24,20 +25,20 @@ pub struct Pointer {
     pub reason: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     pub input_tokens: u64,
     pub cached_input_tokens: u64,
     pub output_tokens: u64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Transcript {
     pub model: String,
     pub conversations: Vec<Conversation>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Conversation {
     pub title: String,
     /// It took place in an earlier review.
@@ -47,7 +48,7 @@ pub struct Conversation {
     pub failure: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Message {
     /// `instructions`, `prompt`, `model`, `tool-call` or `tool-result`.
     pub speaker: String,

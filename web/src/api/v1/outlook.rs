@@ -1,11 +1,12 @@
 //! A change's size and conflicts. They name other tasks' work, so only people get them.
 
 use holdbay_gateway::model;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Change;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ListedChange {
     #[serde(flatten)]
     pub summary: Change,
@@ -13,7 +14,7 @@ pub struct ListedChange {
     pub outlook: Outlook,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Outlook {
     pub size: Option<Size>,
     pub behind: Option<i64>,
@@ -21,21 +22,22 @@ pub struct Outlook {
     pub conflicts: Option<Conflicts>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Size {
     pub files: i64,
     pub added: i64,
     pub removed: i64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Conflicts {
     /// What is found is paths.
     pub target: Trials<String>,
     pub changes: Trials<Rival>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
 pub struct Trials<T> {
     /// `clean`, `conflict`, `pending` or `unknown`.
     pub status: String,
@@ -44,7 +46,7 @@ pub struct Trials<T> {
     pub found: Vec<T>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Rival {
     pub id: i64,
     pub paths: Vec<String>,

@@ -1,10 +1,11 @@
 //! People, their invitations and their tokens.
 
 use holdbay_gateway::{Member, model};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Whose credential a request showed.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Me {
     pub name: String,
     pub role: String,
@@ -13,12 +14,12 @@ pub struct Me {
     pub operator: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct People {
     pub people: Vec<Person>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Person {
     pub name: String,
     /// `viewer`, `reviewer` or `admin`.
@@ -35,14 +36,14 @@ pub struct Person {
     pub invitation_expires_at: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Invitation {
     #[serde(flatten)]
     pub person: Person,
     pub url: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewPerson {
     pub name: String,
@@ -51,13 +52,13 @@ pub struct NewPerson {
     pub ttl: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewInvitation {
     pub ttl: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PersonChange {
     pub role: Option<String>,
@@ -65,12 +66,12 @@ pub struct PersonChange {
     pub email: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PersonalTokens {
     pub tokens: Vec<PersonalToken>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PersonalToken {
     pub name: String,
     /// `active` or `expired`.
@@ -80,14 +81,14 @@ pub struct PersonalToken {
     pub last_used_at: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CreatedToken {
     #[serde(flatten)]
     pub about: PersonalToken,
     pub token: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewToken {
     pub name: String,

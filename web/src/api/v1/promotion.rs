@@ -1,11 +1,12 @@
 //! Promotions, and the pull requests that they end in.
 
 use holdbay_gateway::model;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::converted;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Promotion {
     pub status: String,
     pub branch: Option<String>,
@@ -19,7 +20,7 @@ pub struct Promotion {
     pub error: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Way {
     /// `branch`, `fork` or `target`.
     pub to: String,
@@ -31,13 +32,13 @@ pub struct Way {
 }
 
 /// The title and description that promotion would use.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Proposal {
     pub title: String,
     pub description: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct PullRequest {
     pub number: i64,
     pub url: String,
@@ -50,7 +51,7 @@ pub struct PullRequest {
     pub error: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CiResult {
     pub name: String,
     /// `running`, `passed`, `failed` or `skipped`.
@@ -58,7 +59,7 @@ pub struct CiResult {
     pub url: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ForgeComment {
     pub id: i64,
     pub author: String,

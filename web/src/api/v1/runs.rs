@@ -1,12 +1,13 @@
 //! A task as `holdbay run` sees it.
 
 use holdbay_gateway::model;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::change::converted;
 use super::{Change, Task};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TaskDetail {
     #[serde(flatten)]
     pub task: Task,
@@ -14,7 +15,7 @@ pub struct TaskDetail {
     pub changes: Vec<Change>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct EndRun {
     /// The one that the run was given.

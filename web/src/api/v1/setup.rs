@@ -1,16 +1,17 @@
 //! Repos, tasks and sign-in links.
 
 use holdbay_gateway::{Token, model};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Answer, Problem, Stuck};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Repos {
     pub repos: Vec<Repo>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Repo {
     pub name: String,
     pub url: String,
@@ -28,7 +29,7 @@ pub struct Repo {
     pub sync_error: Option<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct PromotionSettings {
     pub squash: bool,
@@ -40,7 +41,7 @@ pub struct PromotionSettings {
     pub committer: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Webhook {
     pub url: String,
     pub registered: bool,
@@ -49,14 +50,14 @@ pub struct Webhook {
 }
 
 /// What a person signs off with, as `Name <email>`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Identity {
     pub identity: String,
 }
 
 /// One line of the reply to adding a repo. The last is `repo` or `error`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AddStep {
     Progress(String),
@@ -64,12 +65,12 @@ pub enum AddStep {
     Error(Problem),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Tasks {
     pub tasks: Vec<Task>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Task {
     pub id: i64,
     pub repo: String,
@@ -91,7 +92,7 @@ pub struct Task {
     pub expires_at: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct CreatedTask {
     #[serde(flatten)]
     pub task: Task,
@@ -101,7 +102,7 @@ pub struct CreatedTask {
     pub prompt: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct SignInLink {
     pub url: String,
 }

@@ -1,10 +1,12 @@
 //! What a change does to one test.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TestChange {
     pub name: String,
+    /// `disabled`, `removed`, `weakened`, `hollow`, `edited` or `added`.
     pub fate: String,
     pub path: String,
     pub line: u32,

@@ -1,9 +1,10 @@
 //! What running a revision's tests showed.
 
 use holdbay_reviewer::evidence::{self, Origin};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TestEvidence {
     pub runs: Vec<TestRun>,
     pub groups: Vec<TestGroup>,
@@ -12,7 +13,7 @@ pub struct TestEvidence {
     pub test_files: Vec<String>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TestRun {
     pub kind: String,
     pub title: String,
@@ -27,7 +28,7 @@ pub struct TestRun {
     pub summary: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TestCounts {
     pub passed: u32,
     pub failed: u32,
@@ -35,7 +36,7 @@ pub struct TestCounts {
     pub flaky: u32,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct TestGroup {
     pub verdict: String,
     pub title: String,
@@ -44,7 +45,7 @@ pub struct TestGroup {
     pub tests: Vec<NamedTest>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct NamedTest {
     pub name: String,
     pub path: Option<String>,

@@ -1,19 +1,20 @@
 //! Threads of comments, and the requests that write them.
 
 use holdbay_gateway::model;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Threads {
     pub threads: Vec<Thread>,
 }
 
 /// Its path, side and lines are those of the newest revision.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Thread {
     pub id: i64,
     pub change: i64,
-    /// `None` for a thread on the change as a whole.
+    /// Null for a thread on the change as a whole.
     pub path: Option<String>,
     /// `new`, or `old` for lines of the merge-base.
     pub side: Option<String>,
@@ -30,7 +31,7 @@ pub struct Thread {
     pub comments: Vec<ThreadComment>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ThreadComment {
     pub id: i64,
     pub author: String,
@@ -40,7 +41,7 @@ pub struct ThreadComment {
     pub draft: bool,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewThread {
     pub body: String,
@@ -54,7 +55,7 @@ pub struct NewThread {
     pub draft: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewReply {
     pub body: String,
@@ -62,18 +63,18 @@ pub struct NewReply {
     pub draft: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Markdown {
     pub body: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Preview {
     pub html: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SendFinding {
     pub fingerprint: String,
