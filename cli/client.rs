@@ -128,8 +128,17 @@ fn is_loopback(url: &Url) -> bool {
 
 fn unreachable(url: &Url, error: &dyn std::error::Error) -> CliError {
     let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    let origin = url.origin().ascii_serialization();
+    // The TLS library's error is boxed out of reach, so its words must tell.
+    if root.to_string().contains("invalid peer certificate") {
+        return CliError::cannot_run(
+            format!("cannot trust {origin}: {root}"),
+            "Use the name that its certificate is for. If a private authority issued that, add the \
+             authority to this system's, or name its file in SSL_CERT_FILE.",
+        );
+    }
     CliError::cannot_run(
-        format!("no answer from {}: {root}", url.origin().ascii_serialization()),
+        format!("no answer from {origin}: {root}"),
         "Check that `holdbay serve` is running there, then try again.",
     )
 }

@@ -76,6 +76,12 @@ impl CliError {
     }
 }
 
+impl From<CliError> for Failure {
+    fn from(CliError(error): CliError) -> Self {
+        Self { error }
+    }
+}
+
 impl From<Problem> for CliError {
     fn from(problem: Problem) -> Self {
         Self(problem)

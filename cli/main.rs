@@ -7,6 +7,8 @@ mod context;
 mod demo;
 mod error;
 mod host;
+mod listening;
+mod logging;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod open_files;

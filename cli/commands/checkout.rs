@@ -5,7 +5,7 @@ use std::process::Command;
 use holdbay_reviewer::text::safe_lines;
 
 use crate::client::Client;
-use crate::context::Context;
+use crate::context::{Context, variable};
 use crate::error::{CliError, Result};
 use crate::output;
 
@@ -91,6 +91,10 @@ pub(super) fn git_with_token(client: &Client, url: &str, token: &str) -> Command
     git.args(["-c", &format!("lfs.url={url}/info/lfs"), "-c", "lfs.skipDownloadErrors=true"]);
     if client.is_local() {
         git.args(["-c", &format!("http.{url}.proxy=")]);
+    }
+    // Git does not read this variable, and must trust the server as this program does.
+    if let Some(authorities) = variable("SSL_CERT_FILE") {
+        git.args(["-c", &format!("http.{url}.sslCAInfo={authorities}")]);
     }
     git
 }

@@ -1,7 +1,7 @@
 //! `holdbay serve`
 
-use std::io::{self, IsTerminal};
-use std::net::{Ipv4Addr, SocketAddr};
+use std::io;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,14 +9,14 @@ use holdbay_config::{Config, DatabaseSettings, ServerSettings};
 use holdbay_gateway::{DataDir, Gateway, NodeKind};
 use holdbay_sandbox::Host;
 use holdbay_web::api::v1::SignInLink;
-use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::oneshot;
-use tracing_subscriber::EnvFilter;
+use tokio_util::sync::CancellationToken;
 
-use crate::context::{Context, variable};
+use crate::context::Context;
 use crate::demo::Demo;
-use crate::error::{CliError, Result, Status};
+use crate::error::{Result, Status};
+use crate::listening::{Listening, local_url};
+use crate::logging::{is_collected, with_log};
 use crate::output::{self, STRONG};
 
 /// How long requests, and then jobs, may take to finish once the server is told to stop.
@@ -24,13 +24,16 @@ pub(super) const GRACE: Duration = Duration::from_secs(4);
 
 /// Run the gateway
 ///
-/// It needs no configuration. Logs go to standard error, as JSON with --json, and `HOLDBAY_LOG`
-/// sets their level.
+/// It needs no configuration. Logs go to standard error, as JSON with --json or
+/// `HOLDBAY_LOG_FORMAT=json`, and `HOLDBAY_LOG` sets their level.
 #[derive(clap::Args)]
 pub(crate) struct Serve {
     /// The address to listen on. Port 0 takes a free one [default: 127.0.0.1:7700]
     #[arg(long, value_name = "ADDR", value_parser = ServerSettings::parse_listen)]
     listen: Option<SocketAddr>,
+    /// Let that address be beyond loopback, though tokens then cross the network unencrypted
+    #[arg(long)]
+    allow_cleartext: bool,
     /// A settings file [default: holdbay.toml in the data folder, if there is one]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -44,11 +47,16 @@ pub(crate) struct Serve {
 
 impl Serve {
     pub(super) fn run(self, context: &Context) -> Result {
+        with_log(context, if self.demo { "warn" } else { "info" }, || self.start(context))
+    }
+
+    fn start(self, context: &Context) -> Result {
         let demo = self.demo.then(|| Demo::prepare(context)).transpose()?;
         let data = demo.as_ref().map_or_else(|| context.data(), |demo| Ok(demo.data().clone()))?;
         let file = self.config.or_else(|| Some(data.config_file()).filter(|file| file.exists()));
         let mut config = crate::settings::load(file.as_deref())?;
         config.server.listen = self.listen.unwrap_or(config.server.listen);
+        config.server.allow_cleartext |= self.allow_cleartext;
         let mut host = crate::host::describe(context, file.as_deref(), &config)?;
         // A demo has a data folder of its own.
         host.private.push(data.path().to_owned());
@@ -57,7 +65,6 @@ impl Serve {
             config.database = DatabaseSettings::default();
             host.environment.remove(std::ffi::OsStr::new(DatabaseSettings::URL_VARIABLE));
         }
-        start_logging(context.wants_json, if self.demo { "warn" } else { "info" });
         let kind = if self.no_reviews { NodeKind::ServerWithoutReviews } else { NodeKind::Server };
         run_node(serve(context, data, config, host, kind, demo.clone()))
     }
@@ -84,55 +91,45 @@ async fn serve(
     demo: Option<Demo>,
 ) -> Result<()> {
     let told_to_stop = stop_signal()?;
-    let address = config.server.listen;
+    let listening = Listening::plan(&config)?;
     let gateway = Gateway::open(data.clone(), config, host, kind).await?;
-    let listener = listen(address).await?;
-    let url = local_url(listener.local_addr()?);
+    let server = listening.bind()?;
+    let url = local_url(&server);
     gateway.announce(&url)?;
-    let (stop, stopped) = oneshot::channel::<()>();
-    let server =
-        tokio::spawn(holdbay_web::serve(listener, gateway.clone(), async { drop(stopped.await) }));
+    let stop = CancellationToken::new();
+    let server = tokio::spawn(server.serve(gateway.clone(), stop.clone()));
 
+    let is_greeted = demo.is_some() || !is_collected(context);
     let greet = async {
         if let Some(demo) = demo {
             let (url, is_told) = (url.clone(), !context.wants_json);
             let play = tokio::task::spawn_blocking(move || demo.play(&url, is_told));
             play.await.map_err(io::Error::from)??;
         }
-        print_sign_in_link(context, &gateway, &data, &url).await?;
+        tracing::info!(url, data = %data.path().display(), "serving");
+        if is_greeted {
+            print_sign_in_link(context, &gateway, &data, &url).await?;
+        }
         std::future::pending().await
     };
     let outcome = tokio::select! {
-        () = told_to_stop => Ok(()),
+        () = told_to_stop => linger(&gateway).await,
         failed = greet => failed,
     };
 
     tracing::info!("stopping");
-    drop(stop);
+    stop.cancel();
     tokio::time::timeout(GRACE, server).await.ok();
     gateway.stop(GRACE).await;
     outcome
 }
 
-async fn listen(address: SocketAddr) -> Result<TcpListener> {
-    if !address.ip().is_loopback() {
-        output::warn(&format!(
-            "listening on {address} in the clear: whoever can read that network can read tokens"
-        ));
-    }
-    TcpListener::bind(address).await.map_err(|cause| {
-        CliError::cannot_run(
-            format!("cannot listen on {address}: {cause}"),
-            "Choose another address with --listen, such as 127.0.0.1:7701.",
-        )
-    })
-}
-
-fn local_url(mut address: SocketAddr) -> String {
-    if address.ip().is_unspecified() {
-        address.set_ip(Ipv4Addr::LOCALHOST.into());
-    }
-    format!("http://{address}")
+/// Gives a load balancer the time to see that this node is leaving. A second signal ends that.
+async fn linger(gateway: &Gateway) -> Result<()> {
+    let told_again = stop_signal()?;
+    gateway.announce_stop();
+    tokio::time::timeout(gateway.server_settings().stop_delay, told_again).await.ok();
+    Ok(())
 }
 
 async fn print_sign_in_link(
@@ -144,7 +141,6 @@ async fn print_sign_in_link(
     let owner = gateway.member_with_token(&data.owner_token()?).await?;
     let origin = gateway.public_url().unwrap_or(url);
     let link = SignInLink::new(origin, &gateway.sign_in_link(&owner).await?).url;
-    tracing::info!(url, data = %data.path().display(), "serving");
     output::print(&if context.wants_json {
         serde_json::json!({ "url": url, "sign_in_url": link, "data": data.path().to_string_lossy() }).to_string()
     } else {
@@ -163,20 +159,4 @@ pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
             _ = interrupt.recv() => {}
         }
     })
-}
-
-pub(super) fn start_logging(as_json: bool, default_level: &str) {
-    let filter = EnvFilter::new(variable("HOLDBAY_LOG").as_deref().unwrap_or(default_level));
-    // genai traces a server's whole reply, which may quote the key. rmcp logs each request, with
-    // the agent's own words.
-    let quieted = ["genai=warn", "rmcp=error"].into_iter().flat_map(str::parse);
-    let filter = quieted.fold(filter, EnvFilter::add_directive);
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr);
-    if as_json {
-        logs.json().init();
-    } else {
-        logs.with_target(false)
-            .with_ansi(io::stderr().is_terminal() && variable("NO_COLOR").is_none())
-            .init();
-    }
 }

@@ -24,6 +24,7 @@ mod server;
 mod size;
 mod test_run;
 mod text_file;
+mod tls;
 
 use std::collections::BTreeMap;
 use std::num::NonZero;
@@ -53,12 +54,14 @@ pub use server::ServerSettings;
 pub use size::Size;
 pub use test_run::{ReportPath, TestSettings};
 pub use text_file::{TextFileError, read_text_file};
+pub use tls::TlsSettings;
 
 /// Everything that `holdbay.toml` can say.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub server: ServerSettings,
+    pub tls: Option<TlsSettings>,
     #[serde(deserialize_with = "database::table")]
     pub database: DatabaseSettings,
     pub limits: LimitSettings,
@@ -101,6 +104,9 @@ impl Config {
         config.repos.values_mut().try_for_each(|repo| repo.review.read_rule_files(folder))?;
         if let Some(model) = &mut config.model {
             model.anchor_key_file(folder);
+        }
+        if let Some(tls) = &mut config.tls {
+            tls.anchor_files(folder);
         }
         if let Some(oidc) = &mut config.oidc {
             oidc.anchor_secret_file(folder);
@@ -205,7 +211,8 @@ impl Config {
             .chain(self.database.sources())
             .chain(self.grants.values().flat_map(|grant| &grant.key))
             .chain(self.notices.iter().flat_map(|it| it.secret.iter().chain([&it.url])));
-        sources.filter_map(SecretSource::file).chain(of_model)
+        let of_tls = self.tls.iter().map(|tls| tls.key.as_path());
+        sources.filter_map(SecretSource::file).chain(of_model).chain(of_tls)
     }
 
     /// The repos that have a table of their own, or that a grant or a receiver of notices names.

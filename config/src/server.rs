@@ -1,9 +1,10 @@
 //! The `[server]` table.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::num::NonZero;
 use std::time::Duration;
 
+use ipnet::IpNet;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use url::Url;
@@ -13,6 +14,17 @@ use url::Url;
 pub struct ServerSettings {
     #[serde(deserialize_with = "address")]
     pub listen: SocketAddr,
+    /// Lets `listen` be an address that other machines can reach.
+    pub allow_cleartext: bool,
+    /// The peers whose `X-Forwarded-For` is believed.
+    #[serde(deserialize_with = "networks")]
+    pub trusted_proxies: Vec<IpNet>,
+    /// How long a connection may take over its TLS handshake, or to bring a request's head.
+    #[serde(deserialize_with = "positive_duration")]
+    pub idle_timeout: Duration,
+    /// How long a server that is told to stop goes on answering, while it says it is not ready.
+    #[serde(deserialize_with = "duration")]
+    pub stop_delay: Duration,
     /// How often each mirror reads its forge.
     #[serde(deserialize_with = "positive_duration")]
     pub refresh_every: Duration,
@@ -33,6 +45,11 @@ impl Default for ServerSettings {
     fn default() -> Self {
         Self {
             listen: (Ipv4Addr::LOCALHOST, 7700).into(),
+            allow_cleartext: false,
+            trusted_proxies: Vec::new(),
+            // Longer than curl, reqwest and most load balancers keep a connection, so they close first.
+            idle_timeout: Duration::from_mins(2),
+            stop_delay: Duration::ZERO,
             refresh_every: Duration::from_mins(1),
             review_wait: Duration::from_secs(5),
             forge_timeout: Duration::from_secs(30),
@@ -70,8 +87,19 @@ pub(crate) fn plain_url(text: &str) -> Option<String> {
     is_plain.then(|| url.as_str().trim_end_matches('/').to_owned())
 }
 
-fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
+pub(crate) fn address<'de, D: Deserializer<'de>>(deserializer: D) -> Result<SocketAddr, D::Error> {
     ServerSettings::parse_listen(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+}
+
+fn networks<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<IpNet>, D::Error> {
+    let network = |text: &String| {
+        text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).map_err(|_| {
+            D::Error::custom(format!(
+                r#"{text:?} is not an address or a network; write "127.0.0.1" or "10.0.0.0/8""#
+            ))
+        })
+    };
+    Vec::<String>::deserialize(deserializer)?.iter().map(network).collect()
 }
 
 fn public_url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {

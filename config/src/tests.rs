@@ -22,7 +22,8 @@ fn a_misspelt_setting_is_reported_with_its_line_and_the_nearest_name() {
     assert_eq!(
         error("[server]\n\nlisen = \":1\"\n"),
         "holdbay.toml:3: unknown setting `lisen`; did you mean `listen`? \
-         (valid here: listen, refresh_every, review_wait, forge_timeout, checks_at_once, public_url)"
+         (valid here: listen, allow_cleartext, trusted_proxies, idle_timeout, stop_delay, \
+         refresh_every, review_wait, forge_timeout, checks_at_once, public_url)"
     );
     assert!(error("[sever]\n").contains(":1: unknown setting `sever`; did you mean `server`?"));
     assert!(error("[review.severity]\nstubs = \"warn\"").contains("did you mean `stub`?"));
@@ -34,6 +35,7 @@ fn a_bad_value_says_how_to_write_it() {
     assert!(error("[server]\nreview_wait = 5").contains(":2: write a duration in quotes"));
     assert!(error("[server]\nrefresh_every = \"0s\"").contains("longer than zero"));
     assert!(error("[server]\nlisten = \"here\"").contains("like 127.0.0.1:7700"));
+    assert!(error("[server]\ntrusted_proxies = ['nginx']").contains(r#"or "10.0.0.0/8""#));
     assert!(error("[review]\nleave_alone = [\"a[\"]").contains(":2: error parsing glob"));
 }
 

@@ -427,6 +427,7 @@ CREATE TABLE notice_receipts (
 -- A finished job is deleted.
 CREATE TABLE jobs (
     id {generated key},
+    queued_at BIGINT NOT NULL,
     kind TEXT NOT NULL,
     subject BIGINT NOT NULL,
     attempts BIGINT NOT NULL,

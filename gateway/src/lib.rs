@@ -20,12 +20,14 @@ mod forge;
 pub mod fuzzing;
 mod git;
 mod grants;
+mod health;
 mod http_client;
 mod inbox;
 mod installation;
 mod jobs;
 mod lfs;
 mod limits;
+mod metrics;
 mod mirror;
 pub mod model;
 mod model_check;
@@ -53,7 +55,7 @@ mod token;
 use std::sync::Arc;
 use std::time::Duration;
 
-use holdbay_config::Config;
+use holdbay_config::{Config, ServerSettings};
 use holdbay_sandbox::Host;
 use tokio::sync::{Semaphore, SetOnce};
 use tokio_util::sync::CancellationToken;
@@ -72,10 +74,12 @@ pub use error::{Error, ErrorKind, Result};
 pub use follow::{Receipt, Webhook};
 pub use git::{HostEnvironment, git_version};
 pub use grants::GrantBody;
+pub use health::NotReady;
 pub use holdbay_sandbox::{DOOR_HEADER, DenialReason};
 pub use inbox::{Count, Inbox, InboxEntry, InboxFilter, Turn, TurnCounts, Turns, WithFindings};
 pub use lfs::LfsSource;
 pub use limits::{Limit, Outflow};
+pub use metrics::{Durations, Presence};
 pub use model_client::DirectModel;
 pub use nodes::{DatabaseReport, NodeKind, NodeRecord, examine_database};
 pub use oidc::{Arrival, Departure};
@@ -121,6 +125,8 @@ struct Parts {
     shown_files: diff::FileCache,
     known_shapes: quarantine::KnownShapes,
     allowances: limits::Allowances,
+    health: health::Health,
+    metrics: metrics::Metrics,
     /// Bounds the reviews that the model has before it at once.
     model_slots: Semaphore,
     /// Bounds the checks that run in sandboxes at once.
@@ -171,6 +177,8 @@ impl Gateway {
             waiting_for_room: room::Waiting::default(),
             shown_files: diff::FileCache::default(),
             known_shapes: quarantine::KnownShapes::default(),
+            health: health::Health::default(),
+            metrics: metrics::Metrics::default(),
             model_slots: Semaphore::new(model_slots.min(Semaphore::MAX_PERMITS)),
             background: TaskTracker::new(),
             stopping: CancellationToken::new(),
@@ -212,6 +220,10 @@ impl Gateway {
         if tokio::time::timeout(grace, finish).await.is_err() {
             tracing::warn!("stopping with work under way; it goes on at the next start");
         }
+    }
+
+    pub fn server_settings(&self) -> &ServerSettings {
+        &self.0.config.server
     }
 
     pub fn public_url(&self) -> Option<&str> {

@@ -12,6 +12,7 @@ use holdbay_reviewer::text::safe_line;
 use serde::de::DeserializeOwned;
 
 use crate::error::HttpError;
+use crate::server::Peer;
 use crate::{App, bodies};
 
 /// A JSON body, whatever its content type says. An empty one reads as `{}`.
@@ -85,9 +86,11 @@ impl FromRequestParts<App> for ReachedUrl {
         let is_proxied = ["forwarded", "x-forwarded-for", "x-forwarded-proto"]
             .iter()
             .any(|name| parts.headers.contains_key(*name));
+        let is_encrypted = parts.extensions.get::<Peer>().is_some_and(|peer| peer.is_encrypted);
+        let scheme = if is_encrypted { "https" } else { "http" };
         let public = (app.gateway.public_url())
             .filter(|url| is_proxied || url.split('/').nth(2) == Some(&host));
-        Ok(Self(public.map_or_else(|| format!("http://{host}"), str::to_owned)))
+        Ok(Self(public.map_or_else(|| format!("{scheme}://{host}"), str::to_owned)))
     }
 }
 

@@ -8,20 +8,13 @@ use axum::extract::{Request, State};
 use axum::response::Response;
 use axum::routing::any;
 use futures_util::{StreamExt, TryStreamExt};
-use holdbay_gateway::{Error, ErrorKind, Gateway, Token};
-use tokio::net::TcpListener;
+use holdbay_gateway::{Error, ErrorKind, Token};
 use url::form_urlencoded;
 
 use crate::auth::bearer_or_basic;
 use crate::error::HttpError;
 use crate::extract::ReachedUrl;
 use crate::{App, bodies};
-
-/// Answers these routes and no others, for the checks that a worker runs.
-pub async fn serve_grants(listener: TcpListener, gateway: Gateway) -> io::Result<()> {
-    let app = App { gateway, address: listener.local_addr()? };
-    axum::serve(listener, Router::new().nest("/grants", routes()).with_state(app)).await
-}
 
 pub(crate) fn routes() -> Router<App> {
     Router::new().route("/{*call}", any(call))

@@ -3,6 +3,7 @@
 pub mod api;
 mod auth;
 mod bodies;
+mod client_address;
 mod error;
 mod export;
 mod extract;
@@ -10,26 +11,25 @@ mod extract;
 pub mod fuzzing;
 mod git;
 mod grants;
+mod health;
 mod lfs;
+mod metrics;
 mod pages;
 mod scope;
+mod server;
 mod session;
 mod webhook;
 
-use std::io;
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::Request;
 use axum::http::{HeaderValue, header};
-use axum::middleware::{self, Next};
+use axum::middleware;
 use axum::response::Response;
-use axum::routing::get;
-use axum::serve::ListenerExt;
 use holdbay_gateway::Gateway;
-use tokio::net::TcpListener;
 
-pub use grants::serve_grants;
+pub use server::{Certificate, Server};
 
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
      img-src 'self'; connect-src 'self'; form-action 'none'; base-uri 'none'; \
@@ -39,49 +39,39 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
 #[derive(Clone, Debug)]
 struct App {
     gateway: Gateway,
+    /// Of the listener in the clear.
     address: SocketAddr,
-}
-
-/// Answers requests until `stop` completes and those under way have ended.
-pub async fn serve(
-    listener: TcpListener,
-    gateway: Gateway,
-    stop: impl Future<Output = ()> + Send + 'static,
-) -> io::Result<()> {
-    let app = App { gateway: gateway.clone(), address: listener.local_addr()? };
-    let stop = async move {
-        stop.await;
-        gateway.dismiss_waiters();
-    };
-    // Git's exchanges are short and in lockstep, so a delayed packet would stall each one.
-    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    // Given the router itself, axum would copy every route for each connection.
-    axum::serve(listener, router(app).into_make_service()).with_graceful_shutdown(stop).await
+    traffic: Arc<metrics::Traffic>,
 }
 
 fn router(app: App) -> Router {
-    Router::new()
-        .route("/healthz", get(|| async { "ok\n" }))
+    let routes = on_every_node()
         .nest("/api/v1", api::routes(&app))
         .nest("/git", git::routes().merge(lfs::routes()))
-        .nest("/grants", grants::routes())
         .merge(api::agent::other_routes())
         .merge(webhook::routes())
         .merge(session::routes())
-        .merge(pages::routes(&app))
-        .layer(middleware::from_fn(finish_response))
+        .merge(pages::routes(&app));
+    finish(routes, app)
+}
+
+fn workers_router(app: App) -> Router {
+    finish(on_every_node(), app)
+}
+
+/// The checks that a node runs call its grants.
+fn on_every_node() -> Router<App> {
+    health::routes().merge(metrics::routes()).nest("/grants", grants::routes())
+}
+
+fn finish(routes: Router<App>, app: App) -> Router {
+    routes
+        .layer(middleware::map_response(add_usual_headers))
+        .layer(middleware::from_fn_with_state(app.clone(), metrics::observe))
         .with_state(app)
 }
 
-async fn finish_response(request: Request, next: Next) -> Response {
-    let (method, uri) = (request.method().clone(), request.uri().clone());
-    let mut response = next.run(request).await;
-    tracing::debug!(
-        %method,
-        path = holdbay_reviewer::text::safe_line(uri.path()),
-        status = response.status().as_u16(),
-        "answered"
-    );
+async fn add_usual_headers(mut response: Response) -> Response {
     let defaults = [
         (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),

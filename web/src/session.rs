@@ -11,6 +11,7 @@ use cookie::{Cookie, SameSite};
 use holdbay_gateway::{Arrival, Error, Session, Token};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use url::Url;
 
 use crate::App;
 use crate::auth::Teammate;
@@ -142,7 +143,10 @@ fn cookie(app: &App, value: &str) -> Cookie<'static> {
     cookie.path("/").http_only(true).secure(is_encrypted).same_site(SameSite::Lax).build()
 }
 
-/// Cookies ignore ports, so two gateways on one host would sign each other out.
+/// Cookies ignore ports, so two gateways on one host would sign each other out. The nodes behind
+/// one public address must agree on the name, wherever each listens.
 fn cookie_name(app: &App) -> String {
-    format!("holdbay_{}", app.address.port())
+    let public = app.gateway.public_url().and_then(|url| Url::parse(url).ok());
+    let port = public.and_then(|url| url.port_or_known_default());
+    format!("holdbay_{}", port.unwrap_or(app.address.port()))
 }

@@ -85,6 +85,7 @@ impl Gateway {
         let _wait = self.begin_wait(id)?;
         let deadline = Instant::now() + timeout;
         let mut listener = self.0.store.listen(id);
+        let _counted = self.0.metrics.waiter();
         loop {
             // Boxed, so that its large state is given back while the agent waits.
             let expires_at = match Box::pin(self.look(id)).await? {

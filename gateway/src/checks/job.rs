@@ -1,6 +1,6 @@
 //! One run of a check, from its turn in the queue to its stored outcome.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use holdbay_config::CheckName;
 use holdbay_reviewer::CheckStatus;
@@ -39,12 +39,16 @@ impl Gateway {
         let Some((run, checker)) = self.due_run(id).await? else { return Ok(()) };
         // If this is dropped, as when the database is lost, what it runs on other threads must end.
         let _ends_with_us = run.cancellation.clone().drop_guard();
+        let start = Instant::now();
         let outcome = tokio::select! {
             outcome = checker.run(self, &run) => outcome,
             () = self.watch(&run) => Err(called_off()),
         };
-        // The run may have taken an hour, or been paid for.
         let conclusion = Conclusion::despite(outcome)?;
+        if !run.cancellation.is_cancelled() {
+            self.0.metrics.count_review(run.name, conclusion.status, start.elapsed());
+        }
+        // The run may have taken an hour, or been paid for.
         self.with_room(|| self.record_run(&run, &conclusion)).await
     }
 

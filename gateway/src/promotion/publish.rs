@@ -186,6 +186,7 @@ impl Gateway {
         };
         tx.update_promotion(&promotion).await?;
         let change = tx.settle(promotion.change_id).await?.summary;
+        self.0.metrics.count_promotion(promotion.status);
         tracing::info!(change = %change.id, commit = %promotion.commit_id, status = %promotion.status, "promotion ended");
         if is_news {
             let event = Actor::GATEWAY.did(action, detail).in_change(&change);

@@ -5,6 +5,8 @@ mod landing;
 mod reconcile;
 mod standing;
 
+use std::time::Instant;
+
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
 use holdbay_reviewer::text::safe_line;
 use holdbay_reviewer::{Check, CheckStatus, Finding, Report};
@@ -55,7 +57,7 @@ impl Gateway {
 
         let mirror = self.mirror(&change.repo_folder);
         let storage = self.task_storage(&change.repo_folder, change.task_id);
-        let rules = self.rules_for(&change);
+        let (rules, start) = (self.rules_for(&change), Instant::now());
         let inputs = (change.target.clone(), revision.clone(), settings.clone());
         let (mut review, shows_nothing_new) = blocking(move || {
             let (target, revision, settings) = inputs;
@@ -70,6 +72,9 @@ impl Gateway {
         .await?;
         self.key_fingerprints(&mut review.report)?;
         review.report.checks.retain(|check| check.name == CheckName::Rules);
+        for check in &review.report.checks {
+            self.0.metrics.count_review(check.name, check.status, start.elapsed());
+        }
 
         let mut tx = self.0.store.write().await?;
         let change = tx.change(change.id).await?;

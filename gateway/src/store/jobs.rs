@@ -71,6 +71,8 @@ impl Lane {
 }
 
 impl Work {
+    pub(crate) const KINDS: [&str; 6] = ["review", "check", "promote", "sync", "follow", "notify"];
+
     fn columns(self) -> (&'static str, i64) {
         match self {
             Self::Review(revision) => ("review", revision.0),
@@ -108,10 +110,11 @@ impl Tx {
         };
         let (kind, subject) = work.columns();
         let insert = query_scalar(
-            "INSERT INTO jobs (kind, subject, attempts, holder, leased_until)
-             VALUES ($1, $2, $3, $4, $5) RETURNING id",
+            "INSERT INTO jobs (kind, subject, attempts, holder, leased_until, queued_at)
+             VALUES ($1, $2, $3, $4, $5, $6) RETURNING id",
         );
         let insert = insert.bind(kind).bind(subject).bind(attempts).bind(holder).bind(leased_until);
+        let insert = insert.bind(Timestamp::now());
         Ok(Job { id: insert.fetch_one(self.connection()).await?, work, attempts })
     }
 

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod base_results;
+mod census;
 mod changes;
 mod checks;
 mod columns;
@@ -40,6 +41,7 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{Any, AnyPool, AssertSqlSafe, SqlSafeStr, Transaction};
 
 pub(crate) use access::{Grant, Holder};
+pub(crate) use census::Census;
 pub(crate) use changes::ChangeFilter;
 pub(crate) use columns::{Flag, Json, Named};
 pub(crate) use database::{Database, PostgresUrl};

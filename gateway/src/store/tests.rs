@@ -2,6 +2,7 @@
 
 mod agents;
 mod base_results;
+mod census;
 mod checks;
 mod exposure;
 mod inbox;
