@@ -7,5 +7,6 @@ mod lfs;
 mod mcp;
 mod openapi;
 mod sandboxes;
+mod serving;
 mod signing;
 mod terminal;
