@@ -18,10 +18,12 @@ mod pushing;
 mod refusals;
 mod repos;
 mod revisions;
+mod routes;
 mod scan;
 mod serve;
 #[cfg(feature = "service-tests")]
 mod services;
+mod serving;
 mod support;
 mod teams;
 mod threads;

@@ -16,6 +16,8 @@ pub mod v1;
 use std::time::Duration;
 
 use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router, middleware};
 use holdbay_gateway::Error;
@@ -45,7 +47,12 @@ pub(crate) fn routes(app: &App) -> Router<App> {
         .layer(middleware::from_extractor_with_state::<FitForMethod, _>(app.clone()));
     let for_oneself = account::routes()
         .route_layer(middleware::from_extractor_with_state::<Teammate, _>(app.clone()));
-    for_people.merge(for_oneself).merge(agent::routes())
+    for_people.merge(for_oneself).merge(agent::routes()).route("/openapi.json", get(description))
+}
+
+/// A static file, and so open to all. A test writes it from the types, and keeps it true.
+async fn description() -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, "application/json")], include_str!("../../../docs/openapi.json"))
 }
 
 async fn identity(State(app): State<App>, Teammate(member): Teammate) -> ApiResult<v1::Identity> {
