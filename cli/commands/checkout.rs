@@ -87,6 +87,8 @@ pub(super) fn git_with_token(client: &Client, url: &str, token: &str) -> Command
     let mut git = plain_git();
     git.env("HOLDBAY_AUTHORIZATION", format!("Authorization: Bearer {token}"));
     git.arg(format!("--config-env=http.{url}.extraHeader=HOLDBAY_AUTHORIZATION"));
+    // An object's link brings that header itself, and nginx refuses a request that has two.
+    git.args(["-c", &format!("http.{url}/info/lfs/objects/content.extraHeader=")]);
     // These overrule a `.lfsconfig` in the change, which could name any server.
     git.args(["-c", &format!("lfs.url={url}/info/lfs"), "-c", "lfs.skipDownloadErrors=true"]);
     if client.is_local() {

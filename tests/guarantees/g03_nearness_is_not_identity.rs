@@ -1,48 +1,11 @@
 //! Reaching the port, or getting hold of the cookie, is not enough.
+//!
+//! `routes::walk` tries that on every route.
 
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::World;
-
-const READS: &[&str] = &[
-    "/api/v1/changes",
-    "/api/v1/changes/1",
-    "/api/v1/changes/1/diff",
-    "/api/v1/changes/1/revisions/1/transcript",
-    "/api/v1/changes/1/revisions/1/checks/test-run/log",
-    "/api/v1/repos",
-    "/api/v1/tasks",
-    "/api/v1/events",
-    "/api/v1/agent/status",
-    "/git/app.git/info/refs?service=git-upload-pack",
-    "/git/app.git/info/refs?service=git-receive-pack",
-    "/git/app.git/status",
-    "/git/changes/1.git/info/refs?service=git-upload-pack",
-];
-
-const WRITES: &[&str] = &[
-    "/api/v1/changes/1/approve",
-    "/api/v1/changes/1/promote",
-    "/api/v1/changes/1/waive",
-    "/api/v1/changes/1/override",
-    "/api/v1/changes/1/request-changes",
-    "/api/v1/changes/1/recheck",
-    "/api/v1/changes/1/close",
-    "/api/v1/changes/1/reopen",
-    "/api/v1/changes/1/reveal",
-    "/api/v1/repos",
-    "/api/v1/repos/app/sync",
-    "/api/v1/tasks",
-    "/api/v1/tasks/1/answer",
-    "/api/v1/tasks/1/renew",
-    "/api/v1/tasks/1/revoke",
-    "/api/v1/sign-in-links",
-    "/logout",
-    "/git/app.git/git-upload-pack",
-    "/git/app.git/git-receive-pack",
-    "/git/changes/1.git/git-upload-pack",
-];
 
 /// The cookie and the key that a link gives.
 fn sign_in(world: &World, link: &str) -> Option<(String, String)> {
@@ -50,25 +13,6 @@ fn sign_in(world: &World, link: &str) -> Option<(String, String)> {
     let reply = world.request(Method::POST, "/login").json(&body).send().ok()?;
     let cookie = reply.headers().get("set-cookie")?.to_str().ok()?.split(';').next()?.to_owned();
     Some((cookie, reply.json::<Value>().ok()?["key"].as_str()?.to_owned()))
-}
-
-#[test]
-fn no_route_answers_without_a_credential_or_to_the_cookie_alone() {
-    let world = World::new();
-    world.pushed("fix");
-    let (cookie, _) = sign_in(&world, &world.server.sign_in_link).unwrap();
-    let reads = READS.iter().map(|route| (Method::GET, route));
-    for (method, route) in reads.chain(WRITES.iter().map(|route| (Method::POST, route))) {
-        let request = || world.request(method.clone(), route);
-        assert_eq!(request().send().unwrap().status(), 401, "{route}");
-        assert_eq!(request().header("cookie", &cookie).send().unwrap().status(), 401, "{route}");
-    }
-    for page in ["/", "/changes/1"] {
-        let reply = world.request(Method::GET, page).send().unwrap();
-        assert_eq!(reply.status(), 401);
-        assert!(!reply.text().unwrap().contains("fix-1.txt"));
-    }
-    assert_eq!(world.request(Method::GET, "/healthz").send().unwrap().status(), 200);
 }
 
 #[test]

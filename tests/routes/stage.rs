@@ -9,6 +9,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 
 use reqwest::blocking::Client;
 use reqwest::redirect::Policy;
@@ -41,6 +42,7 @@ pub(super) struct Stage {
     tokens: BTreeMap<Role, String>,
     sessions: RefCell<BTreeMap<Role, Session>>,
     client: Client,
+    faults: RefCell<Vec<String>>,
     _model: ScriptedModel,
 }
 
@@ -70,8 +72,19 @@ impl Stage {
         }
         let client = Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none());
         let (client, sessions) = (client.timeout(None).build().unwrap(), sessions.into());
-        let stage =
-            Self { world, hub, service, provider, agents, tokens, sessions, client, _model: model };
+        let faults = RefCell::default();
+        let stage = Self {
+            world,
+            hub,
+            service,
+            provider,
+            agents,
+            tokens,
+            sessions,
+            client,
+            faults,
+            _model: model,
+        };
         stage.push_changes();
         stage
     }
@@ -139,6 +152,14 @@ impl Stage {
         serde_json::from_str(&change).unwrap()
     }
 
+    /// The story goes on, so that one run shows every route that is at fault.
+    pub(super) fn expect(&self, holds: bool, call: &Call, fault: impl FnOnce() -> String) {
+        if !holds {
+            let fault = format!("{} {}: {}", call.method, call.target, fault());
+            self.faults.borrow_mut().push(fault);
+        }
+    }
+
     /// Returns once nothing more will happen unless it is asked for.
     pub(super) fn settle(&self) {
         wait_until("no job is left", || {
@@ -147,6 +168,18 @@ impl Stage {
                 metrics.lines().filter(|it| it.starts_with("holdbay_jobs{")).collect();
             !jobs.is_empty() && jobs.iter().all(|line| line.ends_with(" 0"))
         });
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        let faults = self.faults.take().join("\n");
+        if std::thread::panicking() {
+            // They may be why a later step failed.
+            writeln!(std::io::stderr(), "{faults}").ok();
+        } else {
+            assert!(faults.is_empty(), "{faults}");
+        }
     }
 }
 

@@ -28,7 +28,7 @@ fn every_route_lets_in_only_its_own_callers_and_a_refusal_changes_nothing() {
         }
         stage.settle();
         for (before, after) in before.iter().zip(all_that_is_kept(&stage)) {
-            assert_eq!(*before, after, "after a refused {} {}", call.method, call.target);
+            stage.expect(*before == after, call, || format!("a refusal made {after} of {before}"));
         }
         let_in(&stage, call)
     });
@@ -44,7 +44,7 @@ fn must_refuse(stage: &Stage, call: &Call, caller: Caller) {
         _ => false,
     };
     let is_refusal = is_refusal && !text.contains(PRIVATE_WORD);
-    assert!(is_refusal, "{caller:?} got {status} from {} {}: {text}", call.method, call.target);
+    stage.expect(is_refusal, call, || format!("{caller:?} got {status}: {text}"));
 }
 
 /// The same request with each other method that leads to the same handler, or to none.
@@ -63,9 +63,10 @@ fn let_in(stage: &Stage, call: &Call) -> Option<Reply> {
     }
     let replies = call.open.admitted().map(|caller| {
         let reply = stage.send(call, caller);
-        assert_eq!(reply.status, call.status, "{caller:?} at {}: {}", call.target, reply.text);
         let may_know = !matches!(caller, Caller::Nobody | Caller::Neighbour | Caller::Stranger);
-        assert!(may_know || !reply.text.contains(PRIVATE_WORD), "{caller:?} at {}", call.target);
+        let is_right =
+            reply.status == call.status && (may_know || !reply.text.contains(PRIVATE_WORD));
+        stage.expect(is_right, call, || format!("{caller:?} got {reply:?}"));
         reply
     });
     replies.last()

@@ -1,4 +1,6 @@
 //! What each role may do, and that a change of role holds at once.
+//!
+//! `routes::walk` tries each role on every route.
 
 use std::fs;
 
@@ -7,87 +9,12 @@ use serde_json::json;
 
 use crate::support::{Run, World, github_token, library_with_ignored_test};
 
-const ROLES: [&str; 3] = ["viewer", "reviewer", "admin"];
-
-/// For each of [`ROLES`], the requests that need it and no more.
-const REQUESTS: [&[&str]; 3] = [
-    &[
-        "GET me",
-        "GET changes",
-        "GET changes/1",
-        "GET changes/1/diff",
-        "GET changes/1/threads",
-        "GET repos",
-        "GET tasks",
-        "GET events",
-        "GET identity",
-        "GET tokens",
-        "POST tokens",
-        "DELETE tokens/none",
-        "POST sign-in-links",
-    ],
-    &[
-        "POST changes/1/approve",
-        "POST changes/1/promote",
-        "POST changes/1/request-changes",
-        "POST changes/1/waive",
-        "POST changes/1/override",
-        "POST changes/1/forward",
-        "POST changes/1/reveal",
-        "POST changes/1/threads",
-        "POST changes/1/send-drafts",
-        "POST changes/9/recheck",
-        "POST changes/9/close",
-        "POST changes/9/reopen",
-        "POST tasks",
-        "POST tasks/9/renew",
-        "POST tasks/9/revoke",
-        "POST repos/app/sync",
-        "POST identity",
-        // No handler has a say in this one, so it stands for a route that is added later.
-        "POST not-yet-written",
-    ],
-    &[
-        "POST repos",
-        "PATCH repos/none",
-        "DELETE repos/none",
-        "POST repos/app/webhook",
-        "POST notices/test",
-        "GET people",
-        "POST people",
-        "PATCH people/none",
-        "DELETE people/none",
-        "POST people/none/invitation",
-        "DELETE people/none/invitation",
-        "POST people/none/reset",
-    ],
-];
-
 #[test]
-fn each_role_is_let_through_to_its_own_routes_and_no_further() {
+fn only_an_admin_is_shown_the_way_to_the_people() {
     let world = World::new();
-    world.pushed("fix");
-    for (rank, role) in ROLES.into_iter().enumerate() {
-        let person = world.teammate(role, role);
-        for (needed, requests) in REQUESTS.into_iter().enumerate() {
-            for line in requests {
-                let (method, route) = line.split_once(' ').unwrap();
-                let (method, route) =
-                    (method.parse::<Method>().unwrap(), format!("/api/v1/{route}"));
-                let in_browser = person.session.request(&world, method.clone(), &route);
-                for request in [person.request(method.clone(), &route), in_browser] {
-                    let status = request.send().unwrap().status();
-                    assert!(status != 401 && !status.is_server_error(), "{role} {line}: {status}");
-                    assert_eq!(status == 403, rank < needed, "{role} {line}: {status}");
-                }
-                let by_cookie =
-                    world.request(method, &route).header("cookie", &person.session.cookie);
-                assert_eq!(by_cookie.send().unwrap().status(), 401, "{role} {line}");
-            }
-        }
-        let people = world.request(Method::GET, "/people").header("cookie", &person.session.cookie);
-        assert_eq!(people.send().unwrap().status(), if role == "admin" { 200 } else { 403 });
-        assert_eq!(person.page("/tokens").contains(r#"href="/people""#), role == "admin");
+    for role in ["viewer", "reviewer", "admin"] {
+        let menu = world.teammate(role, role).page("/tokens");
+        assert_eq!(menu.contains(r#"href="/people""#), role == "admin");
     }
 }
 

@@ -9,7 +9,8 @@ const OWN: Open = Open::OnlyTo(Caller::Task);
 
 pub(super) fn visit(tour: &mut Tour<'_>) {
     for (open, at) in [(Open::ToTasks, "/api/v1/agent"), (Open::ToTasksOfRepo, "/git/app.git")] {
-        tour.get(open, at, &["/status", "/wait?timeout=0"]);
+        tour.get(open, at, &["/status"]);
+        tour.get(Open::ToTasks, at, &["/wait?timeout=0"]);
         tour.make(&Call::new(OWN, &format!("GET {at}/log?check=lint&change=1")).gets(LOG_STATUS));
         for (action, body) in [
             ("reply", json!({ "thread": 1, "message": "It was slow" })),

@@ -48,7 +48,7 @@ impl Tour<'_> {
         }
         self.stage.settle();
         let Some(Reply { status, text, .. }) = (self.visit)(call) else { return Value::Null };
-        assert_eq!(status, call.status, "{} {}: {text}", call.method, call.target);
+        self.stage.expect(status == call.status, call, || format!("it gave {status}: {text}"));
         serde_json::from_str(&text).unwrap_or_default()
     }
 

@@ -4,6 +4,7 @@
 
 mod balancer;
 mod failures;
+mod monitoring;
 mod own_server;
 mod setting_up;
 mod sharing;
