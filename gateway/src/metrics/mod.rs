@@ -56,7 +56,6 @@ impl Gateway {
 }
 
 impl Metrics {
-    #[expect(dead_code)]
     pub(crate) fn count_push(&self, outcome: PushOutcome) {
         self.pushes.get_or_create(&label("outcome", &outcome)).inc();
     }

@@ -16,6 +16,7 @@ use super::vet::{self, Ruling, Tip};
 use crate::access::ensure_active;
 use crate::agents::{SummaryText, after_push};
 use crate::limits::{Filled, Spooled};
+use crate::metrics::PushOutcome;
 use crate::model::{Action, Revision};
 use crate::store::{Job, Lock, Tx};
 use crate::{Agent, Gateway, Limit, Result, blocking, policy};
@@ -42,6 +43,17 @@ impl Gateway {
 
     /// Takes the body of a `git-receive-pack` request, and returns that of the reply.
     pub async fn receive_push(
+        &self,
+        agent: Agent,
+        body: impl AsyncRead + Send + Unpin + 'static,
+    ) -> Result<Vec<u8>> {
+        self.take_in(agent, body).await.inspect_err(|error| {
+            let outcome = if error.is_ours() { PushOutcome::Failed } else { PushOutcome::Refused };
+            self.0.metrics.count_push(outcome);
+        })
+    }
+
+    async fn take_in(
         &self,
         agent: Agent,
         mut body: impl AsyncRead + Send + Unpin + 'static,
@@ -108,6 +120,8 @@ impl Gateway {
         for Held { revision, .. } in &held {
             message.push_str(&after_push(&mut tx, revision.change_id).await?);
         }
+        let outcome = if held.is_empty() { PushOutcome::Refused } else { PushOutcome::Accepted };
+        self.0.metrics.count_push(outcome);
         Ok(reply::outcome(&rulings, &message, request.has_side_band))
     }
 
