@@ -26,6 +26,8 @@ pub enum ErrorKind {
     Forge,
     /// The data folder or the database has no room for a write.
     DiskFull,
+    /// This node has no connection to the database for now.
+    Unavailable,
     /// A fault of ours. Its words are for the log, not for a client.
     Internal,
 }
@@ -70,6 +72,11 @@ impl Error {
         cause.downcast().unwrap_or_else(unreadable)
     }
 
+    pub(crate) fn cut_off() -> Self {
+        Self::new(ErrorKind::Unavailable, "the server has lost its connection to the database")
+            .with_hint("Nothing that it had accepted is lost. Try again in a moment.")
+    }
+
     /// Adds the next step.
     #[must_use]
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
@@ -92,7 +99,7 @@ impl Error {
 
     /// Whether the cause is in this server, and not in the request or on the forge.
     pub(crate) fn is_ours(&self) -> bool {
-        matches!(self.kind, ErrorKind::Internal | ErrorKind::DiskFull)
+        matches!(self.kind, ErrorKind::Internal | ErrorKind::DiskFull | ErrorKind::Unavailable)
     }
 
     pub fn hint(&self) -> Option<&str> {

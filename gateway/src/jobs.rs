@@ -38,7 +38,7 @@ fn pause_before(work: Work, attempt: i64) -> Option<Duration> {
 
 /// Trouble with the forge has been stored where a person sees it.
 fn unless_ours(outcome: Result<()>) -> Result<()> {
-    outcome.or_else(|error| if error.kind() == ErrorKind::Internal { Err(error) } else { Ok(()) })
+    outcome.or_else(|error| if error.is_ours() { Err(error) } else { Ok(()) })
 }
 
 impl Gateway {

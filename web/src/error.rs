@@ -29,6 +29,7 @@ impl From<Error> for HttpError {
             ErrorKind::Stalled => StatusCode::REQUEST_TIMEOUT,
             ErrorKind::Forge => StatusCode::BAD_GATEWAY,
             ErrorKind::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
+            ErrorKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
             ErrorKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         };
         if matches!(error.kind(), ErrorKind::Internal | ErrorKind::DiskFull) {

@@ -7,9 +7,8 @@ use std::str::FromStr;
 
 use sqlx::query_scalar;
 
-use super::session::cut_off;
 use super::{Link, Store, Tx};
-use crate::Result;
+use crate::{Error, Result};
 
 /// Negative, which the key of no other lock is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +54,7 @@ impl Store {
             let lost = session.term().await?.lost;
             tokio::select! {
                 biased;
-                () = lost.cancelled() => Err(cut_off()),
+                () = lost.cancelled() => Err(Error::cut_off()),
                 outcome = work => outcome,
             }
         }
@@ -69,7 +68,7 @@ impl Tx {
             "SELECT pg_try_advisory_xact_lock_shared($1) FROM pg_advisory_xact_lock(7700)",
         );
         let is_gone: bool = turn.bind(node.0).fetch_one(self.connection()).await?;
-        if is_gone { Err(cut_off()) } else { Ok(()) }
+        if is_gone { Err(Error::cut_off()) } else { Ok(()) }
     }
 
     /// A node that is gone cannot come back before this transaction ends.

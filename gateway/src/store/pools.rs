@@ -1,6 +1,7 @@
 //! A store's connections, and what differs between the two databases in setting them up.
 
 use std::path::Path;
+use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyConnection, AnyPool};
@@ -11,6 +12,10 @@ use crate::{Error, Result};
 /// So that PostgreSQL lets go of what a vanished machine held after 30 s, and not after hours.
 pub(super) const KEEPALIVES: &str = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;
      SET tcp_keepalives_count = 4; SET tcp_user_timeout = 30000";
+
+/// Hundreds of pushes can be in line for the one writer, and none is to be turned away for that.
+const LONGEST_QUEUE: Duration = Duration::from_mins(5);
+const REMARKABLE_QUEUE: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
 pub(super) struct Pools {
@@ -43,6 +48,8 @@ impl Pools {
         let pool = |size: u32| {
             AnyPoolOptions::new()
                 .max_connections(size)
+                .acquire_timeout(LONGEST_QUEUE)
+                .acquire_slow_threshold(REMARKABLE_QUEUE)
                 .test_before_acquire(dialect == Dialect::Postgres)
                 .after_connect(move |connection, _| Box::pin(dialect.set_up(connection)))
                 .connect_lazy(url)
@@ -58,17 +65,19 @@ impl Pools {
 
 impl Dialect {
     async fn set_up(self, connection: &mut AnyConnection) -> sqlx::Result<()> {
-        let statements = match self {
+        let statements: &[&'static str] = match self {
             // With a write-ahead log, anything below FULL can lose a commit at power loss.
-            Self::Sqlite => ["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"],
-            // So can this. Every other value is at least as safe as `on` on the server itself.
-            Self::Postgres => [
+            Self::Sqlite => &["PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"],
+            Self::Postgres => &[
+                // Only `off` can lose a commit. Another value is the operator's word on standbys.
                 "SELECT set_config('synchronous_commit', 'on', false)
                  WHERE current_setting('synchronous_commit') = 'off'",
+                // Or each start would log that the table of migrations is already there.
+                "SET client_min_messages = warning",
                 KEEPALIVES,
             ],
         };
-        for statement in statements {
+        for &statement in statements {
             sqlx::Executor::execute(&mut *connection, statement).await?;
         }
         Ok(())

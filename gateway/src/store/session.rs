@@ -88,7 +88,7 @@ impl Session {
     pub(super) async fn term(&self) -> Result<Term> {
         let mut term = self.term.clone();
         let present = async { term.wait_for(Option::is_some).await.ok()?.clone() };
-        timeout(TERM_WAIT, present).await.ok().flatten().ok_or_else(cut_off)
+        timeout(TERM_WAIT, present).await.ok().flatten().ok_or_else(Error::cut_off)
     }
 
     pub(super) async fn end(&self) {
@@ -265,8 +265,4 @@ async fn vet_server(url: &PostgresUrl) -> Result<()> {
 async fn in_time<T>(exchange: impl Future<Output = Result<T>>) -> Result<T> {
     let silent = || Error::internal(format_args!("no answer in {} s", ANSWER_WAIT.as_secs()));
     timeout(ANSWER_WAIT, exchange).await.map_err(|_| silent())?
-}
-
-pub(super) fn cut_off() -> Error {
-    Error::internal("this node has lost its connection to the database")
 }

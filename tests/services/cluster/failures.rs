@@ -89,9 +89,10 @@ fn a_node_that_lost_its_locks_while_frozen_drops_their_work_and_joins_again() {
     });
     kill_process(other.id(), Signal::CONT).unwrap();
 
-    assert!(!promote.wait().unwrap().success());
+    promote.wait().unwrap();
     wait_until("it is back", || log_of(&world, "other").contains("the database is back"));
-    assert!(!log_of(&world, "other").contains("promotion ended"));
+    let log = log_of(&world, "other");
+    assert!(log.contains("so it will run again") && !log.contains("promotion ended"), "{log}");
     assert_promoted_once(&world, &forge);
     at(&world, &other, "task new app next").ok();
 }

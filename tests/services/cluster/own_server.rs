@@ -131,6 +131,7 @@ fn a_database_behind_tls_and_a_password_is_used_and_its_restart_heals() {
     let waiting = agent.starts_waiting(&world);
     database.stop();
     wait_until("the node has tried in vain", || world.log().contains("cannot reach the database"));
+    world.holdbay("list").exits(2).says("has lost its connection to the database");
     database.start();
     wait_until("it is back", || world.log().contains("the database is back"));
     world.holdbay(&format!("promote 1 --approve {commit}")).ok();
