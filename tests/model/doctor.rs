@@ -27,7 +27,7 @@ fn doctor_without_sandbox(world: &World, settings: &str) -> Run {
 
 #[test]
 fn a_sound_set_up_passes_and_each_fault_is_named() {
-    let mut world = World::new();
+    let mut world = World::on_sqlite("");
     assert_eq!(
         statuses(&doctor_without_sandbox(&world, "").ok().says("Install the package").json()),
         "git: passed, data: passed, settings: passed, server: passed, repo app: passed, \

@@ -16,7 +16,7 @@ pub(crate) struct Postgres {
 impl Postgres {
     pub(crate) fn new() -> Self {
         let server = std::env::var(SERVER).expect("tests/services/run starts PostgreSQL");
-        let name = format!("story_{}", random_text(12).to_lowercase());
+        let name = format!("world_{}", random_text(12).to_lowercase());
         run(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}")).unwrap();
         Self { url: format!("{server}/{name}"), name, server }
     }

@@ -184,13 +184,9 @@ impl Tx {
         Ok(())
     }
 
-    /// Gives a job back, for any node to try again at that time.
+    /// Any node tries it again at that time or, as after a restart, once its holder is gone.
     pub(crate) async fn postpone_job(&mut self, job: &Job, until: Timestamp) -> Result<()> {
-        let update = query(
-            "UPDATE jobs SET holder = NULL, leased_until = $3 WHERE id = $1 AND attempts = $2",
-        );
-        update.bind(job.id).bind(job.attempts).bind(until).execute(self.connection()).await?;
-        Ok(())
+        self.set_lease(job, until).await
     }
 
     /// The nodes that hold jobs, and are no longer there to do them.
