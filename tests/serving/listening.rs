@@ -82,6 +82,20 @@ fn a_connection_with_no_whole_request_is_closed_and_one_that_awaits_its_reply_is
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_peer_that_stops_reading_loses_its_connection() {
+    use crate::support::wait_until;
+
+    let world = World::without_repo("[server]\nidle_timeout = '2s'");
+    // Many times what the two sockets can hold.
+    let _deaf =
+        sent(&world, &"GET /api/v1/openapi.json HTTP/1.1\r\nHost: here\r\n\r\n".repeat(500));
+    wait_until("it is being answered", || world.log().contains("openapi.json"));
+    let only_the_scrapes = "\nholdbay_http_connections 1\n";
+    wait_until("it is dropped", || world.page("/metrics").contains(only_the_scrapes));
+}
+
+#[test]
 fn a_forwarded_address_counts_only_as_far_as_trusted_proxies_vouch_for_it() {
     let client_of = |world: &World, lines: &[&str]| {
         let request = world.request(Method::GET, "/healthz");
