@@ -33,6 +33,7 @@ pub const TARGETS: &[Target] = &[
     Target::new("allow-list", settings::allow_list, &["config/src/access"]),
     Target::new("authorization", pages::authorization, &["web/src/auth.rs"]),
     Target::new("change", review::change, &["reviewer/src/rules", "reviewer/src/ci"]),
+    Target::new("database-url", settings::database_url, &["gateway/src/store/database.rs"]),
     Target::new(
         "devcontainer",
         sandbox::devcontainer,
@@ -41,6 +42,7 @@ pub const TARGETS: &[Target] = &[
     Target::new("diff", pages::diff, &["gateway/src/diff", "reviewer/src/colour"]),
     Target::new("forge-address", forge::address, &["gateway/src/forge/address.rs"]),
     Target::new("forge-reply", forge::reply, &["gateway/src/forge/api"]),
+    Target::new("forwarded-for", pages::forwarded_for, &["web/src/client_address.rs"]),
     Target::new("gitleaks", settings::gitleaks, &["reviewer/src/secrets/gitleaks"]),
     Target::new("grant-reply", sandbox::grant_reply, &["gateway/src/grants"]),
     Target::new("junit", reports::junit, &["reviewer/src/evidence/junit.rs"]),
@@ -49,6 +51,7 @@ pub const TARGETS: &[Target] = &[
     Target::new("model-answer", reports::model_answer, &["reviewer/src/agent"]),
     Target::new("model-reply", reports::model_reply, &["gateway/src/model_client"]),
     Target::new("names", push::names, &["gateway/src/model/names.rs"]),
+    Target::new("pack", push::pack, &["gateway/src/quarantine/pack.rs"]),
     Target::new("pkt-line", push::pkt_line, &["gateway/src/git/pktline.rs"]),
     Target::new(
         "project-file",

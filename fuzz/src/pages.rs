@@ -1,12 +1,13 @@
 //! What a browser sends, and what a person is shown.
 
+use std::net::IpAddr;
 use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use holdbay_gateway::fuzzing::patch;
 use holdbay_reviewer::secrets;
 use holdbay_reviewer::text::is_hidden;
-use holdbay_web::fuzzing::{self, token_in};
+use holdbay_web::fuzzing::{self, client_address, token_in};
 use regex::Regex;
 
 use crate::history::History;
@@ -35,6 +36,17 @@ pub(crate) fn authorization(input: &[u8]) {
     let login = BASE64_STANDARD.encode(format!("agent:{}", token.expose()));
     let again = token_in(&headers(format!("authorization: Basic {login}").as_bytes()));
     assert!(again.is_some_and(|again| again.expose() == token.expose()));
+}
+
+/// Headers. None lets a client choose its address, with a proxy or without.
+pub(crate) fn forwarded_for(input: &[u8]) {
+    let (client, proxy) = (IpAddr::from([192, 0, 2, 1]), IpAddr::from([127, 0, 0, 1]));
+    let mut headers = headers(input);
+    assert_eq!(client_address(client, &headers), client);
+    let claimed = client_address(proxy, &headers);
+    assert_eq!(claimed, claimed.to_canonical());
+    headers.append("x-forwarded-for", client.to_string().parse().expect("it is ASCII"));
+    assert_eq!(client_address(proxy, &headers), client);
 }
 
 /// What is shown of a [`History`] is printable. Where nothing had to be masked, it is what lands.

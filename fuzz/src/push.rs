@@ -1,6 +1,7 @@
 //! What git and git-lfs send.
 
-use holdbay_gateway::fuzzing::{framed, packets, push_request};
+use holdbay_config::LimitSettings;
+use holdbay_gateway::fuzzing::{framed, packets, push_request, unpacked_size};
 use holdbay_gateway::model::{BranchName, BranchPattern, GitIdentity, PersonName, Search};
 use holdbay_reviewer::lfs::Pointer;
 
@@ -21,6 +22,18 @@ pub(crate) fn request(body: &[u8]) {
         Ok(said) => {
             assert!(body[..body.len() - pack.len()].ends_with(b"0000"));
             assert_printable(&said);
+        }
+        Err(refusal) => assert_one_line(&refusal.to_string()),
+    }
+}
+
+/// A pack that is let through is within the limit, and would not be if it were cut short.
+pub(crate) fn pack(pack: &[u8]) {
+    let (limits, mut rest) = (LimitSettings::default(), pack);
+    match unpacked_size(&mut rest, &limits) {
+        Ok(size) => {
+            assert!(size <= limits.unpacked_size.0);
+            assert!(unpacked_size(&mut &pack[..pack.len() - rest.len() - 1], &limits).is_err());
         }
         Err(refusal) => assert_one_line(&refusal.to_string()),
     }

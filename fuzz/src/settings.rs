@@ -3,10 +3,12 @@
 use std::io::Write;
 
 use holdbay_config::{AllowList, ConfigError, Destination, fuzzing, read_text_file};
+use holdbay_gateway::fuzzing as gateway;
 use holdbay_reviewer::fuzzing::gitleaks_rules;
+use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::input::text;
+use crate::input::{parts, text};
 
 /// `holdbay.toml`, in any encoding. A refusal names one of its lines.
 pub(crate) fn file(bytes: &[u8]) {
@@ -36,6 +38,22 @@ pub(crate) fn allow_list(input: &[u8]) {
         let Some(denied) = Destination::new(host, port) else { continue };
         let advised = AllowList::parse([denied.entry()]);
         assert!(advised.is_ok_and(|list| list.covers(&denied)), "{denied:?}");
+    }
+}
+
+/// Three parts: a URL's user, the rest of its password, and what follows. No password is shown.
+pub(crate) fn database_url(input: &[u8]) {
+    let [user, punctuation, place] = parts(input).map(text);
+    // No input can hold a digest of itself.
+    let password = hex::encode(Sha256::digest(input));
+    let user = user.replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    for url in [
+        format!("postgres://{user}:{password}{punctuation}@{place}"),
+        format!("postgres://{user}:{punctuation}{password}@{place}"),
+        text(input).into_owned(),
+    ] {
+        let shown = gateway::database_url(&url, &password).unwrap_or_else(|it| it.explained());
+        assert!(!shown.contains(&password), "{url} is shown as {shown}");
     }
 }
 

@@ -27,7 +27,11 @@ impl FromRequestParts<App> for ClientAddress {
 
 /// Each proxy adds its own peer to the end of `X-Forwarded-For`. So an entry is true only if a
 /// trusted proxy wrote it, and all before the first stranger is that stranger's own word.
-fn behind_proxies(peer: IpAddr, headers: &HeaderMap, is_proxy: impl Fn(IpAddr) -> bool) -> IpAddr {
+pub(crate) fn behind_proxies(
+    peer: IpAddr,
+    headers: &HeaderMap,
+    is_proxy: impl Fn(IpAddr) -> bool,
+) -> IpAddr {
     let lines = headers.get_all("x-forwarded-for").iter().rev();
     let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b',')).map(address);
     let mut client = peer;

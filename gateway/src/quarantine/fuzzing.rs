@@ -1,10 +1,12 @@
 //! The readers of a push, for the targets in `fuzz/`.
 
 use futures_util::FutureExt;
+use holdbay_config::LimitSettings;
 
 use super::request::PushRequest;
 use crate::Result;
 use crate::git::pktline;
+use crate::limits::Deadline;
 
 /// The packets up to the first flush or fault.
 pub fn packets(mut wire: &[u8]) -> Vec<Vec<u8>> {
@@ -22,4 +24,9 @@ pub fn push_request(body: &mut &[u8]) -> Result<String> {
     let request = PushRequest::read(body).now_or_never().expect("a slice never waits")?;
     let (summary, remarks) = request.options.vet();
     Ok(remarks + summary.as_ref().map_or("", |summary| summary.as_str()))
+}
+
+/// What a pack would unpack to. It leaves `pack` after the last object.
+pub fn unpacked_size(pack: &mut &[u8], limits: &LimitSettings) -> Result<u64> {
+    super::pack::measure(pack, limits, &Deadline::from_now(limits)).map(|contents| contents.bytes)
 }
