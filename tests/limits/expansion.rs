@@ -38,6 +38,14 @@ fn deltas_that_are_each_within_the_limit_are_added_up() {
 }
 
 #[test]
+fn of_files_just_over_the_limit_git_does_not_unpack_one_after_the_other() {
+    let world = World::new();
+    // Had git unpacked them, the refusal would name one.
+    let words = "over a limit: a file may have at most 200 MB";
+    is_refused_as_cargo(&world, &world.agent("fix"), expanding(20, 200 << 20), words);
+}
+
+#[test]
 fn git_gets_only_so_much_memory() {
     let world = world_with("push_memory = '50 MB'");
     let words = "over a limit: git needs more than 50 MB for the push (limits.push_memory)";

@@ -27,8 +27,8 @@ pub(crate) fn measure(
     deadline: &Deadline,
 ) -> Result<Contents> {
     // A file over its limit may be one that the forge has, which only its id can tell. So git gets
-    // to unpack it, if it has the memory for that with ease.
-    let largest = limits.file_size.0.max(limits.push_memory.0 / 4);
+    // to unpack as much of those as it can with ease.
+    let mut benefit_of_doubt = limits.push_memory.0 / 4;
     let objects = object_count(&mut pack).map_err(damaged)?;
     let mut bytes = u64::from(objects) * BLOCK;
     for _ in 0..objects {
@@ -40,8 +40,9 @@ pub(crate) fn measure(
             _ => (length, 0),
         };
         let size = size.max(length);
-        if size > largest {
-            return Err(Limit::FileSize.passed(limits));
+        if size > limits.file_size.0 {
+            let left = benefit_of_doubt.checked_sub(size);
+            benefit_of_doubt = left.ok_or_else(|| Limit::FileSize.passed(limits))?;
         }
         // Git copies a base that is not in the pack into it.
         let copied = if kind == DELTA_BY_ID { base } else { 0 };
