@@ -7,6 +7,7 @@ mod fairness;
 mod pack;
 mod pushes;
 mod requests;
+mod sign_ins;
 mod socket;
 mod stalls;
 

@@ -199,6 +199,8 @@ fn settings(service: &Listener, provider: &Provider, model: &ScriptedModel) -> S
         issuer = '{issuer}'
         client_id = '{CLIENT_ID}'
         client_secret = {{ file = 'oidc.secret' }}
+        [limits]
+        failed_sign_ins = 10_000
         [grants.service]
         url = '{service}'
         methods = ['GET', 'POST']

@@ -18,6 +18,7 @@ mod pages;
 mod scope;
 mod server;
 mod session;
+mod sign_ins;
 mod webhook;
 
 use std::net::SocketAddr;
@@ -66,6 +67,7 @@ fn on_every_node() -> Router<App> {
 
 fn finish(routes: Router<App>, app: App) -> Router {
     routes
+        .layer(middleware::from_fn_with_state(app.clone(), sign_ins::count))
         .layer(middleware::map_response(add_usual_headers))
         .layer(middleware::from_fn_with_state(app.clone(), metrics::observe))
         .with_state(app)

@@ -20,6 +20,8 @@ use crate::extract::Body;
 
 /// The page to which the provider sends a browser back. Its script posts what it brought.
 pub(crate) const CALLBACK: &str = "/login/callback";
+/// Those whose credential is in the body of a POST.
+pub(crate) const SIGN_IN_ROUTES: [&str; 3] = ["/login", "/join", CALLBACK];
 const KEY_HEADER: &str = "x-holdbay-key";
 
 pub(crate) fn routes() -> Router<App> {

@@ -12,6 +12,7 @@ use tokio::sync::mpsc;
 use super::endpoint::{self, Endpoint, Offer, TRANSFERS};
 use super::{LfsSource, Shelf};
 use crate::forge::Need;
+use crate::limits::holding;
 use crate::{Error, ErrorKind, Gateway, Outflow, Result};
 
 /// Objects up to this size are fetched while their batch is answered. They then share one loan of
@@ -38,7 +39,7 @@ impl Gateway {
     /// Content that does not match its pointer ends in an error, short of its full length.
     pub async fn download_lfs(&self, source: &LfsSource, pointer: &Pointer) -> Result<Outflow> {
         let transfer = self.begin_transfer(source.client)?;
-        Ok(self.send_out(self.lfs_content(source, pointer).await?, transfer))
+        Ok(holding(self.lfs_content(source, pointer).await?, transfer))
     }
 
     async fn lfs_content(&self, source: &LfsSource, pointer: &Pointer) -> Result<Outflow> {

@@ -18,6 +18,7 @@ use holdbay_config::LimitSettings;
 pub(crate) use disk::{BLOCK, size_on_disk};
 pub(crate) use lane::Slot;
 pub use outflow::Outflow;
+pub(crate) use outflow::holding;
 pub(crate) use refusal::Deadline;
 pub use refusal::Limit;
 pub(crate) use shares::Share;

@@ -1,7 +1,7 @@
-//! Sends a long reply to a client that may read it slowly, or stop reading.
+//! Sends git's output to a client that may read it slowly.
 //!
-//! A reply's body is not polled while its client reads nothing, so it could never notice a stall.
-//! The sending is therefore a task of its own, which owns all that the transfer holds.
+//! A reply's body is not polled while its client reads nothing. So the sending is a task of its own,
+//! which can see that others wait for its git meanwhile.
 
 use std::time::{Duration, Instant};
 
@@ -27,52 +27,34 @@ const CHUNK: usize = 64 << 10;
 pub type Outflow = BoxStream<'static, Result<Bytes>>;
 
 impl Gateway {
-    pub(crate) fn send_out(&self, content: Outflow, transfer: Share) -> Outflow {
-        self.start_sending(content, transfer, None)
-    }
-
     /// If a slow reader keeps others from the slots, git's output goes to `spill` at full speed.
-    pub(crate) fn send_out_from_git(
+    pub(crate) fn send_out(
         &self,
         output: impl AsyncRead + Send + 'static,
         slots: Vec<Slot>,
         transfer: Share,
         spill: Spool,
     ) -> Outflow {
-        self.start_sending(chunks(output, slots), transfer, Some(spill))
-    }
-
-    fn start_sending(&self, content: Outflow, transfer: Share, spill: Option<Spool>) -> Outflow {
         let (sender, mut receiver) = mpsc::channel(1);
-        let gateway = self.clone();
+        let (gateway, content) = (self.clone(), holding(chunks(output), slots));
         tokio::spawn(async move {
             tokio::select! {
                 () = gateway.send(content, &sender, spill) => {}
                 () = sender.closed() => {}
             }
-            // Before the client can see the end, and begin its next.
-            drop(transfer);
         });
-        stream::poll_fn(move |context| receiver.poll_recv(context)).boxed()
+        holding(stream::poll_fn(move |context| receiver.poll_recv(context)).boxed(), transfer)
     }
 
-    async fn send(
-        &self,
-        mut content: Outflow,
-        sender: &mpsc::Sender<Result<Bytes>>,
-        mut spill: Option<Spool>,
-    ) {
-        let (mut lag, mut silence) = (Duration::ZERO, Duration::ZERO);
-        while silence < self.limits().stall_time {
+    async fn send(&self, mut content: Outflow, sender: &mpsc::Sender<Result<Bytes>>, spill: Spool) {
+        let (mut spill, mut lag) = (Some(spill), Duration::ZERO);
+        loop {
             let began = Instant::now();
             let room = timeout(TICK, sender.reserve()).await;
             lag += began.elapsed();
             if let Ok(room) = room {
                 let (Ok(room), Some(chunk)) = (room, content.next().await) else { return };
                 room.send(chunk);
-                silence = Duration::ZERO;
-            } else {
-                silence += TICK;
             }
             let is_in_the_way = lag >= PATIENCE && self.0.allowances.has_queue_for_git();
             if let Some(spill) = spill.take_if(|_| is_in_the_way) {
@@ -82,7 +64,6 @@ impl Gateway {
                 });
             }
         }
-        tracing::info!("ending a download whose client has stopped reading");
     }
 }
 
@@ -98,16 +79,17 @@ async fn read_ahead(mut content: Outflow, mut spill: Spool) -> Result<Outflow> {
     let Spooled { content, room } = spill.finish().await?;
     let ahead = match content {
         Input::Bytes(bytes) => stream::iter([Ok(bytes.into())]).boxed(),
-        Input::File(file) => chunks(tokio::fs::File::from_std(file), room),
+        Input::File(file) => holding(chunks(tokio::fs::File::from_std(file)), room),
     };
     Ok(ahead.chain(rest).boxed())
 }
 
-/// `held` is dropped with the stream.
-fn chunks(source: impl AsyncRead + Send + 'static, held: impl Send + 'static) -> Outflow {
-    let chunks = ReaderStream::with_capacity(source, CHUNK).map_err(move |cause| {
-        let _ = &held;
-        Error::from(cause)
-    });
-    chunks.boxed()
+fn chunks(source: impl AsyncRead + Send + 'static) -> Outflow {
+    ReaderStream::with_capacity(source, CHUNK).map_err(Error::from).boxed()
+}
+
+/// `held` is dropped at the content's end, or with it.
+pub(crate) fn holding(content: Outflow, held: impl Send + 'static) -> Outflow {
+    let end = stream::once(async move { drop(held) }).filter_map(|()| async { None });
+    content.chain(end).boxed()
 }

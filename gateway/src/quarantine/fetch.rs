@@ -113,7 +113,7 @@ impl Gateway {
     async fn serve(&self, git: Git, source: &FetchSource, transfer: Share) -> Result<Outflow> {
         let slots = self.0.allowances.slots_for_fetch(source.client).await?;
         let output = git.args([source.storage.path()]).spawn()?.stream();
-        Ok(self.send_out_from_git(output, slots, transfer, self.spool(source.client)))
+        Ok(self.send_out(output, slots, transfer, self.spool(source.client)))
     }
 
     fn upload_pack(&self, source: &FetchSource, version: ProtocolVersion) -> Git {

@@ -18,6 +18,7 @@ use tokio::time::timeout;
 use tokio_rustls::Accept;
 use tokio_util::sync::CancellationToken;
 
+use super::stall::StallGuard;
 use crate::App;
 use crate::metrics::Traffic;
 
@@ -36,6 +37,7 @@ pub(super) struct Connections {
     router: TowerToHyperService<Router>,
     http: http1::Builder,
     idle_timeout: Duration,
+    stall_time: Duration,
     traffic: Arc<Traffic>,
     stop: CancellationToken,
 }
@@ -48,7 +50,8 @@ impl Connections {
         http.timer(TokioTimer::new()).header_read_timeout(idle_timeout);
         http.max_buf_size(LARGEST_BUFFER);
         let (router, traffic) = (TowerToHyperService::new(router), app.traffic.clone());
-        Self { router, http, idle_timeout, traffic, stop }
+        let stall_time = app.gateway.limits().stall_time;
+        Self { router, http, idle_timeout, stall_time, traffic, stop }
     }
 
     /// It fails only for a peer that has gone already, which the first read will show.
@@ -89,7 +92,8 @@ impl Connections {
             request.extensions_mut().insert(peer);
             router.call(request)
         });
-        let connection = self.http.serve_connection(TokioIo::new(stream), service);
+        let stream = TokioIo::new(StallGuard::new(stream, self.stall_time));
+        let connection = self.http.serve_connection(stream, service);
         if let Err(error) = open.watch(connection).await {
             tracing::debug!(from = %peer.address, %error, "a connection broke off");
         }

@@ -2,6 +2,7 @@
 
 mod certificate;
 mod connection;
+mod stall;
 
 use std::io;
 use std::net::SocketAddr;
