@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use reqwest::Method;
 
-use crate::support::{Machine, Server, World};
+use crate::support::{Machine, Server, World, wait_until};
 
 const HALF_A_HEAD: &str = "GET /healthz HTTP/1.1\r\nHost: here\r\n";
 
@@ -82,11 +82,8 @@ fn a_connection_with_no_whole_request_is_closed_and_one_that_awaits_its_reply_is
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_peer_that_stops_reading_loses_its_connection() {
-    use crate::support::wait_until;
-
-    let world = World::without_repo("[server]\nidle_timeout = '2s'");
+    let world = World::without_repo("[limits]\nstall_time = '2s'");
     // Many times what the two sockets can hold.
     let _deaf =
         sent(&world, &"GET /api/v1/openapi.json HTTP/1.1\r\nHost: here\r\n\r\n".repeat(500));

@@ -54,15 +54,6 @@ impl Connections {
         Self { router, http, idle_timeout, stall_time, traffic, stop }
     }
 
-    /// It fails only for a peer that has gone already, which the first read will show.
-    pub(super) fn tune(&self, stream: &TcpStream) {
-        // Git's exchanges are short and in lockstep, so a delayed packet would stall each one.
-        stream.set_nodelay(true).ok();
-        // Without this, a peer that stops reading keeps its socket and our buffers for ever.
-        #[cfg(target_os = "linux")]
-        socket2::SockRef::from(stream).set_tcp_user_timeout(Some(self.idle_timeout)).ok();
-    }
-
     pub(super) async fn plain(self: Arc<Self>, stream: TcpStream, from: SocketAddr, open: Watcher) {
         let _counted = self.traffic.connection();
         self.answer(stream, Peer::new(from, false), open).await;

@@ -74,13 +74,11 @@ impl Server {
         let open = GracefulShutdown::new();
 
         let plain = accept(self.plain, |stream, from| {
-            connections.tune(&stream);
             tokio::spawn(connections.clone().plain(stream, from, open.watcher()));
         });
         let encrypted = async {
             let Some((listener, certificate)) = self.encrypted else { return };
             let accepting = accept(listener, |stream, from| {
-                connections.tune(&stream);
                 let handshake = certificate.acceptor().accept(stream);
                 tokio::spawn(connections.clone().encrypted(handshake, from, open.watcher()));
             });
@@ -105,7 +103,11 @@ async fn accept(listener: TcpListener, start: impl Fn(TcpStream, SocketAddr)) {
     use io::ErrorKind::{ConnectionAborted, ConnectionReset};
     loop {
         match listener.accept().await {
-            Ok((stream, from)) => start(stream, from),
+            Ok((stream, from)) => {
+                // Git's exchanges are short and in lockstep, so a delayed packet would stall each one.
+                stream.set_nodelay(true).ok();
+                start(stream, from);
+            }
             Err(error) if matches!(error.kind(), ConnectionAborted | ConnectionReset) => {}
             // As when no file is left to open. Those who call meanwhile wait in the backlog.
             Err(error) => {
