@@ -9,6 +9,7 @@ mod error;
 mod host;
 mod listening;
 mod logging;
+mod maintenance;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod memory;
 mod open_files;

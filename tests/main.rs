@@ -2,11 +2,13 @@
 
 mod access;
 mod agents;
+mod backups;
 mod commands;
 mod database;
 mod demo;
 mod flow;
 mod forges;
+mod formats;
 mod guarantees;
 mod inbox;
 mod lfs;
@@ -17,6 +19,7 @@ mod promotion;
 mod pushing;
 mod refusals;
 mod repos;
+mod retention;
 mod revisions;
 mod routes;
 mod scan;

@@ -45,9 +45,12 @@ pub(crate) struct Log {
 impl Log {
     pub(super) fn run(self, context: &Context) -> Result {
         let client = context.client()?;
-        if let Some(id) = self.id {
-            // A mistyped number must not pass for a change with nothing to show.
-            client.change(id)?;
+        // A mistyped number must not pass for a change with nothing to show.
+        if let Some(id) = self.id
+            && let Err(error) = client.change(id)
+            && !was_pruned(&client, id)?
+        {
+            return Err(error);
         }
         let mut which = WhichEvents {
             repo: self.repo,
@@ -75,6 +78,11 @@ impl Log {
             table(["TIME", "REPO", "ABOUT", "COMMIT", "EVENT"], rows)
         })
     }
+}
+
+fn was_pruned(client: &Client, change: i64) -> Result<bool> {
+    let log: Events = client.get(&format!("events?change={change}&action=change-pruned"))?;
+    Ok(!log.events.is_empty())
 }
 
 fn subject(event: &Event) -> String {

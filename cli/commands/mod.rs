@@ -2,6 +2,7 @@
 
 mod agent;
 mod approve;
+mod backup;
 mod checkout;
 mod close;
 mod comment;
@@ -15,15 +16,18 @@ mod list;
 mod log;
 mod login;
 mod logout;
+mod move_to_postgres;
 mod notice;
 mod open;
 mod override_check;
 mod people;
 mod promote;
+mod prune;
 mod recheck;
 mod reopen;
 mod repo;
 mod request_changes;
+mod restore;
 mod run;
 mod sandbox_entry;
 mod sandbox_probe;
@@ -32,6 +36,7 @@ mod serve;
 mod show;
 mod task;
 mod token;
+mod verify;
 mod waive;
 mod whoami;
 mod worker;
@@ -39,6 +44,8 @@ mod workspace;
 pub(crate) mod workspace_step;
 
 use holdbay_web::api::v1::ChangeDetail;
+
+pub(crate) use serve::stop_signal;
 
 use crate::context::Context;
 use crate::error::Result;
@@ -82,6 +89,11 @@ pub(crate) enum Command {
     Whoami(whoami::Whoami),
     Identity(identity::Identity),
     Doctor(doctor::Doctor),
+    Backup(backup::Backup),
+    Restore(restore::Restore),
+    Verify(verify::Verify),
+    Prune(prune::Prune),
+    MoveToPostgres(move_to_postgres::MoveToPostgres),
     Scan(scan::Scan),
     Eval(eval::Eval),
     #[command(subcommand)]
@@ -128,6 +140,11 @@ impl Command {
             Self::Identity(command) => command.run(context),
             Self::Notice(command) => command.run(context),
             Self::Doctor(command) => command.run(context),
+            Self::Backup(command) => command.run(context),
+            Self::Restore(command) => command.run(context),
+            Self::Verify(command) => command.run(context),
+            Self::Prune(command) => command.run(context),
+            Self::MoveToPostgres(command) => command.run(context),
             Self::Scan(command) => command.run(context),
             Self::Eval(command) => command.run(context),
             Self::Agent(command) => command.run(context),

@@ -150,7 +150,7 @@ async fn print_sign_in_link(
 }
 
 /// Listens from the moment that it is called, so that an early signal is not lost.
-pub(super) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {

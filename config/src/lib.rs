@@ -15,6 +15,7 @@ mod limits;
 mod model;
 mod notice;
 mod oidc;
+mod retention;
 mod review;
 mod reviewer;
 mod role;
@@ -44,6 +45,7 @@ use model::RepoModelSettings;
 pub use model::{KeySource, ModelSettings, OutputParameter, Prices, Provider};
 pub use notice::{NoticeFormat, Receiver, SecretSource};
 pub use oidc::OidcSettings;
+pub use retention::RetentionSettings;
 pub use review::{PathSet, ReviewSettings};
 use reviewer::Reviewers;
 pub use reviewer::{ReviewerScope, ReviewerSettings};
@@ -76,6 +78,7 @@ pub struct Config {
     pub model: Option<ModelSettings>,
     #[serde(deserialize_with = "notice::receivers")]
     pub notices: Vec<Receiver>,
+    pub retention: RetentionSettings,
     sandbox: SandboxSettings,
     access: AccessSettings,
     #[serde(deserialize_with = "access::grants")]
@@ -213,6 +216,13 @@ impl Config {
             .chain(self.notices.iter().flat_map(|it| it.secret.iter().chain([&it.url])));
         let of_tls = self.tls.iter().map(|tls| tls.key.as_path());
         sources.filter_map(SecretSource::file).chain(of_model).chain(of_tls)
+    }
+
+    /// The files that the settings take the operator's own rules from.
+    pub fn rule_files(&self) -> impl Iterator<Item = &Path> {
+        let tables = self.repos.values().map(|repo| &repo.review).chain([&self.review]);
+        let files = tables.flat_map(|it| it.gitleaks_files.iter().chain(&it.pattern_files));
+        files.map(|file| file.path.as_path())
     }
 
     /// The repos that have a table of their own, or that a grant or a receiver of notices names.

@@ -58,6 +58,17 @@ fn a_sign_in_provider_is_set_up_safely_or_not_at_all() {
 }
 
 #[test]
+fn retention_is_off_by_default_and_takes_no_period_that_can_be_misread() {
+    assert_eq!(parse(include_str!("../holdbay.example.toml")).retention.shortest(), None);
+    let retention =
+        parse("[retention]\nclosed_changes = '6months'\nexpired_tasks = '2d'").retention;
+    assert_eq!(retention.shortest(), Some(Duration::from_hours(48)));
+    assert!(error("[retention]\nclosed_changes = '6m'").contains("months or minutes"));
+    assert!(error("[retention]\nclosed_changes = '0d'").contains("leave this setting out"));
+    assert!(error("[retention]\nexpired_tasks = 30").contains("like \"90d\""));
+}
+
+#[test]
 fn a_port_alone_means_loopback() {
     for text in ["8000", ":8000", "localhost:8000", "127.0.0.1:8000"] {
         assert_eq!(ServerSettings::parse_listen(text).unwrap().to_string(), "127.0.0.1:8000");

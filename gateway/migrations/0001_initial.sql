@@ -4,6 +4,9 @@
 -- One row. The data folder's `installation.json` has the same id.
 CREATE TABLE installation (id TEXT PRIMARY KEY);
 
+-- Each time that the data came out of a backup, and so may know less than the forge does.
+CREATE TABLE restores (restored_at BIGINT NOT NULL);
+
 -- A row is never deleted, so a name is never given out again. `issuer` and `subject` are the
 -- person's account at an OpenID Connect provider.
 CREATE TABLE people (
@@ -71,6 +74,12 @@ CREATE TABLE tasks (
 );
 CREATE INDEX stuck_tasks ON tasks (id) WHERE stuck IS NOT NULL;
 CREATE INDEX tasks_by_repo ON tasks (repo_id);
+
+-- A task that was pruned, until its folder is gone too.
+CREATE TABLE discarded_storage (
+    task_id BIGINT PRIMARY KEY,
+    repo_id BIGINT NOT NULL REFERENCES repos (id) ON DELETE CASCADE
+);
 
 CREATE TABLE task_issues (
     task_id BIGINT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE,
@@ -414,6 +423,8 @@ CREATE TABLE notices (
     message_id TEXT NOT NULL,
     created_at BIGINT NOT NULL
 );
+CREATE INDEX notices_by_revision ON notices (revision_id);
+CREATE INDEX notices_by_task ON notices (task_id) WHERE task_id IS NOT NULL;
 CREATE UNIQUE INDEX notices_told_once ON notices (revision_id, occasion)
     WHERE occasion NOT IN ('promotion-failed', 'stuck', 'replied');
 

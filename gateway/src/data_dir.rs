@@ -149,12 +149,12 @@ impl DataDir {
         Ok(lock)
     }
 
-    fn unusable(&self, cause: &io::Error) -> Error {
+    pub(crate) fn unusable(&self, cause: &io::Error) -> Error {
         Error::invalid(format!("cannot use {} as the data folder: {cause}", self.0.display()))
             .with_hint("Name a folder of your own with --data or HOLDBAY_DATA.")
     }
 
-    fn make_private(&self) -> io::Result<()> {
+    pub(crate) fn make_private(&self) -> io::Result<()> {
         DirBuilder::new().recursive(true).mode(0o700).create(&self.0)?;
         // The sticky bit marks a folder like /tmp, which must not be closed to others.
         if fs::metadata(&self.0)?.permissions().mode() & 0o1000 != 0 {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::data_dir::write_private;
 use crate::store::{Database, Lock, LockGuard, Store};
 use crate::token::random_text;
-use crate::{DataDir, Error, Result};
+use crate::{DataDir, Error, Result, format};
 
 /// What the folder knows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -57,22 +57,17 @@ impl DatabaseKind {
     }
 }
 
-/// For a command that works beside the server or without one. It creates nothing.
-#[expect(dead_code, reason = "for the offline commands")]
-pub(crate) async fn open_existing(data: &DataDir, database: &Database) -> Result<Store> {
-    let store = connect_to_existing(data, database).await?;
-    store.migrate().await?;
-    Ok(store)
-}
-
-/// The same, and leaves the database in whatever format it is.
+/// For a command that works beside the server or without one. It creates nothing, and leaves the
+/// database in whatever format it is, since the server may be an older one.
 pub(crate) async fn connect_to_existing(data: &DataDir, database: &Database) -> Result<Store> {
+    format::ensure_usable(data).await?;
     if !data.holds_data() {
         return Err(Error::not_found(format!("{} holds no data", data.path().display()))
             .with_hint("Name the server's data folder with --data or HOLDBAY_DATA."));
     }
     ensure_same_kind(data, database)?;
     let store = Store::connect(database).await?;
+    format::ensure_readable("the data", store.format().await?)?;
     shared_id(data, database, &store).await?;
     Ok(store)
 }
@@ -86,7 +81,9 @@ pub(crate) async fn open_or_create(
     ensure_same_kind(data, database)?;
     let store = Store::connect(database).await?;
     let starting = store.lock(Lock::Start).await;
+    format::ensure_readable("the data", store.format().await?)?;
     let known = shared_id(data, database, &store).await?;
+    format::mark(data)?;
     store.migrate().await?;
     if Installation::read(data)?.is_none() {
         let id = known.unwrap_or_else(|| random_text(22));

@@ -16,6 +16,7 @@ pub mod diff;
 mod error;
 mod follow;
 mod forge;
+mod format;
 #[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod git;
@@ -27,6 +28,7 @@ mod installation;
 mod jobs;
 mod lfs;
 mod limits;
+mod maintenance;
 mod metrics;
 mod mirror;
 pub mod model;
@@ -41,6 +43,7 @@ mod policy;
 mod promotion;
 mod quarantine;
 mod repos;
+mod retention;
 mod review;
 mod room;
 mod runs;
@@ -79,6 +82,9 @@ pub use holdbay_sandbox::{DOOR_HEADER, DenialReason};
 pub use inbox::{Count, Inbox, InboxEntry, InboxFilter, Turn, TurnCounts, Turns, WithFindings};
 pub use lfs::LfsSource;
 pub use limits::{Limit, Outflow};
+pub use maintenance::{
+    Backup, Contents, Fault, FaultKind, Maintenance, Move, Restore, Verification,
+};
 pub use metrics::{Durations, Presence};
 pub use model_client::DirectModel;
 pub use nodes::{DatabaseReport, NodeKind, NodeRecord, examine_database};
@@ -88,6 +94,7 @@ pub use policy::{Blocker, BlockerKind, State};
 pub use promotion::PromotionRequest;
 pub use quarantine::{FetchSource, ProtocolVersion, upstream_ref};
 pub use repos::{AddRepo, ChangeRepo, CredentialChange, PromotionChange};
+pub use retention::PrunedTask;
 pub use runs::resume_command;
 pub use sessions::Session;
 pub use task_access::{EffectiveAccess, GATEWAY_PLACEHOLDER, Observation};
@@ -206,6 +213,7 @@ impl Gateway {
         self.in_background(self.clone().sweep_all_tasks());
         self.in_background(self.clone().forget_unused_diffs());
         self.on_one_node(Duty::Mirrors, Self::keep_mirrors_fresh);
+        self.on_one_node(Duty::Retention, Self::keep_pruning);
         self.on_one_node(Duty::Surveys, Self::keep_surveying);
     }
 

@@ -5,6 +5,7 @@ mod cluster;
 mod gitea;
 mod lfs;
 mod mcp;
+mod moving;
 mod openapi;
 mod sandboxes;
 mod serving;

@@ -11,7 +11,7 @@ mod source;
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
@@ -51,7 +51,7 @@ pub(crate) struct Credentials {
 
 impl Credentials {
     pub(crate) fn open(folder: PathBuf) -> Result<Self> {
-        let file = folder.join("holdbay.key");
+        let file = Self::key_file(&folder);
         let key = match fs::read_to_string(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 let key = random_text(43);
@@ -73,14 +73,35 @@ impl Credentials {
     /// A repo's bot, or `None` where the person's own git credentials are used.
     pub(crate) fn of(&self, repo: &Repo) -> Result<Option<Credential>> {
         let Some(name) = &repo.credential else { return Ok(None) };
-        let unreadable = |cause: &dyn std::fmt::Display| {
+        Self::read(&self.folder, name).map(Some).map_err(|cause| {
             Error::refused(format!("cannot read the token of {}: {cause}", repo.name)).with_hint(
                 format!("Give it again with `holdbay repo set {} --token-file FILE`.", repo.name),
             )
-        };
-        let text = fs::read_to_string(self.file(name)).map_err(|cause| unreadable(&cause))?;
+        })
+    }
+
+    /// Why a kept credential cannot be read, if it cannot.
+    pub(crate) fn trouble_with(folder: &Path, name: &str) -> Option<String> {
+        Self::read(folder, name).err()
+    }
+
+    /// Unlike [`Self::open`], it makes none.
+    pub(crate) fn has_key(folder: &Path) -> bool {
+        fs::read_to_string(Self::key_file(folder)).is_ok_and(|key| !key.trim().is_empty())
+    }
+
+    pub(crate) fn key_file(folder: &Path) -> PathBuf {
+        folder.join("holdbay.key")
+    }
+
+    pub(crate) fn file_in(folder: &Path, name: &str) -> PathBuf {
+        folder.join(format!("{name}.json"))
+    }
+
+    fn read(folder: &Path, name: &str) -> Result<Credential, String> {
+        let text = fs::read_to_string(Self::file_in(folder, name)).map_err(|it| it.to_string())?;
         // The parser's own words could quote the file.
-        serde_json::from_str(&text).map(Some).map_err(|_| unreadable(&"its file is damaged"))
+        serde_json::from_str(&text).map_err(|_| "its file is damaged".to_owned())
     }
 
     pub(crate) fn forget(&self, name: &str) -> Result<()> {
@@ -110,7 +131,7 @@ impl Credentials {
     }
 
     fn file(&self, name: &str) -> PathBuf {
-        self.folder.join(format!("{name}.json"))
+        Self::file_in(&self.folder, name)
     }
 }
 

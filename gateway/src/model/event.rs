@@ -52,6 +52,7 @@ pub enum Action {
     TaskRenewed,
     TaskRevoked,
     TaskResumed,
+    TaskPruned,
     Pushed,
     PushRefused,
     Summarized,
@@ -79,8 +80,11 @@ pub enum Action {
     Closed,
     Reopened,
     Merged,
+    ChangePruned,
     NoticeFailed,
     NoticeSent,
+    Restored,
+    DatabaseMoved,
 }
 
 impl Action {

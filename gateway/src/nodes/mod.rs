@@ -12,7 +12,7 @@ pub use report::{DatabaseReport, examine_database};
 
 use crate::data_dir::{ServerLock, write_private};
 use crate::store::{Database, Duty, Lock, LockGuard, Store};
-use crate::{DataDir, Error, Gateway, Result, installation};
+use crate::{DataDir, Error, Gateway, Result, format, installation};
 
 /// How often a node looks whether a duty has fallen free.
 const TAKEOVER: Duration = Duration::from_secs(2);
@@ -63,6 +63,7 @@ impl NodeKind {
 
 pub(crate) async fn join(data: DataDir, database: &Database, kind: NodeKind) -> Result<Joined> {
     kind.ensure_suits(database)?;
+    format::ensure_usable(&data).await?;
     let mut folder_locks = vec![match database {
         Database::Sqlite(_) => data.claim()?,
         Database::Postgres(_) => data.share()?,

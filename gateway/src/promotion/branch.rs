@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::restored::Forgotten;
 use crate::forge::Need;
 use crate::mirror::Mirror;
 use crate::model::{
@@ -18,7 +19,7 @@ pub(super) enum Branches {
 }
 
 impl Branches {
-    fn tip(&self, branch: &BranchName) -> Result<Option<CommitId>> {
+    pub(super) fn tip(&self, branch: &BranchName) -> Result<Option<CommitId>> {
         match self {
             Self::Mirrored(mirror) => mirror.tip(branch),
             Self::Listed(tips) => Ok(tips.get(branch.as_str()).copied()),
@@ -85,6 +86,7 @@ pub(super) async fn claim_branch(
     change: &Change,
     (promotion, sent): (&Promotion, CommitId),
     branches: &Branches,
+    forgotten: Option<Forgotten>,
 ) -> Result<(BranchName, Option<CommitId>)> {
     let Change { summary, facts } = change;
     if promotion.plan.way.route == Route::Target {
@@ -103,12 +105,16 @@ pub(super) async fn claim_branch(
             tx.give_up_branch(summary.id).await?;
         }
     }
-    let branch = own_branch(tx, repo, summary, branches).await?;
+    let branch = match &forgotten {
+        Some(forgotten) => forgotten.branch.clone(),
+        None => own_branch(tx, repo, summary, branches).await?,
+    };
     if tx.reserved_branch(summary.id).await?.is_none() {
         tx.reserve_branch(summary, &branch).await?;
     }
     let expected = branches.tip(&branch)?;
-    let ours = tx.may_have_left(summary.id, &branch).await?;
+    let mut ours = tx.may_have_left(summary.id, &branch).await?;
+    ours.extend(forgotten.map(|forgotten| forgotten.tip));
     if let Some(found) = expected.filter(|found| *found != sent && !ours.contains(found)) {
         // Sending the same commit again would only undo the update.
         let mut replaced = ours.iter().filter(|&&left| left != sent);

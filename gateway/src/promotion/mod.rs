@@ -6,6 +6,7 @@ mod defuse;
 pub(crate) mod fuzzing;
 mod propose;
 mod publish;
+mod restored;
 mod retry;
 mod rewrite;
 mod wording;

@@ -78,6 +78,7 @@ impl Gateway {
         if sent != promotion.commit_id {
             self.ensure_no_secret_is_sent(&change, base, sent).await?;
         }
+        let forgotten = self.forgotten_branch(repo, &change, promotion, branches).await?;
 
         // Signing takes time, so the gate is tried again in the transaction that commits to it.
         let mut tx = self.0.store.write().await?;
@@ -87,7 +88,7 @@ impl Gateway {
                 .with_hint("Nothing was sent. Promote again."));
         }
         let (branch, expected) =
-            claim_branch(&mut tx, repo, &change, (promotion, sent), branches).await?;
+            claim_branch(&mut tx, repo, &change, (promotion, sent), branches, forgotten).await?;
         (promotion.branch, promotion.sent_commit) = (Some(branch.clone()), Some(sent));
         promotion.acted_as = repo.acts_as();
         tx.update_promotion(promotion).await?;

@@ -69,7 +69,7 @@ impl Gateway {
 
 /// Whether a run of commits on the target makes just the edits of `base..head`, as a squash merge
 /// or a rebase does.
-fn has_same_edits(
+pub(crate) fn has_same_edits(
     repository: &Repository,
     tip: CommitId,
     base: CommitId,

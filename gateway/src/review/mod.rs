@@ -13,6 +13,7 @@ use holdbay_reviewer::{Check, CheckStatus, Finding, Report};
 use sha2::{Digest, Sha256};
 
 pub(crate) use examine::SENT_CONTENT;
+pub(crate) use landing::has_same_edits;
 pub(crate) use reconcile::Reconciled;
 
 use crate::jobs::fresh_lease;

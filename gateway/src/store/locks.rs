@@ -39,6 +39,7 @@ pub(crate) enum Duty {
     Mirrors = 1,
     Surveys = 2,
     Leftovers = 3,
+    Retention = 4,
 }
 
 pub(crate) struct LockGuard {

@@ -8,13 +8,16 @@ mod changes;
 mod checks;
 mod columns;
 mod conditions;
+mod copy;
 mod database;
 mod decisions;
 mod deliveries;
 mod events;
 mod exposure;
+mod format;
 mod inbox;
 mod installation;
+mod integrity;
 mod jobs;
 mod locks;
 mod model_reviews;
@@ -26,7 +29,9 @@ mod pools;
 mod promotions;
 mod pull_requests;
 mod repos;
+mod retention;
 mod reviews;
+mod schema;
 mod session;
 mod signals;
 mod surveys;
@@ -37,32 +42,30 @@ mod text;
 mod threads;
 mod ticks;
 
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{Any, AnyPool, AssertSqlSafe, SqlSafeStr, Transaction};
+use sqlx::{Any, AnyPool, Transaction};
 
 pub(crate) use access::{Grant, Holder};
 pub(crate) use census::Census;
 pub(crate) use changes::ChangeFilter;
 pub(crate) use columns::{Flag, Json, Named};
 pub(crate) use database::{Database, PostgresUrl};
+pub(crate) use format::{FORMAT, peek_at_format};
+pub(crate) use integrity::{StoredRepo, StoredRevision};
 pub(crate) use jobs::{Job, Lane, Work};
 pub(crate) use locks::{Duty, Lock, LockGuard};
 pub(crate) use nodes::NodeId;
 pub(crate) use repos::NewRepo;
+pub(crate) use retention::Cutoffs;
 pub(crate) use reviews::Review;
 pub(crate) use signals::Topic;
 pub(crate) use surveys::{LastSurvey, Survey, TrialMerge};
 pub(crate) use tasks::TaskRow;
 
-use crate::{Error, Result};
+use crate::Result;
 use pools::{Dialect, Pools};
 use session::Session;
 use signals::Signals;
 use text::WithoutNul;
-
-/// Never edit one that was released: each database keeps its checksum.
-const MIGRATIONS: &[(&str, &str)] =
-    &[("initial", include_str!("../../migrations/0001_initial.sql"))];
 
 #[derive(Debug)]
 pub(crate) struct Store {
@@ -99,11 +102,6 @@ impl Store {
             }
         };
         Ok(Self { dialect, link, locks: locks::Locks::default(), signals, keeps_reviews: true })
-    }
-
-    /// Brings the tables up to date, unless they are in a newer format.
-    pub(crate) async fn migrate(&self) -> Result<()> {
-        migrate(&self.pools().await?.writer, self.dialect).await
     }
 
     /// A consistent view for reading.
@@ -168,21 +166,4 @@ impl Tx {
     fn connection(&mut self) -> WithoutNul<'_> {
         WithoutNul(&mut self.transaction)
     }
-}
-
-async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {
-    let migrations = (1..).zip(MIGRATIONS).map(|(version, &(name, sql))| {
-        // A checkout with CRLF must give the same checksum.
-        let sql = dialect.schema(&sql.replace('\r', ""));
-        let sql = AssertSqlSafe(sql).into_sql_str();
-        Migration::new(version, name.into(), MigrationType::Simple, sql, false)
-    });
-    Migrator::with_migrations(migrations.collect()).run(pool).await.map_err(|error| match error {
-        MigrateError::VersionMissing(version) => Error::refused(format!(
-            "the data is in format {version}, and this Holdbay reads only up to {}",
-            MIGRATIONS.len()
-        ))
-        .with_hint("Nothing was changed. Run the newer Holdbay that wrote it."),
-        other => Error::internal(format_args!("cannot bring the database up to date: {other}")),
-    })
 }

@@ -4,11 +4,13 @@ mod agents;
 mod base_results;
 mod census;
 mod checks;
+mod copy;
 mod exposure;
 mod inbox;
 mod model_reviews;
 mod nodes;
 mod people;
+mod retention;
 mod retries;
 mod threads;
 
@@ -16,6 +18,7 @@ use std::time::Duration;
 
 use holdbay_config::{Category, CheckName, ReviewSettings, Severity};
 use holdbay_reviewer::{Check, CheckStatus, Confidence, Finding, Report, Side};
+use sqlx::AssertSqlSafe;
 
 use super::*;
 use crate::model::{

@@ -347,6 +347,10 @@ fn server() -> Vec<Operation> {
             .open(ADMINS)
             .takes::<v1::TestNotice>()
             .gives::<v1::Deliveries>(),
+        Operation::new("POST /prune", "prune", "Apply retention now, or list what it would remove")
+            .open(ADMINS)
+            .takes::<v1::Prune>()
+            .gives::<v1::Pruned>(),
         Operation::new("GET /openapi.json", "getDescription", "Get this description")
             .open(Open::ToAll)
             .gives::<Map<String, Value>>(),

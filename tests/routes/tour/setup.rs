@@ -19,6 +19,7 @@ pub(super) fn visit(tour: &mut Tour<'_>) {
     webhooks(tour);
     people(tour);
     tour.api(ADMINS, "POST notices/test", &json!({}));
+    tour.api(ADMINS, "POST prune", &json!({ "dry_run": true, "expired_tasks": "0s" }));
 }
 
 fn tasks(tour: &mut Tour<'_>) {

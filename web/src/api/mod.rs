@@ -8,6 +8,7 @@ mod diff;
 mod events;
 mod notices;
 mod people;
+mod prune;
 mod repos;
 mod tasks;
 mod threads;
@@ -39,6 +40,7 @@ pub(crate) fn routes(app: &App) -> Router<App> {
         .merge(threads::routes())
         .merge(notices::routes())
         .merge(people::routes())
+        .merge(prune::routes())
         .merge(repos::routes())
         .merge(tasks::routes())
         .route("/identity", get(identity).post(set_identity))

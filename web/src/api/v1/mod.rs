@@ -13,6 +13,7 @@ mod notices;
 mod outlook;
 mod people;
 mod promotion;
+mod prune;
 mod reading;
 mod requests;
 mod runs;
@@ -44,6 +45,7 @@ pub use people::{
     PersonalToken, PersonalTokens,
 };
 pub use promotion::{CiResult, ForgeComment, Promotion, Proposal, PullRequest, Way};
+pub use prune::{Prune, Pruned, PrunedTask};
 pub use reading::{Reveal, Revealed, SetViewed, Viewed};
 pub use requests::{
     Approve, Choices, Close, Forward, NewRepo, NewTask, NewWebhook, Override, Promote,
