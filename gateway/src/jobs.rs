@@ -3,6 +3,7 @@
 //! A job's body can safely run twice. It reports an outcome that a person must see by storing it,
 //! and returns an error only for a fault that another attempt might get past.
 
+mod attempts;
 mod claims;
 
 use std::time::Duration;
@@ -11,29 +12,17 @@ use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
+pub(crate) use attempts::Suspect;
+
 use crate::model::Timestamp;
 use crate::store::{Job, Topic, Work};
-use crate::{Error, ErrorKind, Gateway, Result, notices};
+use crate::{ErrorKind, Gateway, Result};
 
 const LEASE: Duration = Duration::from_mins(1);
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
 pub(crate) fn fresh_lease() -> Timestamp {
     Timestamp::now().plus(LEASE)
-}
-
-/// The pause between each attempt and the next.
-fn pauses(work: Work) -> &'static [Duration] {
-    match work {
-        Work::Notify(_) => notices::PAUSES,
-        _ => &[Duration::ZERO; 2],
-    }
-}
-
-/// The pause that comes before a job's attempt, or `None` if it gets no such attempt.
-fn pause_before(work: Work, attempt: i64) -> Option<Duration> {
-    let pauses = std::iter::once(&Duration::ZERO).chain(pauses(work));
-    (1..).zip(pauses).find_map(|(number, pause)| (number == attempt).then_some(*pause))
 }
 
 /// Trouble with the forge has been stored where a person sees it.
@@ -65,7 +54,7 @@ impl Gateway {
             let whole = async {
                 let outcome = gateway.attempt(job).await;
                 over.send(()).ok();
-                gateway.conclude(job, outcome).await
+                gateway.with_room(|| gateway.conclude(job, outcome.clone())).await
             };
             if let Err(error) = gateway.0.store.unless_cut_off(whole).await {
                 tracing::error!(%error, "cannot record a job's end, so it will run again");
@@ -97,20 +86,11 @@ impl Gateway {
     }
 
     async fn attempt(&self, job: Job) -> Result<()> {
-        if pause_before(job.work, job.attempts).is_none() {
-            return Err(Error::internal("the server stopped during each attempt"));
-        }
         // Its own task, so that a panic is one more failed attempt.
         let gateway = self.clone();
         let work = async move {
-            match job.work {
-                Work::Review(revision) => gateway.review_in_turn(revision).await,
-                Work::Check(check) => gateway.run_check(check).await,
-                Work::Promote(promotion) => gateway.carry_out_promotion(promotion).await,
-                Work::Notify(notice) => gateway.send_notice(notice, job.attempts).await,
-                Work::Sync(repo) => unless_ours(gateway.sync(repo).await),
-                Work::Follow(change) => unless_ours(gateway.follow_change(change).await),
-            }
+            let _alone = gateway.with_room(|| gateway.begin_attempt(&job)).await?;
+            gateway.with_room(|| gateway.perform(job)).await
         };
         let mut work = AbortOnDropHandle::new(tokio::spawn(work.in_current_span()));
         loop {
@@ -123,15 +103,29 @@ impl Gateway {
         }
     }
 
+    async fn perform(&self, job: Job) -> Result<()> {
+        match job.work {
+            Work::Review(revision) => {
+                if job.is_rerun() {
+                    self.finish_push(revision).await?;
+                }
+                self.review_in_turn(revision).await
+            }
+            Work::Check(check) => self.run_check(check).await,
+            Work::Promote(promotion) => self.carry_out_promotion(promotion).await,
+            Work::Notify(notice) => self.send_notice(notice, job.attempts).await,
+            Work::Sync(repo) => unless_ours(self.sync(repo).await),
+            Work::Follow(change) => unless_ours(self.follow_change(change).await),
+        }
+    }
+
     async fn conclude(&self, job: Job, outcome: Result<()>) -> Result<()> {
         // Not found: the job's subject went with its repo.
         let fault = outcome.err().filter(|error| error.kind() != ErrorKind::NotFound);
         if let Some(error) = fault {
             tracing::error!(error = error.to_string(), attempt = job.attempts, "a job failed");
-            if let Some(pause) = pause_before(job.work, job.attempts + 1) {
-                let mut tx = self.0.store.write().await?;
-                tx.postpone_job(&job, Timestamp::now().plus(pause)).await?;
-                return tx.commit().await;
+            if self.try_later(&job).await? {
+                return Ok(());
             }
             let given_up = match job.work {
                 Work::Review(revision) => self.give_up_review(revision, &error).await,

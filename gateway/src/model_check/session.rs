@@ -9,7 +9,7 @@ use tokio::runtime::Handle;
 use crate::checks::Run;
 use crate::model::Timestamp;
 use crate::model_client::ModelClient;
-use crate::{Error, Gateway, Result};
+use crate::{Gateway, Result};
 
 const CACHE_LIFETIME: Duration = Duration::from_hours(30 * 24);
 /// For requests whose tokens nobody counted.
@@ -53,20 +53,29 @@ impl Model for Session {
 
 impl Session {
     async fn set_aside(&self, day: i64, tokens: u64) -> Result<(), ModelError> {
-        let unkept = |error: Error| ModelError::Failed(format!("cannot keep the budget: {error}"));
-        let mut tx = self.gateway.0.store.write().await.map_err(unkept)?;
-        self.run.cancel_if_unwanted(&mut tx).await.map_err(unkept)?;
+        let booked = self.gateway.with_room(|| self.book(day, tokens));
+        match self.run.cancellation.run_until_cancelled(booked).await {
+            Some(Ok(verdict)) => verdict,
+            Some(Err(error)) => Err(ModelError::Failed(format!("cannot keep the budget: {error}"))),
+            None => Err(ModelError::Cancelled),
+        }
+    }
+
+    /// The inner error says why the request must not be made.
+    async fn book(&self, day: i64, tokens: u64) -> Result<Result<(), ModelError>> {
+        let mut tx = self.gateway.0.store.write().await?;
+        self.run.cancel_if_unwanted(&mut tx).await?;
         if self.run.cancellation.is_cancelled() {
-            return Err(ModelError::Cancelled);
+            return Ok(Err(ModelError::Cancelled));
         }
         let budget = self.settings.tokens_per_day;
-        if tx.book_tokens(day, tokens, 0).await.map_err(unkept)? > budget {
-            return Err(ModelError::BudgetSpent(format!(
+        if tx.book_tokens(day, tokens, 0).await? > budget {
+            return Ok(Err(ModelError::BudgetSpent(format!(
                 "today's budget of {budget} tokens has no room for a request of up to {tokens}: \
                  raise `tokens_per_day`, or wait for midnight UTC"
-            )));
+            ))));
         }
-        tx.commit().await.map_err(unkept)
+        tx.commit().await.map(Ok)
     }
 
     async fn settle(&self, day: i64, set_aside: u64, spent: u64) -> Result<()> {

@@ -73,11 +73,15 @@ impl Gateway {
         let Some(lock) = self.0.store.try_lock(Lock::Task(task.id)).await else { return Ok(()) };
         let mirror = self.mirror(&task.repo_folder);
         let storage = self.task_storage(&task.repo_folder, task.id);
-        blocking(move || {
+        let advanced = blocking(move || {
             let _lock = lock;
             mirror.tip(&task.base)?.map_or(Ok(()), |tip| storage.follow_base(&task.base, tip))
-        })
-        .await
+        });
+        match advanced.await {
+            // Nor need it wait for room.
+            Err(error) if error.kind() == ErrorKind::DiskFull => Ok(()),
+            outcome => outcome,
+        }
     }
 
     pub async fn advertise_for_fetch(

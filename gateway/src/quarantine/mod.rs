@@ -18,6 +18,7 @@ mod request;
 mod shape;
 mod storage;
 mod title;
+mod unfinished;
 mod vet;
 
 pub use fetch::{FetchSource, ProtocolVersion};

@@ -15,11 +15,11 @@ use super::request::PushRequest;
 use super::vet::{self, Ruling, Tip};
 use crate::access::ensure_active;
 use crate::agents::{SummaryText, after_push};
-use crate::limits::{Filled, Spooled};
+use crate::limits::{Filled, Share, Spooled};
 use crate::metrics::PushOutcome;
 use crate::model::{Action, Revision};
 use crate::store::{Job, Lock, Tx};
-use crate::{Agent, Gateway, Limit, Result, blocking, policy};
+use crate::{Agent, ErrorKind, Gateway, Limit, Result, blocking, policy};
 
 const REFUSALS_LOGGED: usize = 5;
 /// How much of a push is read and thrown away, so that its sender gets to see the refusal.
@@ -64,6 +64,27 @@ impl Gateway {
         if request.commands.is_empty() {
             return Ok(Vec::new());
         }
+        let names: Vec<Vec<u8>> = request.commands.iter().map(|it| it.name.clone()).collect();
+        let has_side_band = request.has_side_band;
+        let outcome = self.take_push(agent, transfer, request, body).await;
+        match outcome.map_err(|error| self.blaming_disk(error)) {
+            Err(error) if error.kind() == ErrorKind::DiskFull => {
+                tracing::error!(%error, "refusing a push");
+                let refused = |name| Ruling { name, outcome: Err(Refusal::DiskFull) };
+                let rulings: Vec<Ruling> = names.into_iter().map(refused).collect();
+                Ok(reply::outcome(&rulings, "", has_side_band))
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn take_push(
+        &self,
+        agent: Agent,
+        transfer: Share,
+        request: PushRequest,
+        mut body: impl AsyncRead + Send + Unpin + 'static,
+    ) -> Result<Vec<u8>> {
         let limits = self.limits();
         let filled = self.spool(agent.client()).fill(&mut body, limits.push_size.0).await;
         // Git shows no reason for a refusal until it has sent everything.

@@ -31,6 +31,8 @@ pub(super) enum Refusal {
     BadObjects { reason: String },
     #[error("another ref of this atomic push was refused: mend that one, then push again")]
     Atomic,
+    #[error("the server's disk is full: keep your commits, and push again later")]
+    DiskFull,
     #[error("{reason}")]
     TokenEnded { reason: String },
 }

@@ -152,7 +152,10 @@ impl Gateway {
         self.review(revision.id).await
     }
 
-    async fn revision_with_change(&self, id: RevisionId) -> Result<(ChangeSummary, Revision)> {
+    pub(crate) async fn revision_with_change(
+        &self,
+        id: RevisionId,
+    ) -> Result<(ChangeSummary, Revision)> {
         let mut tx = self.0.store.read().await?;
         let revision = tx.revision(id).await?;
         Ok((tx.change_summary(revision.change_id).await?, revision))

@@ -40,7 +40,19 @@ pub(crate) struct Job {
     pub(crate) attempts: i64,
 }
 
+/// How a job's attempts have gone.
+#[derive(Debug, Default, PartialEq, Eq, sqlx::FromRow)]
+pub(crate) struct JobHistory {
+    pub(crate) failures: i64,
+    /// Those that began and have not failed: each that was cut short, and any that is under way.
+    pub(crate) unfinished: i64,
+}
+
 impl Job {
+    pub(crate) fn is_rerun(&self) -> bool {
+        self.attempts > 1
+    }
+
     pub(crate) fn is_left_to_others(&self) -> bool {
         self.attempts == 0
     }
@@ -181,6 +193,25 @@ impl Tx {
     pub(crate) async fn set_lease(&mut self, job: &Job, until: Timestamp) -> Result<()> {
         let update = query("UPDATE jobs SET leased_until = $3 WHERE id = $1 AND attempts = $2");
         update.bind(job.id).bind(job.attempts).bind(until).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn job_history(&mut self, job: &Job) -> Result<JobHistory> {
+        let found = query_as(
+            "SELECT failures, 1 + reruns - failures AS unfinished FROM jobs WHERE id = $1",
+        );
+        Ok(found.bind(job.id).fetch_optional(self.connection()).await?.unwrap_or_default())
+    }
+
+    pub(crate) async fn count_rerun(&mut self, job: &Job) -> Result<()> {
+        let update = query("UPDATE jobs SET reruns = reruns + 1 WHERE id = $1");
+        update.bind(job.id).execute(self.connection()).await?;
+        Ok(())
+    }
+
+    pub(crate) async fn count_failure(&mut self, job: &Job) -> Result<()> {
+        let update = query("UPDATE jobs SET failures = failures + 1 WHERE id = $1");
+        update.bind(job.id).execute(self.connection()).await?;
         Ok(())
     }
 

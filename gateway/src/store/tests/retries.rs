@@ -56,3 +56,17 @@ async fn a_merge_base_is_remembered_for_as_long_as_there_is_none() {
         assert_eq!(tx.revision(revision.id).await.unwrap().last_base(), Some(commit(last)));
     }
 }
+
+#[tokio::test]
+async fn an_attempt_that_neither_failed_nor_ended_is_unfinished() {
+    let database = Database::new().await;
+    let mut tx = database.open().await.write().await.unwrap();
+    let work = Work::Sync(crate::model::RepoId(1));
+    let job = tx.queue_job(work, in_an_hour()).await.unwrap();
+    tx.count_failure(&job).await.unwrap();
+    for unfinished in [0, 1, 2] {
+        let history = tx.job_history(&job).await.unwrap();
+        assert_eq!((history.failures, history.unfinished), (1, unfinished));
+        tx.count_rerun(&job).await.unwrap();
+    }
+}
