@@ -2,6 +2,7 @@
 
 mod browser;
 mod cluster;
+mod full_disk;
 mod gitea;
 mod lfs;
 mod mcp;

@@ -1,7 +1,7 @@
 //! A finished command, and what a story may expect of it.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 #[derive(Debug)]
 pub(crate) struct Run {
@@ -25,7 +25,15 @@ pub(crate) fn isolated(program: &str, home: &Path) -> Command {
 
 impl Run {
     pub(crate) fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        Self::from_output(&command.output().unwrap())
+    }
+
+    /// Waits for a command that was started with its output piped.
+    pub(crate) fn of_child(child: Child) -> Self {
+        Self::from_output(&child.wait_with_output().unwrap())
+    }
+
+    fn from_output(output: &Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self {
             status: output.status.code(),

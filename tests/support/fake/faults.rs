@@ -36,6 +36,8 @@ pub(crate) enum Limit {
 #[derive(Default)]
 pub(super) struct Faults {
     planned: Vec<Plan>,
+    /// With how the paths end that meet it.
+    of_git: Option<(&'static str, Fault)>,
     limit: Option<ActiveLimit>,
 }
 
@@ -62,6 +64,11 @@ impl<D: Dialect> Fake<D> {
         self.plan(Plan { route, fault, times: usize::MAX });
     }
 
+    /// Each of git's requests whose path ends so, such as `/info/refs`, meets the fault.
+    pub(crate) fn keep_failing_git(&self, end: &'static str, fault: Fault) {
+        self.site().faults.of_git = Some((end, fault));
+    }
+
     pub(crate) fn recover(&self) {
         self.site().faults = Faults::default();
     }
@@ -73,6 +80,10 @@ impl<D: Dialect> Fake<D> {
 }
 
 impl Faults {
+    pub(super) fn for_git(&self, path: &str) -> Option<Fault> {
+        self.of_git.filter(|(end, _)| path.ends_with(end)).map(|(_, fault)| fault)
+    }
+
     pub(super) fn next_for(&mut self, route: &Route) -> Option<Fault> {
         let plan = self.planned.iter_mut().find(|plan| plan.times > 0 && route.is(plan.route))?;
         plan.times -= 1;

@@ -8,9 +8,9 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 
-use super::Dialect;
 use super::site::{Level, PROJECT, Site};
 use super::webhooks::Event;
+use super::{Dialect, Fake};
 use crate::support::Clone;
 use crate::support::forge::{MergeStyle, State};
 use crate::support::http_forge::{backend, password_in, run_backend};
@@ -30,6 +30,13 @@ pub(super) struct Repo {
     /// With its owner, or all of its groups.
     pub(super) path: String,
     bare: Clone,
+}
+
+impl<D> Fake<D> {
+    /// The project's bare repository, for what a story does or sees behind the forge's back.
+    pub(crate) fn project(&self) -> Clone {
+        Clone { path: self.site().repos[PROJECT].bare.path.clone() }
+    }
 }
 
 impl Repo {

@@ -32,13 +32,27 @@ async fn answer<D: Dialect>(
 ) -> Response {
     let work = move || match head.uri.path().strip_prefix(D::API) {
         Some(path) => answer_api::<D>(&mut site.lock().unwrap(), path, &head, &body),
-        None => Ending::Reply(git::serve::<D>(&site, &head, &body)),
+        None => answer_git::<D>(&site, &head, &body),
     };
     match tokio::task::spawn_blocking(work).await.unwrap() {
         Ending::Reply(response) => response,
         Ending::Silence => std::future::pending().await,
         // Ends the connection's task, which is the only way for a handler to hang up.
         Ending::HangUp => std::panic::resume_unwind(Box::new(())),
+    }
+}
+
+fn answer_git<D: Dialect>(site: &Mutex<Site>, head: &Parts, body: &[u8]) -> Ending {
+    let fault = site.lock().unwrap().faults.for_git(head.uri.path());
+    match fault {
+        None => Ending::Reply(git::serve::<D>(site, head, body)),
+        Some(Fault::Silence) => Ending::Silence,
+        Some(Fault::Status(status, words)) => Ending::Reply(response(D::error(status, words))),
+        Some(Fault::ReplyIsLost) => {
+            git::serve::<D>(site, head, body);
+            Ending::HangUp
+        }
+        Some(other) => panic!("git cannot meet {other:?}"),
     }
 }
 

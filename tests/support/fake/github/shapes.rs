@@ -75,6 +75,8 @@ pub(super) fn pull_in_brief(site: &Site, pull: &Pull) -> Value {
             "user": user(site, owner), "repo": repository(site, repo),
         })
     };
+    let base = site.repos[PROJECT].branches().remove(&facts.target);
+    let base = base.unwrap_or_else(|| "0".repeat(40));
     let related = "comments commits statuses issue review_comments review_comment";
     let time_if = |has_happened: bool| has_happened.then_some(&pull.updated_at);
     let brief = json!({
@@ -84,7 +86,7 @@ pub(super) fn pull_in_brief(site: &Site, pull: &Pull) -> Value {
         "user": user(site, &facts.author), "author_association": "COLLABORATOR",
         "draft": facts.is_draft, "locked": false, "labels": [], "milestone": null, "assignee": null,
         "head": end(pull.source(), &facts.branch, &facts.head),
-        "base": end(PROJECT, &facts.target, &site.repos[PROJECT].branches()[&facts.target]),
+        "base": end(PROJECT, &facts.target, &base),
         "created_at": LONG_AGO, "updated_at": pull.updated_at,
         "closed_at": time_if(facts.state != State::Open),
         "merged_at": time_if(facts.state == State::Merged),
