@@ -66,10 +66,11 @@ impl Gateway {
         }
         let names: Vec<Vec<u8>> = request.commands.iter().map(|it| it.name.clone()).collect();
         let has_side_band = request.has_side_band;
-        let outcome = self.take_push(agent, transfer, request, body).await;
+        let outcome = self.spool_and_push(agent, transfer, request, body).await;
         match outcome.map_err(|error| self.blaming_disk(error)) {
             Err(error) if error.kind() == ErrorKind::DiskFull => {
                 tracing::error!(%error, "refusing a push");
+                self.0.metrics.count_push(PushOutcome::Failed);
                 let refused = |name| Ruling { name, outcome: Err(Refusal::DiskFull) };
                 let rulings: Vec<Ruling> = names.into_iter().map(refused).collect();
                 Ok(reply::outcome(&rulings, "", has_side_band))
@@ -78,7 +79,7 @@ impl Gateway {
         }
     }
 
-    async fn take_push(
+    async fn spool_and_push(
         &self,
         agent: Agent,
         transfer: Share,
