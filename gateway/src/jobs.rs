@@ -123,8 +123,9 @@ impl Gateway {
         // Not found: the job's subject went with its repo.
         let fault = outcome.err().filter(|error| error.kind() != ErrorKind::NotFound);
         if let Some(error) = fault {
+            let is_postponed = self.try_later(&job).await;
             tracing::error!(error = error.to_string(), attempt = job.attempts, "a job failed");
-            if self.try_later(&job).await? {
+            if is_postponed? {
                 return Ok(());
             }
             let given_up = match job.work {
