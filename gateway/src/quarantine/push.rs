@@ -47,13 +47,13 @@ impl Gateway {
         agent: Agent,
         body: impl AsyncRead + Send + Unpin + 'static,
     ) -> Result<Vec<u8>> {
-        self.spool_and_push(agent, body).await.inspect_err(|error| {
+        self.answer_push(agent, body).await.inspect_err(|error| {
             let outcome = if error.is_ours() { PushOutcome::Failed } else { PushOutcome::Refused };
             self.0.metrics.count_push(outcome);
         })
     }
 
-    async fn spool_and_push(
+    async fn answer_push(
         &self,
         agent: Agent,
         mut body: impl AsyncRead + Send + Unpin + 'static,
