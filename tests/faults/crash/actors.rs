@@ -14,10 +14,8 @@ use serde_json::Value;
 
 use super::Work;
 use crate::faults::person::{Outcome, Person};
-use crate::support::{Agent, LIBRARY, library_with_ignored_test};
-
-/// How long work is taken to last until some of its kind has been timed.
-const FIRST_GUESS: Duration = Duration::from_millis(20);
+use crate::faults::published;
+use crate::support::{self, Agent, LIBRARY, library_with_ignored_test};
 
 #[derive(Default)]
 pub(super) struct Ledger {
@@ -102,7 +100,7 @@ impl<'a> Stage<'a> {
     fn begin(&self, work: Work) {
         if work == self.aim {
             let last = self.ledger.durations.lock().unwrap().get(&work).copied();
-            self.announce.send(last.unwrap_or(FIRST_GUESS)).ok();
+            self.announce.send(last.unwrap_or(work.first_guess())).ok();
         }
     }
 
@@ -207,6 +205,15 @@ pub(super) fn decide(person: &Person, stage: &Stage<'_>, mut random: StdRng) {
             _ => stage.perform(deed, || person.promote(id, commit)),
         };
     }
+}
+
+/// Says when the forge has taken a push.
+pub(super) fn watch_forge(project: &support::Clone, stage: &Stage<'_>) {
+    let earlier = published(project).len();
+    while !stage.is_over() && published(project).len() == earlier {
+        thread::sleep(Duration::from_millis(5));
+    }
+    stage.begin(Work::PullRequest);
 }
 
 fn next_step(change: &Value) -> Option<Work> {

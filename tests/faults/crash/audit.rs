@@ -54,7 +54,9 @@ impl Scene {
             }
             Work::Waiver => events(&shown, "waived").next().is_some(),
             Work::Approval => tells(&shown, "approved"),
-            Work::Promotion => published(&self.forge.project()).contains(&deed.commit),
+            Work::Promotion | Work::PullRequest => {
+                published(&self.forge.project()).contains(&deed.commit)
+            }
         };
         assert!(is_kept, "{deed:?} is lost from {shown:#}");
     }

@@ -17,7 +17,7 @@ use rand::{RngExt, SeedableRng};
 
 use self::actors::{Coder, Ledger, Stage};
 use super::person::Person;
-use super::{dial, on_github, seed};
+use super::{dial, on_github, published, seed};
 use crate::support::World;
 use crate::support::fake::github::GitHub;
 
@@ -37,6 +37,8 @@ enum Work {
     Waiver,
     Approval,
     Promotion,
+    /// The rest of a promotion, once the forge has its commit. A pull request could be doubled here.
+    PullRequest,
 }
 
 #[derive(Debug, Default)]
@@ -78,8 +80,24 @@ fn nothing_is_lost_and_nothing_slips_through() {
 }
 
 impl Work {
-    const ALL: [Self; 5] =
-        [Self::Push, Self::Review, Self::Waiver, Self::Approval, Self::Promotion];
+    const ALL: [Self; 6] = [
+        Self::Push,
+        Self::Review,
+        Self::Waiver,
+        Self::Approval,
+        Self::Promotion,
+        Self::PullRequest,
+    ];
+
+    /// How long it is taken to last, until some of its kind has been timed.
+    fn first_guess(self) -> Duration {
+        Duration::from_millis(match self {
+            Self::Review | Self::Waiver | Self::Approval => 20,
+            Self::Push => 100,
+            Self::PullRequest => 300,
+            Self::Promotion => 600,
+        })
+    }
 }
 
 impl Tally {
@@ -99,12 +117,18 @@ impl Scene {
         let drawn = *Work::ALL.choose(random).unwrap();
         let aim = tally.unproven().unwrap_or(drawn);
         let (audited, logged) = (self.ledger.deeds().len(), self.world.log().len());
+        let sent = published(&self.forge.project()).len();
         let mut hit = self.work_until_killed(aim, random);
+        let log = self.world.log().split_off(logged);
+        let has_ended = |commit: &String| log.contains(&format!("commit={commit} status="));
+        if !published(&self.forge.project())[sent..].iter().all(has_ended) {
+            hit.push(Work::PullRequest);
+        }
 
         let deeds = self.ledger.deeds().split_off(audited);
         let done = deeds.iter().filter(|deed| deed.is_acknowledged);
         let pushes = done.clone().filter(|deed| deed.work == Work::Push).count();
-        if pushes > first_reviews_in(&self.world.log()[logged..]) {
+        if pushes > first_reviews_in(&log) {
             hit.push(Work::Review);
         }
         tally.kills += 1;
@@ -128,9 +152,10 @@ impl Scene {
     /// Returns the requests that the kill cut off.
     fn work_until_killed(&mut self, aim: Work, random: &mut StdRng) -> Vec<Work> {
         let (announce, begun) = mpsc::channel();
-        let stage = Stage::new(aim, announce, &self.ledger);
+        let (stage, project) = (Stage::new(aim, announce, &self.ledger), self.forge.project());
         thread::scope(|scope| {
             let (stage, person) = (&stage, &self.person);
+            scope.spawn(move || actors::watch_forge(&project, stage));
             for coder in &mut self.coders {
                 let random = StdRng::from_rng(random);
                 scope.spawn(move || coder.work(stage, random));
