@@ -16,6 +16,8 @@ async fn each_lane_gives_its_oldest_jobs_and_no_more_than_were_asked_for() {
         Work::Check(tx.set_check_subject(revision.id, CheckName::Model, None).await.unwrap());
     let (first, second) = (Work::Check(CheckId(98)), Work::Check(CheckId(99)));
     let (rules, sync) = (Work::Review(revision.id), Work::Sync(RepoId(1)));
+    // The push has queued a notice.
+    sqlx::query("DELETE FROM jobs").execute(tx.connection()).await.unwrap();
     for work in [first, model, rules, sync, second] {
         tx.queue_job(work, Timestamp(0)).await.unwrap();
     }
