@@ -7,6 +7,7 @@ mod checks;
 mod copy;
 mod exposure;
 mod inbox;
+mod migrations;
 mod model_reviews;
 mod nodes;
 mod people;
