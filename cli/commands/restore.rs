@@ -24,6 +24,7 @@ pub(crate) struct Restore {
 #[derive(Serialize)]
 struct Restored {
     data: String,
+    database: &'static str,
     created_at: String,
     set_aside: Vec<String>,
     #[serde(flatten)]
@@ -36,13 +37,17 @@ impl Restore {
         let restore = self.installation.maintain(context, async |it| it.restore(&file).await)?;
         let restored = Restored {
             data: context.data()?.path().display().to_string(),
+            database: if restore.is_on_postgres { "postgresql" } else { "sqlite" },
             created_at: restore.created_at,
             set_aside: restore.set_aside.iter().map(|it| it.display().to_string()).collect(),
             findings: Findings::new(restore.verification.contents, restore.verification.faults),
         };
         context.show(&restored, describe)?;
         for file in &restored.set_aside {
-            output::warn(&format!("the backup's {file} is not in use; take from it what you need"));
+            output::warn(&format!(
+                "{file} is not in use; it is the backup's copy, so take from it what you need \
+                 before you serve"
+            ));
         }
         output::warn(
             "tokens that were revoked, people who were removed and approvals that were withdrawn \
@@ -52,13 +57,13 @@ impl Restore {
     }
 }
 
-fn describe(Restored { data, created_at, findings, .. }: &Restored) -> String {
+fn describe(Restored { data, database, created_at, findings, .. }: &Restored) -> String {
     let verdict = match findings.fault_count() {
         0 => "It is verified, and `holdbay serve` can start.".to_owned(),
         count => format!("It has {}, which the backup had too.", counted(count, "fault")),
     };
     format!(
-        "{}Restored {} to {data}, as of {created_at}.\n{verdict}",
+        "{}Restored {} to {data} ({database}), as of {created_at}.\n{verdict}",
         findings.fault_lines(),
         findings.contents(),
     )

@@ -63,7 +63,10 @@ fn a_backup_replaces_only_an_earlier_one_and_only_when_told_to() {
     world.holdbay("backup backup.tar").exits(1).says("--force");
     assert_eq!(fs::read(world.path("backup.tar")).unwrap(), earlier);
     world.holdbay("backup settings.toml --force").exits(1).says("is not a backup");
-    world.holdbay("backup nowhere/backup.tar").exits(2).says("cannot write in");
+    world.holdbay("backup nowhere/backup.tar").exits(2).says("there is no such folder");
+    for folder in ["data", "nowhere/"] {
+        world.holdbay(&format!("backup {folder}")).exits(2).says("names a folder");
+    }
     world.holdbay("backup new.tar --data nowhere").exits(2).says("holds no data");
     assert!(!world.path("nowhere").exists() && !world.path("new.tar").exists());
     let in_agents_shell =

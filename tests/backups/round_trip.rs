@@ -22,6 +22,7 @@ fn held_work_tokens_and_the_forges_credential_all_come_back() {
     world
         .holdbay("restore backup.tar")
         .ok()
+        .says(if world.postgres.is_some() { "(postgresql)" } else { "(sqlite)" })
         .says("It is verified")
         .says("tokens that were revoked");
     assert_eq!(fs::metadata(world.path("data")).unwrap().permissions().mode() & 0o777, 0o700);
@@ -59,19 +60,27 @@ fn a_stopped_or_crashed_server_is_backed_up_too_and_no_id_is_given_out_twice() {
 #[test]
 fn the_settings_and_the_files_that_they_name_come_along_and_replace_nothing() {
     let world = World::new();
-    let settings = "[review]\ngitleaks_files = [\"rules/ours.toml\"]\n";
+    let settings = "[review]\ngitleaks_files = [\"rules/ours.toml\"]\n\
+        [tls]\nlisten = \"127.0.0.1:0\"\ncertificate = \"chain.pem\"\nkey = \"key.pem\"\n";
     let rules = "[[rules]]\nid = \"ours\"\nregex = '''ours_[a-z]{20}'''\n";
     fs::create_dir(world.path("data/rules")).unwrap();
-    for (file, text) in [("holdbay.toml", settings), ("rules/ours.toml", rules), ("notes", "mine")]
-    {
+    let named = [
+        ("holdbay.toml", settings),
+        ("rules/ours.toml", rules),
+        ("chain.pem", "a certificate"),
+        ("key.pem", "its key"),
+    ];
+    for (file, text) in named.into_iter().chain([("notes", "mine")]) {
         fs::write(world.path("data").join(file), text).unwrap();
     }
     world.holdbay("backup backup.tar").ok();
     let read = |file: &str| fs::read_to_string(world.path(file)).ok();
 
-    Run::of(world.command_in("bare").args(["restore", "backup.tar"])).ok().omits("not in use");
-    assert_eq!(read("bare/holdbay.toml").unwrap(), settings);
-    assert_eq!(read("bare/rules/ours.toml").unwrap(), rules);
+    let restore = Run::of(world.command_in("bare").args(["restore", "backup.tar"]));
+    restore.ok().says("bare (sqlite)").omits("not in use");
+    for (file, text) in named {
+        assert_eq!(read(&format!("bare/{file}")).as_deref(), Some(text));
+    }
     assert_eq!(read("bare/notes"), None);
 
     fs::create_dir_all(world.path("set-up/lost+found")).unwrap();

@@ -4,6 +4,7 @@
 //! keeps retention from removing any, so every row in the copy finds its files afterwards.
 
 use std::fs::{self, File, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -149,6 +150,11 @@ impl Snapshot {
 
 fn ensure_may_write(file: &Path, replaces: bool) -> Result<()> {
     let name = file.display();
+    if file.as_os_str().as_encoded_bytes().ends_with(b"/") || file.is_dir() {
+        let example = file.join("holdbay-backup.tar");
+        return Err(Error::invalid(format!("{name} names a folder"))
+            .with_hint(format!("Name a file, such as {}.", example.display())));
+    }
     match file.symlink_metadata() {
         Err(_) => Ok(()),
         Ok(_) if !archive::is_backup(file) => {
@@ -167,7 +173,12 @@ fn work_folder(beside: &Path) -> Result<TempDir> {
     let made =
         tempfile::Builder::new().prefix(".holdbay-backup-").permissions(private).tempdir_in(beside);
     made.map_err(|cause| {
-        Error::invalid(format!("cannot write in {}: {}", beside.display(), cause.kind()))
+        // The cause's own words would name the temporary folder.
+        let cause = match cause.kind() {
+            io::ErrorKind::NotFound => "there is no such folder".to_owned(),
+            other => other.to_string(),
+        };
+        Error::invalid(format!("cannot write in {}: {cause}", beside.display()))
             .with_hint("Name a file in a folder that exists, and that you may write to.")
     })
 }

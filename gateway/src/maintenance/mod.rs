@@ -13,7 +13,7 @@ mod site;
 mod verify;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use holdbay_config::Config;
 
@@ -48,7 +48,8 @@ pub struct Contents {
 
 impl Maintenance {
     pub fn new(data: DataDir, config: &Config, environment: HostEnvironment) -> Result<Self> {
-        let named = config.secret_files().chain(config.rule_files()).map(Path::to_owned);
+        let certificate = config.tls.iter().map(|tls| tls.certificate.as_path());
+        let named = config.secret_files().chain(config.rule_files()).chain(certificate);
         let is_inside =
             |file: &PathBuf| file.strip_prefix(data.path()).is_ok_and(archive::stays_inside);
         let settings_files = named

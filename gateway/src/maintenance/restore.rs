@@ -20,6 +20,8 @@ use crate::{DataDir, Error, Result, blocking, format};
 pub struct Restore {
     /// When the backup was taken, in RFC 3339.
     pub created_at: String,
+    /// Whether the state went to PostgreSQL, and not to SQLite.
+    pub is_on_postgres: bool,
     /// Its faults were in the data when the backup was taken.
     pub verification: Verification,
     /// The backup's settings, where they were kept from taking effect.
@@ -89,7 +91,8 @@ impl Maintenance {
         Installation { id, database }.write(&stage)?;
         format::mark(&stage)?;
         set_aside.extend(site.finish()?);
-        Ok(Restore { created_at: manifest.created_at, verification, set_aside })
+        let is_on_postgres = database == DatabaseKind::Postgres;
+        Ok(Restore { created_at: manifest.created_at, is_on_postgres, verification, set_aside })
     }
 
     /// Settings that name the original's PostgreSQL do not suit a restore on SQLite.
