@@ -51,8 +51,8 @@ fn logged_router() -> String {
     read()
 }
 
-fn parse(router: &str) -> BTreeMap<String, BTreeSet<String>> {
-    let (routes, _fallbacks) = router.split_once("fallback_router").unwrap();
+fn parse(logged: &str) -> BTreeMap<String, BTreeSet<String>> {
+    let (routes, _fallbacks) = logged.split_once("fallback_router").unwrap();
     let handled = Regex::new(r"(\w+): (?:Route|BoxedHandler)").unwrap();
     let paths = Regex::new(r#"(RouteId\(\d+\)): "([^"]+)""#).unwrap();
     let route = |(_, [id, path]): (&str, [&str; 2])| {
