@@ -145,6 +145,27 @@ fn is_database_full(cause: &sqlx::Error) -> bool {
     matches!(code.as_deref(), Some("13" | "4874" | "53100"))
 }
 
+fn is_database_away(cause: &sqlx::Error) -> bool {
+    // PostgreSQL's admin_shutdown, crash_shutdown and cannot_connect_now.
+    let code = cause.as_database_error().and_then(sqlx::error::DatabaseError::code);
+    matches!(code.as_deref(), Some("57P01" | "57P02" | "57P03"))
+        || matches!(cause, sqlx::Error::Io(_) | sqlx::Error::PoolClosed)
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(cause: sqlx::Error) -> Self {
+        if is_database_full(&cause) {
+            Self::disk_full()
+        } else if is_database_away(&cause) {
+            // A query can find that out before the node's session does.
+            tracing::warn!(%cause, "a query was cut off");
+            Self::cut_off()
+        } else {
+            Self::internal(format_args!("database: {cause}"))
+        }
+    }
+}
+
 fn is_storage_full(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
 }
@@ -167,9 +188,21 @@ macro_rules! internal_fault {
 }
 
 internal_fault! {
-    sqlx::Error => "database" unless is_database_full,
     git2::Error => "git storage" unless is_git_storage_full,
     io::Error => "input or output" unless is_storage_full,
     serde_json::Error => "stored JSON",
     tokio::task::JoinError => "background work",
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_database_that_hangs_up_is_unavailable_and_no_fault_of_ours() {
+        let kind = |cause: sqlx::Error| Error::from(cause).kind();
+        assert_eq!(kind(io::Error::from(io::ErrorKind::BrokenPipe).into()), ErrorKind::Unavailable);
+        assert_eq!(kind(sqlx::Error::PoolClosed), ErrorKind::Unavailable);
+        assert_eq!(kind(sqlx::Error::RowNotFound), ErrorKind::Internal);
+    }
 }
