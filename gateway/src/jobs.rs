@@ -21,6 +21,15 @@ use crate::{ErrorKind, Gateway, Result};
 const LEASE: Duration = Duration::from_mins(1);
 const HEARTBEAT: Duration = Duration::from_secs(20);
 
+/// How a node came by a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// It has just queued it.
+    Own,
+    /// Whoever queued it may have died, or may still be at what comes before it.
+    Claimed,
+}
+
 pub(crate) fn fresh_lease() -> Timestamp {
     Timestamp::now().plus(LEASE)
 }
@@ -41,9 +50,13 @@ impl Gateway {
         Ok(())
     }
 
-    /// Starts a job that the caller has queued or claimed. The receiver hears when this attempt is
-    /// over or, if the job was left to other nodes, when the job is.
+    /// Starts a job that the caller has queued. The receiver hears when this attempt is over or,
+    /// if the job was left to other nodes, when the job is.
     pub(crate) fn start(&self, job: Job) -> oneshot::Receiver<()> {
+        self.start_from(Origin::Own, job)
+    }
+
+    fn start_from(&self, origin: Origin, job: Job) -> oneshot::Receiver<()> {
         let (over, receiver) = oneshot::channel();
         let gateway = self.clone();
         if job.is_left_to_others() {
@@ -52,7 +65,7 @@ impl Gateway {
         }
         let run = async move {
             let whole = async {
-                let outcome = gateway.attempt(job).await;
+                let outcome = gateway.attempt(origin, job).await;
                 over.send(()).ok();
                 gateway.with_room(|| gateway.conclude(job, outcome.clone())).await
             };
@@ -85,12 +98,12 @@ impl Gateway {
         over.send(()).ok();
     }
 
-    async fn attempt(&self, job: Job) -> Result<()> {
+    async fn attempt(&self, origin: Origin, job: Job) -> Result<()> {
         // Its own task, so that a panic is one more failed attempt.
         let gateway = self.clone();
         let work = async move {
             let _alone = gateway.with_room(|| gateway.begin_attempt(&job)).await?;
-            gateway.with_room(|| gateway.perform(job)).await
+            gateway.with_room(|| gateway.perform(origin, job)).await
         };
         let mut work = AbortOnDropHandle::new(tokio::spawn(work.in_current_span()));
         loop {
@@ -103,10 +116,10 @@ impl Gateway {
         }
     }
 
-    async fn perform(&self, job: Job) -> Result<()> {
+    async fn perform(&self, origin: Origin, job: Job) -> Result<()> {
         match job.work {
             Work::Review(revision) => {
-                if job.is_rerun() {
+                if origin == Origin::Claimed {
                     self.finish_push(revision).await?;
                 }
                 self.review_in_turn(revision).await

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use tokio::task::JoinSet;
 
-use super::fresh_lease;
+use super::{Origin, fresh_lease};
 use crate::store::{Job, Lane, Topic};
-use crate::{Gateway, Result};
+use crate::{ErrorKind, Gateway, Result};
 
 const POLL: Duration = Duration::from_secs(2);
 const SUPERSEDED_AT_ONCE: usize = 16;
@@ -27,13 +27,15 @@ impl Gateway {
                 Ok(jobs) => {
                     for (lane, job) in jobs {
                         *room.entry(lane).or_default() -= 1;
-                        let over = self.start(job);
+                        let over = self.start_from(Origin::Claimed, job);
                         under_way.spawn(async move {
                             over.await.ok();
                             lane
                         });
                     }
                 }
+                // The store has logged why.
+                Err(error) if error.kind() == ErrorKind::Unavailable => {}
                 Err(error) => tracing::error!(%error, "cannot read the job queue"),
             }
             let regained = async {

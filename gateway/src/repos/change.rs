@@ -62,6 +62,16 @@ impl Gateway {
         name: &RepoName,
         change: ChangeRepo,
     ) -> Result<Repo> {
+        // A node cannot join again while it holds a lock, and the forge may be slow to answer.
+        self.0.store.unless_cut_off(self.try_and_change_repo(admin, name, change)).await
+    }
+
+    async fn try_and_change_repo(
+        &self,
+        admin: &Admin,
+        name: &RepoName,
+        change: ChangeRepo,
+    ) -> Result<Repo> {
         let id = self.repo(name).await?.id;
         let _mirror = self.0.store.lock(Lock::Mirror(id)).await;
         let before = self.0.store.read().await?.repo(id).await?;

@@ -1,15 +1,17 @@
 //! A node that dies or freezes, and a database that hangs up.
 
+use std::fs;
 use std::process::{Child, Stdio};
 
 use rustix::process::{Signal, kill_process};
 
 use super::{at, checked, command_at, count, database, leave_reviews, log_of, node, with_model};
+use crate::faults::{Passage, Turnstile, wait_for_state};
 use crate::forges::steps::added;
 use crate::support::fake::github::{GitHub, Rest};
 use crate::support::fake::{Dialect, Fault};
 use crate::support::forge::Forge;
-use crate::support::{Server, World, wait_until};
+use crate::support::{Run, Server, World, wait_until};
 
 /// Makes the leases last for ever, so that nothing but its holder's end can free a job.
 fn prolong_leases(world: &World) {
@@ -119,4 +121,34 @@ fn when_every_connection_is_dropped_work_starts_again_and_no_waiter_is_left_asle
     let (_, commit) = world.pushed("next");
     checked(&world, 2);
     world.holdbay(&format!("promote 2 --approve {commit}")).ok();
+}
+
+#[test]
+fn a_push_that_died_after_its_row_is_finished_by_the_worker_that_reviews_it() {
+    let mut world = World::new();
+    leave_reviews(&mut world);
+    let agent = world.agent("fix");
+    let (commit, storage) = (agent.commit_file("fix.txt"), world.storage_of(&agent));
+    storage.write("refs/quarantine", "a file where the folder belongs");
+    agent.git("push origin HEAD").fails();
+    fs::remove_file(storage.path.join("refs/quarantine")).unwrap();
+
+    let _worker = node(&world, "worker", "worker");
+    wait_for_state(&world, 1, "ready");
+    assert_eq!([storage.id("refs/quarantine/1/1"), storage.id("fix")], [&*commit; 2]);
+}
+
+#[test]
+fn a_forge_that_hangs_does_not_keep_a_node_from_joining_again() {
+    let world = World::new();
+    let turnstile = Turnstile::before_forge_of(&world);
+    turnstile.shut(Passage::Fetch);
+    let mut set = command_at(&world, &world.server.url, "repo set app --forge git");
+    let set = set.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("it waits for the forge", || turnstile.arrivals() > 0);
+
+    end_connections(&world, "true");
+    Run::of_child(set).exits(2).says("lost its connection to the database");
+    world.holdbay("list").ok();
+    turnstile.open(Passage::Fetch);
 }
