@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::store::TaskRow;
 use crate::token::TokenKind;
-use crate::{Error, Gateway, Person, Result, Token, blocking};
+use crate::{Error, ErrorKind, Gateway, Person, Result, Token, blocking};
 
 pub const DEFAULT_TTL: Duration = Duration::from_hours(8);
 const LONGEST_TTL: Duration = Duration::from_hours(366 * 24);
@@ -35,8 +35,14 @@ impl Gateway {
         check_ttl(new.ttl)?;
         let repo = self.freshened(&new.repo).await?;
         let access = self.vet_access(&repo, new.access).await?;
-        let base = new.base.unwrap_or(repo.default_branch);
-        let tip = self.mirror(&repo.folder).require_tip(&base).await?;
+        let base = new.base.unwrap_or_else(|| repo.default_branch.clone());
+        let tip = match self.mirror(&repo.folder).require_tip(&base).await {
+            // Nobody has misspelt it.
+            Err(gone) if gone.kind() == ErrorKind::NotFound && base == repo.default_branch => {
+                return Err(gone.with_hint("Put it back on the forge, or name another base."));
+            }
+            tip => tip?,
+        };
         let token = Token::generate(TokenKind::Task);
 
         let mut tx = self.0.store.write().await?;

@@ -43,8 +43,10 @@ fn a_base_that_is_deleted_and_comes_back_leaves_everything_as_it_was() {
     }
     assert_eq!(world.state(1), "ready", "no agent can mend this");
     assert!(world.page("/changes/1").contains("Waiting for main to come back"));
-    world.holdbay("promote 1").exits(1).says("is gone from the forge").says("Put the branch back");
-    world.holdbay("task new app next").exits(2).says("the forge has no branch main");
+    let promote = world.holdbay("promote 1").exits(1).says("is gone from the forge");
+    promote.says("Put the branch back").omits("more would land");
+    let new_task = world.holdbay("task new app next").exits(2);
+    new_task.says("the forge has no branch main").says("Put it back on the forge");
     agent.git("fetch").ok();
     let meanwhile = agent.commit_file("meanwhile.txt");
     agent.git("push origin HEAD:meanwhile").ok().says("Change 3, revision 1 is held");

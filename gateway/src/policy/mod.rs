@@ -173,6 +173,8 @@ fn decision_blocker(decision: Option<&Decision>, revision: &Revision) -> Option<
         {
             None
         }
+        // That blocks by itself, and the approval is judged when the target is back.
+        DecisionKind::Approval if revision.footing == Footing::TargetGone => None,
         DecisionKind::Approval => Some(blocker(
             BlockerKind::NotApproved,
             "the target's history changed, so more would land than was approved; \

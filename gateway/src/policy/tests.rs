@@ -191,7 +191,10 @@ fn an_override_lifts_a_check_that_could_not_run_and_not_one_that_is_running() {
 #[test]
 fn a_target_that_is_gone_stops_it_too_and_is_for_a_person_to_mend() {
     assert_eq!(
-        after(|facts| facts.revision.footing = Footing::TargetGone),
+        after(|facts| {
+            facts.revision.footing = Footing::TargetGone;
+            facts.revision.merge_base = None;
+        }),
         (State::Ready, vec![BlockerKind::Target])
     );
 }
