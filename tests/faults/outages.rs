@@ -103,6 +103,39 @@ fn what_was_withdrawn_meanwhile_is_not_published_even_once_it_is_approved_again(
 }
 
 #[test]
+fn a_base_that_was_rewound_meanwhile_calls_it_off_for_good() {
+    let world = World::new();
+    world.maintainer.commit_file("purged.txt");
+    world.maintainer.push();
+    let (_, commit) = world.pushed("fix");
+    world.maintainer.git("push --force origin HEAD~:main").ok();
+    fs::rename(&world.forge.path, world.path("away")).unwrap();
+    promote(&world, &commit).exits(2).says(BY_ITSELF);
+
+    fs::rename(world.path("away"), &world.forge.path).unwrap();
+    world.holdbay("repo sync app").ok();
+    world.holdbay("log 1").ok().says("called off the promotion of revision 1");
+    world.maintainer.git("push origin HEAD:main").ok();
+    world.holdbay("repo sync app").ok();
+    assert_eq!((world.state(1).as_str(), world.forge.has_object(&commit)), ("approved", false));
+}
+
+#[test]
+fn a_restore_does_not_bring_back_a_waiting_promotion_that_was_withdrawn() {
+    let mut world = World::new();
+    let (_, commit) = world.pushed("fix");
+    fs::rename(&world.forge.path, world.path("away")).unwrap();
+    promote(&world, &commit).exits(2).says(BY_ITSELF);
+    world.holdbay("backup backup.tar").ok();
+    world.holdbay("request-changes 1 -m Wait").ok();
+
+    fs::rename(world.path("away"), &world.forge.path).unwrap();
+    world.go_back_to_backup();
+    world.holdbay("repo sync app").ok();
+    assert_eq!((world.state(1).as_str(), world.forge.has_object(&commit)), ("approved", false));
+}
+
+#[test]
 fn after_a_day_it_is_given_up() {
     let world = World::on_sqlite("");
     let (_, commit) = world.pushed("fix");

@@ -135,6 +135,8 @@ async fn record(store: &Store, manifest: &Manifest, installation: &str) -> Resul
     tx.set_installation_id(installation).await?;
     tx.record_restore().await?;
     tx.end_all_leases().await?;
+    // A person may have withdrawn one since, and would have no time to do so again.
+    tx.end_all_retries().await?;
     let detail = format!("was restored from a backup of {}", manifest.created_at);
     tx.log(Actor::GATEWAY.did(Action::Restored, detail)).await?;
     tx.commit().await

@@ -145,6 +145,9 @@ impl Tx {
             promotion.end_retries();
             summary.promotion_retry_until = None;
             self.update_promotion(promotion).await?;
+            let detail = format!("called off the promotion of revision {}", summary.revision);
+            let event = Actor::GATEWAY.did(Action::PromotionFailed, detail);
+            self.log(event.in_change(&summary)).await?;
         }
         self.place_in_inbox(&summary).await?;
         if summary.stuck.is_some() || was_stuck {

@@ -112,6 +112,12 @@ impl Tx {
         Ok(found.bind(repo).fetch_all(self.connection()).await?)
     }
 
+    pub(crate) async fn end_all_retries(&mut self) -> Result<()> {
+        let update = query("UPDATE promotions SET retry_at = NULL, retry_until = NULL");
+        update.execute(self.connection()).await?;
+        Ok(())
+    }
+
     /// Whether any revision of the change is on its way to the forge.
     pub(crate) async fn is_promoting(&mut self, change: ChangeId) -> Result<bool> {
         let found = query("SELECT id FROM promotions WHERE change_id = $1 AND status = 'pending'");
