@@ -9,6 +9,7 @@ mod pushes;
 mod requests;
 mod sign_ins;
 mod socket;
+mod soundness;
 mod stalls;
 
 use std::collections::BTreeSet;

@@ -103,8 +103,8 @@ impl Incoming {
         size_on_disk(self.folder.path())
     }
 
-    /// Moves the objects in, durably. They go in the order given, so that a crash can leave none
-    /// without those that it names.
+    /// Moves the objects in, durably. They go in the order given, so that a crash can leave no tree
+    /// or commit without its files. It can leave a commit without a parent, which a walk then finds.
     pub(super) fn move_in(self, objects: &[Oid]) -> Result<()> {
         let files = if self.keeps_pack {
             let mut files = files_in(&self.folder.path().join("pack"))?;

@@ -111,6 +111,9 @@ impl<'a> Inspector<'a> {
 
     fn check_tree(&mut self, tree: Oid) -> Result<Shape> {
         let (shape, limits) = (self.counter.shape_of(tree)?, self.limits);
+        if shape.is_ambiguous && !self.base.forge_has(tree)? {
+            return Err(Error::invalid(format!("tree {tree} has a mode that git never writes")));
+        }
         let excess_over = |base: Shape| {
             if shape.paths > base.paths.saturating_add(limits.paths) {
                 Some(Limit::Paths)

@@ -24,6 +24,9 @@ use crate::{Agent, ErrorKind, Gateway, Limit, Result, blocking, policy};
 const REFUSALS_LOGGED: usize = 5;
 /// How much of a push is read and thrown away, so that its sender gets to see the refusal.
 const MOST_DRAINED: u64 = 16 << 30;
+/// Git's own words for a missing parent name no cause.
+const IF_SHALLOW: &str = "Your clone is shallow, and may lack commits that Holdbay lacks too. Run \
+                          `git fetch --unshallow` from where you cloned it, then push again.\n";
 
 /// A pushed tip that now has its row.
 struct Held {
@@ -117,6 +120,10 @@ impl Gateway {
             self.admit(agent, request.commands, request.is_atomic, pack).await?;
         let (summary, remarks) = request.options.vet();
         let mut message = complaints + &remarks;
+        let has_bad_objects = |it: &Ruling| matches!(it.outcome, Err(Refusal::BadObjects { .. }));
+        if request.is_shallow && rulings.iter().any(has_bad_objects) {
+            message.push_str(IF_SHALLOW);
+        }
         let held = self.hold(agent, tips, &mut rulings, summary.as_ref()).await?;
         let storage = self.storage_of(agent);
         let held = blocking(move || {

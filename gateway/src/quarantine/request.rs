@@ -18,6 +18,8 @@ pub(super) struct PushRequest {
     /// All of the commands take effect, or none.
     pub(super) is_atomic: bool,
     pub(super) has_side_band: bool,
+    /// The client's history is cut off. Ours must be whole all the same.
+    pub(super) is_shallow: bool,
     pub(super) options: PushOptions,
 }
 
@@ -36,9 +38,9 @@ impl PushRequest {
         let mut request = Self::default();
         let mut options_follow = false;
         for line in read_section(body).await? {
-            // Where the client's history is cut off makes no difference: ours must be whole.
             if let Some(id) = line.strip_prefix(b"shallow ") {
                 object_id(id)?;
+                request.is_shallow = true;
                 continue;
             }
             let mut parts = line.splitn(2, |&byte| byte == 0);
@@ -135,6 +137,7 @@ mod tests {
         let flags = PushRequest {
             is_atomic: true,
             has_side_band: true,
+            is_shallow: true,
             options: PushOptions::read(&mut section(&["ci.skip"]).as_slice()).await.unwrap(),
             ..<_>::default()
         };

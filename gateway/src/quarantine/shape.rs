@@ -26,6 +26,8 @@ pub(super) struct Shape {
     pub(super) nesting: u64,
     /// The most bytes of trees on the way to one path, which whoever walks it holds in memory.
     pub(super) listing: u64,
+    /// One of its own entries is one thing to git and another to libgit2.
+    pub(super) is_ambiguous: bool,
 }
 
 /// Shared by all tasks. A tree is looked up only once its task is known to have it.
@@ -91,8 +93,16 @@ impl Counter<'_> {
         for entry in &self.repository.find_tree(tree)? {
             shape.paths += 1;
             shape.listing += ENTRY_BYTES + entry.name_bytes().len() as u64;
+            shape.is_ambiguous |= !is_plain_mode(entry.filemode_raw());
             folders.extend((entry.kind() == Some(ObjectType::Tree)).then(|| entry.id()));
         }
         Ok((shape, folders))
     }
+}
+
+/// Git's checks only warn of the others. It takes an unknown kind for a submodule, where libgit2
+/// sees a file, as it does in a link that has execute bits. Old tools gave files and folders any
+/// permissions, and those do no harm.
+fn is_plain_mode(mode: i32) -> bool {
+    matches!(mode, 0o040_000..=0o047_777 | 0o100_000..=0o107_777 | 0o120_000 | 0o160_000)
 }

@@ -170,10 +170,11 @@ fn is_folder(entry: &TreeEntry<'_>) -> bool {
 }
 
 fn mode_and_id(entry: &TreeEntry<'_>) -> (Mode, Oid) {
-    // libgit2 counts any execute bit and git only the owner's, so the raw mode is read.
+    // libgit2 and git differ over odd modes, so the raw mode is read as git reads it: only the
+    // owner's execute bit counts, and an unknown kind is a submodule.
     let mode = match entry.filemode_raw() {
         raw if raw & 0o170_000 == 0o120_000 => Mode::Symlink,
-        raw if raw & 0o170_000 == 0o160_000 => Mode::Submodule,
+        raw if raw & 0o170_000 != 0o100_000 => Mode::Submodule,
         raw if raw & 0o100 != 0 => Mode::Executable,
         _ => Mode::File,
     };
