@@ -63,7 +63,9 @@ fn a_mode_that_makes_a_file_something_else_to_git_is_refused() {
         let push = agent.git(&format!("push origin {tip}:refs/heads/fix"));
         push.exits(1).says("has a mode that git never writes");
     }
-    agent.git(&format!("push origin {}:refs/heads/fix", readme_with_mode(&agent, "100664"))).ok();
+    let push = |mode| format!("push origin {}:refs/heads/fix", readme_with_mode(&agent, mode));
+    agent.git(&push("1100644")).exits(1).says("git refused the objects");
+    agent.git(&push("100664")).ok();
 }
 
 #[test]

@@ -6,12 +6,12 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use git2::{ObjectType, Oid, Repository};
+use git2::{ErrorClass, ObjectType, Oid, Repository};
 use holdbay_config::LimitSettings;
 use quick_cache::unsync::Cache;
 
 use crate::limits::Deadline;
-use crate::{Limit, Result};
+use crate::{Error, Limit, Result};
 
 /// More folders than Chromium has, in about 10 MB.
 const TREES_REMEMBERED: usize = 100_000;
@@ -90,7 +90,12 @@ impl Counter<'_> {
     /// The shape of a tree's own entries, and the folders among them.
     fn read(&self, tree: Oid) -> Result<(Shape, Vec<Oid>)> {
         let (mut shape, mut folders) = (Shape::default(), Vec::new());
-        for entry in &self.repository.find_tree(tree)? {
+        let entries = self.repository.find_tree(tree).map_err(|error| match error.class() {
+            // Git lets through some that libgit2 does not, such as one with an overlong mode.
+            ErrorClass::Tree => Error::invalid(format!("tree {tree} cannot be parsed")),
+            _ => Error::from(error),
+        })?;
+        for entry in &entries {
             shape.paths += 1;
             shape.listing += ENTRY_BYTES + entry.name_bytes().len() as u64;
             shape.is_ambiguous |= !is_plain_mode(entry.filemode_raw());
