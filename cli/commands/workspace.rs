@@ -119,7 +119,7 @@ impl Settings {
             return Ok(Some(format!("task {} is still open", record.task_id)));
         }
         let mut runner = self.runner(context, record)?;
-        let unsaved = inspect(&mut runner, &held)?;
+        let unsaved = inspect(&mut runner, &held, &detail)?;
         if !unsaved.is_empty() {
             let reason = format!("it holds {}", Unsaved::in_words(&unsaved));
             held.amend_record(|record| record.unsaved = unsaved)?;
@@ -138,11 +138,13 @@ impl Settings {
 }
 
 /// The record is not enough, since a person may have worked in the folder since.
-fn inspect(runner: &mut Runner, held: &Held) -> Result<Vec<Unsaved>> {
+fn inspect(runner: &mut Runner, held: &Held, detail: &TaskDetail) -> Result<Vec<Unsaved>> {
     if runner.sandbox.wants_project() {
         runner.adopt_project(&held.base(), &CancellationToken::new())?;
     }
-    Ok(runner.find_unsaved(held, Runner::step(&["inspect"])))
+    let step: &[&str] =
+        if detail.changes.is_empty() { &["inspect", "--no-change"] } else { &["inspect"] };
+    Ok(runner.find_unsaved(held, Runner::step(step)))
 }
 
 impl Listed {

@@ -41,6 +41,10 @@ pub(super) fn commit_of(name: &str) -> Option<String> {
     Git::new(["rev-parse", "--quiet", "--verify", name]).read().ok()
 }
 
+pub(super) fn is_ancestor(older: &str, newer: &str) -> bool {
+    Git::new(["merge-base", "--is-ancestor", older, newer]).read().is_ok()
+}
+
 /// `None` with a detached HEAD.
 pub(super) fn current_branch() -> Option<String> {
     let name = Git::new(["symbolic-ref", "--quiet", "HEAD"]).read().ok()?;

@@ -3,6 +3,7 @@
 //! A clone's settings can make git run any program, so no git outside ever opens one.
 
 mod git;
+mod lost;
 mod prepare;
 mod push;
 mod unsaved;
@@ -29,7 +30,11 @@ pub(crate) enum WorkspaceStep {
     /// Push the commits that are left, and say what is still unsaved
     Save { repo: String, branch: String },
     /// Say what is unsaved
-    Inspect,
+    Inspect {
+        /// The gateway has no change of the task's, whatever the clone has pushed
+        #[arg(long)]
+        no_change: bool,
+    },
 }
 
 impl WorkspaceStep {
@@ -38,7 +43,8 @@ impl WorkspaceStep {
             Self::Clone { repo, branch } => reply(&prepare::clone(&repo, &branch)),
             Self::Refresh { repo } => reply(&prepare::refresh(&repo)),
             Self::Save { repo, branch } => reply(&push::save(&repo, &branch)),
-            Self::Inspect => reply(&unsaved::inspect()),
+            Self::Inspect { no_change: false } => reply(&unsaved::inspect()),
+            Self::Inspect { no_change: true } => reply(&unsaved::inspect_without_change()),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Makes a task's clone, or readies a kept one for another run.
 
 use super::git::{Git, commit_of, current_branch, require_clone};
+use super::lost::forget_lost_pushes;
 use super::{GATEWAY_ALIAS, Step};
 use crate::output;
 
@@ -41,6 +42,7 @@ pub(super) fn refresh(repo: &str) -> Step {
     // Nothing else runs in the workspace, so it was left by a git that was killed.
     std::fs::remove_file(".git/index.lock").ok();
     restore_remote(repo)?;
+    forget_lost_pushes(repo)?;
     let pushed = || commit_of(&tracking_ref(&current_branch()?));
     let before = pushed();
     Git::new(["fetch", "--quiet", "origin"]).read()?;
@@ -68,7 +70,7 @@ pub(super) fn tracking_ref(branch: &str) -> String {
     format!("refs/remotes/origin/{branch}")
 }
 
-fn url_of(repo: &str) -> String {
+pub(super) fn url_of(repo: &str) -> String {
     format!("{GATEWAY_ALIAS}/git/{repo}.git")
 }
 

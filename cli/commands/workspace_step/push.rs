@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Step;
-use super::git::{Git, commit_of, current_branch};
+use super::git::{Git, commit_of, current_branch, is_ancestor, require_clone};
+use super::lost::forget_lost_pushes;
 use super::prepare::{restore_remote, tracking_ref};
 use super::unsaved::{self, Pushed};
 use crate::output;
@@ -15,6 +16,8 @@ const OPERATIONS: &[&str] = &[".git/rebase-merge", ".git/rebase-apply", ".git/BI
 
 /// Returns what is unsaved afterwards.
 pub(super) fn save(repo: &str, own_branch: &str) -> Step<Vec<Unsaved>> {
+    require_clone()?;
+    forget_lost_pushes(repo)?;
     let unsaved = unsaved::inspect()?;
     if !unsaved.contains(&Unsaved::Commits) {
         return Ok(unsaved);
@@ -93,8 +96,4 @@ fn replaced_tip(branch: &str) -> Step<Option<String>> {
     let earlier = Git::new(["rev-list", "--walk-reflogs", &full, "--"]).read()?;
     let unseen = ["rev-list", "--max-count=1", &tip, "--not"].into_iter().chain(earlier.lines());
     Ok(Git::new(unseen).read()?.is_empty().then_some(tip))
-}
-
-fn is_ancestor(older: &str, newer: &str) -> bool {
-    Git::new(["merge-base", "--is-ancestor", older, newer]).read().is_ok()
 }

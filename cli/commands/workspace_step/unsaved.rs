@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::Step;
 use super::git::{Git, commit_of, require_clone};
+use super::lost::forget_all_pushes;
 use crate::workspaces::Unsaved;
 
 /// Every tip that the gateway is known to have had. It pins each, so a replaced one is safe too.
@@ -37,6 +38,13 @@ pub(super) fn inspect() -> Step<Vec<Unsaved>> {
         (Unsaved::Stashes, commit_of("refs/stash").is_some()),
     ];
     Ok(found.into_iter().filter_map(|(kind, is_found)| is_found.then_some(kind)).collect())
+}
+
+/// If the clone has pushed all the same, the gateway has lost that.
+pub(super) fn inspect_without_change() -> Step<Vec<Unsaved>> {
+    require_clone()?;
+    forget_all_pushes()?;
+    inspect()
 }
 
 /// Agents often work in further worktrees, which may lie in an ignored folder or in `HOME`.

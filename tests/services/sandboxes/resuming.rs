@@ -59,6 +59,45 @@ fn the_last_push_never_replaces_a_revision_that_the_clone_has_not_had() {
 }
 
 #[test]
+fn a_revision_that_a_restore_lost_is_pushed_again_and_not_undone() {
+    for later in ["commit two", "echo two >two; git add two; git commit --amend --no-edit"] {
+        let mut world = World::new();
+        world.run(&["app", "fix"], "commit one").ok();
+        world.holdbay("backup backup.tar").ok();
+        world.run(&["app", "fix", "--resume"], later).ok();
+        let commit = world.json("show 1")["commit"].take();
+
+        world.go_back_to_backup();
+        let run = world.run(&["app", "fix", "--resume"], "test -e two").ok();
+        run.says("lacks this clone's last push").says("Change 1, revision 2");
+        assert_eq!(world.json("show 1")["commit"], commit);
+    }
+}
+
+#[test]
+fn a_workspace_is_kept_for_a_change_that_a_restore_lost() {
+    let mut world = World::new();
+    world.run(&["app", "fix", "--keep"], "").ok();
+    world.holdbay("backup backup.tar").ok();
+    world.run(&["app", "fix", "--resume"], "commit one").ok();
+
+    world.go_back_to_backup();
+    world.holdbay("workspace clean").ok().says("unpushed commits");
+    world.run(&["app", "fix", "--resume"], "").ok().says("Change 1, revision 1");
+}
+
+#[test]
+fn a_run_that_outlasts_a_restore_pushes_its_work_again() {
+    let mut world = World::new();
+    let script = "pause; commit one; git push origin HEAD; pause";
+    let mut run = world.run_until_paused(&["app", "fix"], script);
+    world.holdbay("backup backup.tar").ok();
+    run.go_on_until_paused();
+    world.go_back_to_backup();
+    run.go_on().ok().says("Change 1, revision 1");
+}
+
+#[test]
 fn a_base_that_the_forge_rewound_is_not_taken_for_the_agents_work() {
     let world = World::new();
     world.run(&["app", "fix", "--keep"], "").ok();

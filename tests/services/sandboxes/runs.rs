@@ -77,6 +77,12 @@ impl Paused {
         self.wait()
     }
 
+    pub(super) fn go_on_until_paused(&mut self) {
+        writeln!(self.child.stdin.as_mut().unwrap()).unwrap();
+        let has_paused = self.stdout.by_ref().lines().any(|line| line.unwrap() == "paused");
+        assert!(has_paused, "the script never paused again");
+    }
+
     /// The script stays paused, since its input stays open.
     pub(super) fn wait(mut self) -> Run {
         let (_input, mut stdout) = (self.child.stdin.take(), String::new());
