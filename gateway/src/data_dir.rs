@@ -9,9 +9,12 @@ use crate::model::TaskId;
 use crate::store::NodeId;
 use crate::{Error, Result, Token};
 
-/// The folder, and whose view of it this is where several nodes share it.
 #[derive(Clone, Debug)]
-pub struct DataDir(PathBuf, Option<NodeId>);
+pub struct DataDir {
+    path: PathBuf,
+    /// Whose view of the folder this is, where several nodes share it.
+    node: Option<NodeId>,
+}
 
 /// Proof that this process serves the folder. The system lets go of it even after a crash.
 #[derive(Debug)]
@@ -23,15 +26,15 @@ type Take = fn(&File) -> Result<(), TryLockError>;
 
 impl DataDir {
     pub fn new(path: &Path) -> io::Result<Self> {
-        std::path::absolute(path).map(|path| Self(path, None))
+        std::path::absolute(path).map(|path| Self { path, node: None })
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     pub fn config_file(&self) -> PathBuf {
-        self.0.join("holdbay.toml")
+        self.path.join("holdbay.toml")
     }
 
     pub fn holds_data(&self) -> bool {
@@ -41,12 +44,13 @@ impl DataDir {
     /// The address of a server that serves this folder now, if one does.
     pub fn server_url(&self) -> Option<String> {
         // A crash leaves the file behind, and anyone may have taken the port since.
-        let url = fs::read_to_string(self.0.join("server.url")).ok().filter(|_| self.is_claimed());
+        let url =
+            fs::read_to_string(self.path.join("server.url")).ok().filter(|_| self.is_claimed());
         url.map(|url| url.trim().to_owned()).or_else(|| self.node_url())
     }
 
     pub(crate) fn announce_server(&self, url: &str) -> io::Result<()> {
-        write_private(&self.0.join("server.url"), url)
+        write_private(&self.path.join("server.url"), url)
     }
 
     pub fn owner_token(&self) -> io::Result<Token> {
@@ -54,23 +58,23 @@ impl DataDir {
     }
 
     pub(crate) fn owner_token_file(&self) -> PathBuf {
-        self.0.join("owner.token")
+        self.path.join("owner.token")
     }
 
     pub(crate) fn database(&self) -> PathBuf {
-        self.0.join("holdbay.db")
+        self.path.join("holdbay.db")
     }
 
     pub(crate) fn installation_file(&self) -> PathBuf {
-        self.0.join("installation.json")
+        self.path.join("installation.json")
     }
 
     pub(crate) fn credentials(&self) -> PathBuf {
-        self.0.join("credentials")
+        self.path.join("credentials")
     }
 
     pub(crate) fn repo(&self, folder: &str) -> PathBuf {
-        self.0.join("repos").join(folder)
+        self.path.join("repos").join(folder)
     }
 
     pub(crate) fn mirror(&self, folder: &str) -> PathBuf {
@@ -92,16 +96,17 @@ impl DataDir {
     }
 
     pub(crate) fn nodes_folder(&self) -> PathBuf {
-        self.0.join("nodes")
+        self.path.join("nodes")
     }
 
     pub(crate) fn of_node(&self, node: NodeId) -> Self {
-        Self(self.0.clone(), Some(node))
+        Self { path: self.path.clone(), node: Some(node) }
     }
 
     /// Where nobody else works: a node's folder, or all of it for a server that is alone.
     pub(crate) fn own_folder(&self) -> PathBuf {
-        self.1.map_or_else(|| self.0.clone(), |node| self.nodes_folder().join(node.to_string()))
+        self.node
+            .map_or_else(|| self.path.clone(), |node| self.nodes_folder().join(node.to_string()))
     }
 
     pub(crate) fn node_file(&self) -> PathBuf {
@@ -140,7 +145,7 @@ impl DataDir {
         let lock = self.make_private().and_then(|()| self.lock(take));
         let lock = lock.map_err(|cause| self.unusable(&cause))?.ok_or_else(|| {
             let at = self.server_url().map(|url| format!(", at {url}")).unwrap_or_default();
-            Error::refused(format!("another server is already using {}{at}", self.0.display()))
+            Error::refused(format!("another server is already using {}{at}", self.path.display()))
                 .with_hint(
                     "Use that one (`holdbay open`), stop it, or name another folder with --data.",
                 )
@@ -150,17 +155,17 @@ impl DataDir {
     }
 
     pub(crate) fn unusable(&self, cause: &io::Error) -> Error {
-        Error::invalid(format!("cannot use {} as the data folder: {cause}", self.0.display()))
+        Error::invalid(format!("cannot use {} as the data folder: {cause}", self.path.display()))
             .with_hint("Name a folder of your own with --data or HOLDBAY_DATA.")
     }
 
     pub(crate) fn make_private(&self) -> io::Result<()> {
-        DirBuilder::new().recursive(true).mode(0o700).create(&self.0)?;
+        DirBuilder::new().recursive(true).mode(0o700).create(&self.path)?;
         // The sticky bit marks a folder like /tmp, which must not be closed to others.
-        if fs::metadata(&self.0)?.permissions().mode() & 0o1000 != 0 {
+        if fs::metadata(&self.path)?.permissions().mode() & 0o1000 != 0 {
             return Err(io::Error::other("it is shared with other users"));
         }
-        fs::set_permissions(&self.0, Permissions::from_mode(0o700))
+        fs::set_permissions(&self.path, Permissions::from_mode(0o700))
     }
 
     fn lock(&self, take: Take) -> io::Result<Option<ServerLock>> {
@@ -180,12 +185,12 @@ impl DataDir {
     }
 
     fn make_folders(&self) -> io::Result<()> {
-        let folders = [self.scratch(), self.credentials(), self.0.join("repos")];
+        let folders = [self.scratch(), self.credentials(), self.path.join("repos")];
         folders.iter().try_for_each(|it| DirBuilder::new().recursive(true).mode(0o700).create(it))
     }
 
     fn reset_for_start(&self) -> io::Result<()> {
-        ignore_missing(fs::remove_file(self.0.join("server.url")))?;
+        ignore_missing(fs::remove_file(self.path.join("server.url")))?;
         // Only our own leftovers: the folder may have had a `tmp` before it was ours.
         for entry in fs::read_dir(self.scratch())? {
             let entry = entry?;
