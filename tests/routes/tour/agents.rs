@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{LOG_STATUS, Tour};
+use super::{LOG_CHECK, LOG_STATUS, Tour};
 use crate::routes::call::{Call, Caller, Open};
 
 const OWN: Open = Open::OnlyTo(Caller::Task);
@@ -11,7 +11,9 @@ pub(super) fn visit(tour: &mut Tour<'_>) {
     for (open, at) in [(Open::ToTasks, "/api/v1/agent"), (Open::ToTasksOfRepo, "/git/app.git")] {
         tour.get(open, at, &["/status"]);
         tour.get(Open::ToTasks, at, &["/wait?timeout=0"]);
-        tour.make(&Call::new(OWN, &format!("GET {at}/log?check=lint&change=1")).gets(LOG_STATUS));
+        tour.make(
+            &Call::new(OWN, &format!("GET {at}/log?check={LOG_CHECK}&change=1")).gets(LOG_STATUS),
+        );
         for (action, body) in [
             ("reply", json!({ "thread": 1, "message": "It was slow" })),
             ("summary", json!({ "change": 1, "message": "Skips a test" })),

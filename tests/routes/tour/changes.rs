@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{LOG_STATUS, Tour};
+use super::{LOG_CHECK, LOG_STATUS, Tour};
 use crate::routes::call::{Call, Open, Role};
 
 const VIEWERS: Open = Open::To(Role::Viewer);
@@ -11,7 +11,8 @@ const REVIEWERS: Open = Open::To(Role::Reviewer);
 pub(super) fn read_and_discuss(tour: &mut Tour<'_>) {
     let parts = ["?all=true", "/1", "/3", "/1/diff?to=1", "/1/revisions/1/transcript"];
     tour.get(VIEWERS, "/api/v1/changes", &parts);
-    let log = Call::new(VIEWERS, "GET /api/v1/changes/1/revisions/1/checks/lint/log");
+    let log =
+        Call::new(VIEWERS, &format!("GET /api/v1/changes/1/revisions/1/checks/{LOG_CHECK}/log"));
     tour.make(&log.gets(LOG_STATUS));
     tour.get(VIEWERS, "/api/v1/events", &["?limit=5&repo=app", "/export/jsonl", "/export/csv"]);
 

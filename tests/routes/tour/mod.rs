@@ -17,7 +17,8 @@ use super::call::{Call, Open, Reply};
 use super::router;
 use super::stage::{HAS_SANDBOX, Stage};
 
-/// For a route that gives a check's log.
+/// For a route that gives a check's log. The rules are a real check that keeps none.
+const LOG_CHECK: &str = if HAS_SANDBOX { "lint" } else { "rules" };
 const LOG_STATUS: u16 = if HAS_SANDBOX { 200 } else { 404 };
 
 struct Tour<'a> {

@@ -1,6 +1,6 @@
 //! Pages, and what a monitor reads.
 
-use super::{LOG_STATUS, Tour};
+use super::{LOG_CHECK, LOG_STATUS, Tour};
 use crate::routes::call::Role::{Admin, Reviewer, Viewer};
 use crate::routes::call::{Call, Open};
 
@@ -27,7 +27,10 @@ pub(super) fn visit(tour: &mut Tour<'_>) {
         "/revisions/1/transcript",
     ];
     tour.get(READERS, "/changes/1", &parts);
-    tour.make(&Call::new(READERS, "GET /changes/1/revisions/1/checks/lint/log").gets(LOG_STATUS));
+    tour.make(
+        &Call::new(READERS, &format!("GET /changes/1/revisions/1/checks/{LOG_CHECK}/log"))
+            .gets(LOG_STATUS),
+    );
 
     // No handler has a say in these, so they stand for the routes that are added later.
     tour.make(&Call::new(READERS, "GET /not-yet-written").gets(404));
